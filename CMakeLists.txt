@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.18)
+# C++ is only the few lines of glue in src/column that reach <charconv>.
+project(usql-mpi VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(USQL_WERROR "Treat warnings as errors" OFF)
+option(USQL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# Fused multiply-add would make results differ from .NET's, and from node to node.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+if(USQL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(USQL_SANITIZE)
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+
+# Finds a library in the system's folders or under CMAKE_PREFIX_PATH, as the target external::NAME.
+function(find_external name header)
+  find_path(${name}_INCLUDE_DIR ${header} HINTS ENV CPATH REQUIRED)
+  find_library(${name}_LIBRARY ${name} HINTS ENV LIBRARY_PATH REQUIRED)
+  add_library(external::${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(external::${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3 REQUIRED COMPONENTS C)
+find_external(zstd zstd.h)
+find_external(csv csv.h)
+find_external(xxhash xxhash.h)
+find_external(utf8proc utf8proc.h)
+
+# Makes the library usql_NAME of every source file in the calling folder.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+  add_library(usql_${name} STATIC ${sources})
+  target_link_libraries(usql_${name} PUBLIC ${ARGN})
+endfunction()
+
+# A layer may use only those before it.
+foreach(layer src/base src/column src/syntax src/expr partition src/formats src/bind src/plan
+              src/operators shuffle cluster src/cli)
+  file(GLOB ready ${layer}/*.c)
+  if(ready)
+    add_subdirectory(${layer})
+  endif()
+endforeach()
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,1 @@
+add_layer(partition usql_column)

@@ -1,0 +1,26 @@
+/* A path of an EXTRACT, with or without {patterns} -> the files that it stands for. */
+#pragma once
+
+#include "column/vector.h"
+#include "partition/paths.h"
+
+typedef struct InputFile {
+    ResolvedPath path;
+    uint64_t size;
+    Value *values; /* of the columns that come from the path */
+} InputFile;
+
+/* A column that takes its value from the path. */
+typedef struct PathColumn {
+    const char *name;
+    Type type;
+} PathColumn;
+
+/* Lists the names in a path's patterns, each once: "day" for {day} or {day:yyyy}, and none for {*}.
+ * Errors here and below are compile errors with no place. */
+MUST_USE Status file_set_names(const char *written, Arena *arena, const char ***names, size_t *count);
+
+/* Appends the files, in the order of their names, to a list that has grown only by ARENA_PUSH. `columns` must
+ * be exactly those that file_set_names gives, in any order. A path with no pattern must name a file. */
+MUST_USE Status file_set_find(const char *data_root, const char *written, const PathColumn *columns,
+                              size_t column_count, Arena *arena, InputFile **files, size_t *file_count);

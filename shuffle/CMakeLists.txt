@@ -1,0 +1,1 @@
+add_layer(shuffle usql_operators external::zstd MPI::MPI_C)

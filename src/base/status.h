@@ -1,0 +1,62 @@
+/* The one way to fail: return a Status. Nothing below cli/ prints an error, exits or aborts. */
+#pragma once
+
+#include "base/common.h"
+
+/* A place in the script: 1 + its byte offset in the script's UTF-8 text, or 0 for none. */
+typedef uint32_t SourcePos;
+
+typedef enum ErrorKind {
+    ERROR_COMPILE,    /* bad usage, or the script does not compile: exit 2 */
+    ERROR_RUN,        /* the job failed while running: exit 1 */
+    ERROR_MISALIGNED, /* an extent was cut inside a quoted field: cut again and rerun the stage */
+    ERROR_CANCELLED,  /* another rank failed first */
+} ErrorKind;
+
+/* Flat, so that it can be sent to rank 0 as it is. */
+typedef struct Error {
+    ErrorKind kind;
+    SourcePos pos;
+    bool in_input;         /* the place is a row of an input file, given by the next three */
+    uint32_t input_source; /* which source of the stage */
+    uint32_t input_file;   /* which file of that source */
+    uint64_t input_offset; /* where the row starts, in bytes of the file's UTF-8 text */
+    char message[1024];    /* the cause: lower case, no full stop */
+    char hint[512];        /* what to do about it, or empty */
+} Error;
+
+/* NULL is success. Whoever does not return a failure further up calls status_free. */
+typedef struct Status {
+    Error *error;
+} Status;
+
+#define STATUS_OK ((Status){NULL})
+#define TRY(call)                                    \
+    do {                                             \
+        Status status_ = (call);                     \
+        if (UNLIKELY(status_.error)) return status_; \
+    } while (0)
+
+__attribute__((returns_nonnull))
+PRINTF_LIKE(3) Error *error_new(ErrorKind kind, SourcePos pos, const char *format, ...);
+
+#define compile_error(pos, ...) ((Status){error_new(ERROR_COMPILE, pos, __VA_ARGS__)})
+#define run_error(...) ((Status){error_new(ERROR_RUN, 0, __VA_ARGS__)})
+
+/* A run error that reads "cannot ACTION 'PATH': " and then errno's text. */
+MUST_USE Status system_error(const char *action, const char *path);
+
+/* These pass `status` on, and do nothing to a success. status_at keeps a place that is already set. */
+MUST_USE Status status_at(Status status, SourcePos pos);
+MUST_USE Status status_as(Status status, ErrorKind kind);
+MUST_USE PRINTF_LIKE(2) Status status_hint(Status status, const char *format, ...);
+
+/* Returns the first failure of the two, and frees the other. */
+MUST_USE Status status_first(Status first, Status second);
+void status_free(Status status);
+
+/* A value for a message: in quotes, cut if long, with control characters and bad UTF-8 escaped. */
+typedef struct Quoted {
+    char text[352];
+} Quoted;
+Quoted quote_value(const char *bytes, size_t length);

@@ -1,0 +1,17 @@
+/* A script -> its logical plan: names are resolved, types checked, constants computed and input files found.
+ */
+#pragma once
+
+#include "bind/logical.h"
+#include "syntax/script.h"
+
+typedef struct BindOptions {
+    const char *data_root;
+    int64_t now; /* UTC ticks */
+    size_t param_count;
+    const char *const *params; /* each NAME=VALUE, as given to --param */
+} BindOptions;
+
+/* Parses and binds. The plan lives in `arena`. Every error is a compile error. */
+MUST_USE Status bind_script(const Script *script, const BindOptions *options, Arena *arena,
+                            LogicalPlan *plan);

@@ -1,0 +1,78 @@
+/* C#'s typing rules: each function checks its typed operands, puts in the conversions that C# makes, and
+ * builds the expression. Names and syntax are the caller's business.
+ *
+ * Calls on constants are folded. One that fails is left unfolded, since a guard may keep it from running;
+ * typing_constant reports that failure where a constant is required. Errors are compile errors at `pos`. */
+#pragma once
+
+#include "expr/expr.h"
+
+typedef struct Typing {
+    Arena *arena;
+    int64_t now; /* the job's one reading of the clock, in UTC ticks */
+} Typing;
+
+typedef enum UnaryOp { UNARY_PLUS, UNARY_MINUS, UNARY_NOT, UNARY_COMPLEMENT } UnaryOp;
+
+typedef enum BinaryOp {
+    BINARY_MULTIPLY,
+    BINARY_DIVIDE,
+    BINARY_REMAINDER,
+    BINARY_ADD,
+    BINARY_SUBTRACT,
+    BINARY_SHIFT_LEFT,
+    BINARY_SHIFT_RIGHT,
+    BINARY_LESS,
+    BINARY_LESS_EQUAL,
+    BINARY_GREATER,
+    BINARY_GREATER_EQUAL,
+    BINARY_EQUAL,
+    BINARY_NOT_EQUAL,
+    BINARY_BIT_AND,
+    BINARY_BIT_XOR,
+    BINARY_BIT_OR,
+    BINARY_AND, /* && and AND */
+    BINARY_OR,  /* || and OR */
+    BINARY_COALESCE,
+} BinaryOp;
+
+/* A property, field, method, constructor or indexer of a .NET type. */
+typedef struct MemberUse {
+    SourcePos pos;
+    Expr *receiver;    /* NULL for a static member or a constructor */
+    const char *owner; /* if there is no receiver: the type as written, less its namespace: "Math", "int" */
+    const char *name;  /* "new" for a constructor, "[]" for an indexer */
+    bool is_call;      /* it has an argument list, even an empty one */
+    size_t arg_count;
+    Expr **args;
+} MemberUse;
+
+/* Finds a type by either of its names ("int", "Int32"). */
+bool typing_find_type(const char *name, TypeId *id);
+/* Whether `name` can be the owner of a MemberUse: a type, or a static class or enum of the native library. */
+bool typing_is_owner(const char *name);
+
+MUST_USE Status typing_unary(Typing *typing, SourcePos pos, UnaryOp op, Expr *operand, Expr **out);
+/* A chain from the left may be of any length: it does not make the tree deeper than the stack can bear. */
+MUST_USE Status typing_binary(Typing *typing, SourcePos pos, BinaryOp op, Expr *left, Expr *right,
+                              Expr **out);
+/* `parts` are condition, value {, condition, value}, else. */
+MUST_USE Status typing_choose(Typing *typing, SourcePos pos, Expr **parts, size_t count, Expr **out);
+MUST_USE Status typing_member(Typing *typing, const MemberUse *use, Expr **out);
+MUST_USE Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t count, Expr **out);
+/* `escape` is a char, or NULL. */
+MUST_USE Status typing_like(Typing *typing, SourcePos pos, Expr *text, Expr *pattern, Expr *escape,
+                            Expr **out);
+
+MUST_USE Status typing_cast(Typing *typing, SourcePos pos, Expr *value, Type to, Expr **out);
+/* An implicit conversion. */
+MUST_USE Status typing_convert(Typing *typing, SourcePos pos, Expr *value, Type to, Expr **out);
+/* The one of two types that the other converts to implicitly, nullable if either is. */
+bool typing_common_type(Type a, Type b, Type *common);
+/* The type in which `a == b` is compared. */
+bool typing_comparison_type(Type a, Type b, Type *common);
+
+/* The value in the form that equal keys share bit for bit (see key_form), or `value` itself if it has it. */
+Expr *typing_key_form(Typing *typing, Expr *value);
+/* The value of an expression that reads no column. */
+MUST_USE Status typing_constant(Typing *typing, const Expr *expr, Value *out);

@@ -1,0 +1,1 @@
+add_layer(column usql_base external::xxhash)

@@ -1,0 +1,92 @@
+/* A string value in 16 bytes: up to 15 bytes of text in place, or else a view of text kept elsewhere.
+ *
+ * Text is UTF-8, in which half of a surrogate pair may stand as three bytes (WTF-8). Unused bytes are zero,
+ * so two short strings are equal when their words are, and a zeroed Str is "". */
+#pragma once
+
+#include "base/arena.h"
+
+enum { STR_SHORT = 15 };
+#define STR_MAX_LENGTH (256 * MIB) /* the limit of a whole row */
+#define STR_LONG_MARK ((uint64_t)0xFF << 56)
+
+typedef union Str {
+    uint64_t words[2];
+    struct {
+        char bytes[STR_SHORT];
+        uint8_t length;
+    } in_place;
+    struct {
+        const char *bytes;
+        uint64_t marked_length; /* the length, with STR_LONG_MARK */
+    } view;
+} Str;
+
+static inline bool str_is_short(const Str *s) { return (int64_t)s->words[1] >= 0; }
+
+static inline size_t str_length(const Str *s) {
+    return str_is_short(s) ? s->words[1] >> 56 : (uint32_t)s->view.marked_length;
+}
+
+/* For a short string this points into *s, and so lives only as long as *s stays where it is. */
+static inline const char *str_bytes(const Str *s) {
+    return str_is_short(s) ? s->in_place.bytes : s->view.bytes;
+}
+
+/* For each length up to STR_SHORT, the bits that its text takes in the two words. */
+extern const uint64_t str_short_masks[STR_SHORT + 1][2];
+
+/* Like str_view, and faster, where 16 bytes can be read at `bytes` whatever the length (see MEMORY_SLACK). */
+static inline Str str_view_padded(const char *bytes, size_t length) {
+    if (length > STR_SHORT) return (Str){.view = {bytes, length | STR_LONG_MARK}};
+    const uint64_t *mask = str_short_masks[length];
+    return (Str){.words = {load_u64(bytes) & mask[0], (load_u64(bytes + 8) & mask[1]) | length << 56}};
+}
+
+/* Long text is not copied: it must outlive the result. */
+static inline Str str_view(const char *bytes, size_t length) {
+    if (length > STR_SHORT) return (Str){.view = {bytes, length | STR_LONG_MARK}};
+    Str s = {.words = {0, length << 56}};
+    if (length) memcpy(s.in_place.bytes, bytes, length);
+    return s;
+}
+
+/* Copies 16 bytes or more, with no call into libc for the lengths that most fields have. */
+static inline void copy_long_text(char *to, const char *from, size_t length) {
+    if (length > 64) {
+        memcpy(to, from, length);
+        return;
+    }
+    if (length > 32) {
+        memcpy(to + 16, from + 16, 16);
+        memcpy(to + length - 32, from + length - 32, 16);
+    }
+    memcpy(to, from, 16);
+    memcpy(to + length - 16, from + length - 16, 16);
+}
+
+/* The same string, living as long as `arena`. */
+static inline Str str_keep(Str s, Arena *arena) {
+    if (str_is_short(&s)) return s;
+    size_t length = str_length(&s);
+    char *copy = arena_bytes(arena, length);
+    copy_long_text(copy, s.view.bytes, length);
+    s.view.bytes = copy;
+    return s;
+}
+
+static inline bool str_equal(const Str *a, const Str *b) {
+    if (a->words[1] != b->words[1]) return false;
+    if (a->words[0] == b->words[0]) return true;
+    return !str_is_short(a) && memcmp(a->view.bytes, b->view.bytes, str_length(a)) == 0;
+}
+
+/* By bytes, which is the order of ORDER BY, MIN and MAX. */
+static inline int str_compare(const Str *a, const Str *b) {
+    const char *a_bytes = str_bytes(a), *b_bytes = str_bytes(b);
+    uint64_t a_head = __builtin_bswap64(load_u64(a_bytes)), b_head = __builtin_bswap64(load_u64(b_bytes));
+    if (a_head != b_head) return a_head < b_head ? -1 : 1;
+    size_t a_length = str_length(a), b_length = str_length(b);
+    int order = memcmp(a_bytes, b_bytes, MIN(a_length, b_length));
+    return order ? order : (a_length > b_length) - (a_length < b_length);
+}

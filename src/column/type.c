@@ -1,0 +1,29 @@
+#include "column/type.h"
+
+#include <stdio.h>
+
+const TypeInfo type_table[TYPE_COUNT] = {
+    [TYPE_NONE] = {"null", "", .storage = STORAGE_NONE},
+    [TYPE_BOOL] = {"bool", "Boolean", .storage = STORAGE_SIGNED},
+    [TYPE_CHAR] = {"char", "Char", STORAGE_SIGNED, .bits = 16},
+    [TYPE_SBYTE] = {"sbyte", "SByte", STORAGE_SIGNED, .bits = 8, .is_signed = true},
+    [TYPE_BYTE] = {"byte", "Byte", STORAGE_SIGNED, .bits = 8},
+    [TYPE_SHORT] = {"short", "Int16", STORAGE_SIGNED, .bits = 16, .is_signed = true},
+    [TYPE_USHORT] = {"ushort", "UInt16", STORAGE_SIGNED, .bits = 16},
+    [TYPE_INT] = {"int", "Int32", STORAGE_SIGNED, .bits = 32, .is_signed = true},
+    [TYPE_UINT] = {"uint", "UInt32", STORAGE_SIGNED, .bits = 32},
+    [TYPE_LONG] = {"long", "Int64", STORAGE_SIGNED, .bits = 64, .is_signed = true},
+    [TYPE_ULONG] = {"ulong", "UInt64", STORAGE_UNSIGNED, .bits = 64},
+    [TYPE_FLOAT] = {"float", "Single", STORAGE_REAL, .bits = 32, .is_signed = true},
+    [TYPE_DOUBLE] = {"double", "Double", STORAGE_REAL, .bits = 64, .is_signed = true},
+    [TYPE_DATETIME] = {"DateTime", "DateTime", .storage = STORAGE_DATETIME},
+    [TYPE_STRING] = {"string", "String", .storage = STORAGE_STRING},
+    [TYPE_TIMESPAN] = {"TimeSpan", "TimeSpan", .storage = STORAGE_SIGNED},
+};
+
+TypeName type_name(Type type) {
+    TypeName name;
+    bool marked = type.nullable && !type_of(type.id).nullable;
+    snprintf(name.text, sizeof name.text, "%s%s", type_table[type.id].name, marked ? "?" : "");
+    return name;
+}

@@ -1,0 +1,78 @@
+/* The types of values, and how each is held in memory. */
+#pragma once
+
+#include "base/common.h"
+
+typedef enum TypeId {
+    TYPE_NONE, /* holds nothing: the literal `null`, or a column that no later step reads */
+    TYPE_BOOL,
+    TYPE_CHAR,
+    TYPE_SBYTE,
+    TYPE_BYTE,
+    TYPE_SHORT,
+    TYPE_USHORT,
+    TYPE_INT,
+    TYPE_UINT,
+    TYPE_LONG,
+    TYPE_ULONG,
+    TYPE_FLOAT,
+    TYPE_DOUBLE,
+    TYPE_DATETIME,
+    TYPE_STRING,
+    TYPE_TIMESPAN, /* from here on, types that can occur only inside an expression */
+    TYPE_COUNT
+} TypeId;
+
+/* Every value but a string takes one 64-bit word, so that code which only moves, hashes or matches values
+ * has two cases. Stored and shuffled blocks narrow the words again. */
+typedef enum Storage {
+    STORAGE_NONE,
+    STORAGE_SIGNED,   /* i64, extended from the type's own width; bool is 0 or 1 */
+    STORAGE_UNSIGNED, /* u64: ulong alone */
+    STORAGE_REAL,     /* f64; a float is held as the double of the same value */
+    STORAGE_DATETIME, /* u64: ticks, with the Kind in the top two bits */
+    STORAGE_STRING,   /* str */
+} Storage;
+
+typedef struct TypeInfo {
+    const char *name;        /* as C# spells it */
+    const char *system_name; /* in the namespace System */
+    Storage storage;
+    uint8_t bits; /* the width of a number or a char, else 0 */
+    bool is_signed;
+} TypeInfo;
+
+extern const TypeInfo type_table[TYPE_COUNT];
+
+/* `nullable` is always set for string and for TYPE_NONE. */
+typedef struct Type {
+    TypeId id;
+    bool nullable;
+} Type;
+
+static inline Type type_of(TypeId id) { return (Type){id, id == TYPE_STRING || id == TYPE_NONE}; }
+static inline Type type_nullable(Type type) { return (Type){type.id, true}; }
+static inline bool type_equal(Type a, Type b) { return a.id == b.id && a.nullable == b.nullable; }
+
+static inline Storage type_storage(TypeId id) { return type_table[id].storage; }
+static inline bool type_is_integer(TypeId id) { return id >= TYPE_SBYTE && id <= TYPE_ULONG; }
+static inline bool type_is_real(TypeId id) { return id == TYPE_FLOAT || id == TYPE_DOUBLE; }
+static inline bool type_is_column(TypeId id) { return id > TYPE_NONE && id < TYPE_TIMESPAN; }
+
+/* As a script spells it: "int?". */
+typedef struct TypeName {
+    char text[32];
+} TypeName;
+TypeName type_name(Type type);
+
+/* DateTime has .NET's own layout. A tick is 100 ns, and tick 0 is the start of the year 1. */
+enum { DATETIME_KIND_SHIFT = 62 };
+typedef enum DateTimeKind { KIND_UNSPECIFIED, KIND_UTC, KIND_LOCAL } DateTimeKind;
+
+static inline int64_t datetime_ticks(uint64_t value) {
+    return (int64_t)(value & (((uint64_t)1 << DATETIME_KIND_SHIFT) - 1));
+}
+static inline DateTimeKind datetime_kind(uint64_t value) { return value >> DATETIME_KIND_SHIFT; }
+static inline uint64_t datetime_make(int64_t ticks, DateTimeKind kind) {
+    return (uint64_t)ticks | (uint64_t)kind << DATETIME_KIND_SHIFT;
+}

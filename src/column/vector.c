@@ -1,0 +1,76 @@
+#include "column/vector.h"
+
+static bool holds_strings(const Vector *vector) { return type_storage(vector->type) == STORAGE_STRING; }
+
+Vector vector_new(TypeId type, size_t rows, Arena *arena) {
+    if (type == TYPE_NONE) return (Vector){0};
+    return (Vector){.type = type, .data = arena_alloc(arena, rows * value_size(type))};
+}
+
+Vector vector_repeat(TypeId type, Value value, size_t rows, Arena *arena) {
+    Vector vector = vector_new(type, rows, arena);
+    vector.constant = true;
+    if (value.is_null) vector.nulls = memset(arena_alloc(arena, rows), 1, rows);
+    if (!vector.data) return vector;
+    if (holds_strings(&vector))
+        for (size_t i = 0; i < rows; i++) vector.str[i] = value.str;
+    else
+        for (size_t i = 0; i < rows; i++) vector.u64[i] = value.u64;
+    return vector;
+}
+
+Vector vector_from(const Vector *vector, size_t first) {
+    Vector rest = *vector;
+    if (rest.nulls) rest.nulls += first;
+    if (rest.data) rest.data = (char *)rest.data + first * value_size(rest.type);
+    return rest;
+}
+
+Vector vector_gather(const Vector *vector, Selection selection, Arena *arena) {
+    const uint32_t *restrict rows = selection.rows;
+    if (!rows || !vector->data) return *vector;
+    Vector out = vector_new(vector->type, selection.count, arena);
+    out.constant = vector->constant;
+    if (holds_strings(vector)) {
+        const Str *from = vector->str;
+        for (size_t i = 0; i < selection.count; i++) out.str[i] = from[rows[i]];
+    } else {
+        const uint64_t *from = vector->u64;
+        for (size_t i = 0; i < selection.count; i++) out.u64[i] = from[rows[i]];
+    }
+    const uint8_t *nulls = vector->nulls;
+    if (nulls) {
+        out.nulls = arena_alloc(arena, selection.count);
+        for (size_t i = 0; i < selection.count; i++) out.nulls[i] = nulls[rows[i]];
+    }
+    return out;
+}
+
+Value vector_get(const Vector *vector, size_t row) {
+    Value value = {.is_null = vector->type == TYPE_NONE || vector_is_null(vector, row)};
+    if (value.is_null) return value;
+    if (holds_strings(vector))
+        value.str = vector->str[row];
+    else
+        value.u64 = vector->u64[row];
+    return value;
+}
+
+void vector_set(Vector *vector, size_t row, Value value) {
+    if (vector->nulls) vector->nulls[row] = value.is_null;
+    if (holds_strings(vector))
+        vector->str[row] = value.str;
+    else if (vector->data)
+        vector->u64[row] = value.u64;
+}
+
+Batch batch_new(size_t rows, size_t column_count, Arena *arena) {
+    return (Batch){rows, column_count, ARENA_NEW(arena, Vector, column_count)};
+}
+
+Batch batch_gather(const Batch *batch, Selection selection, Arena *arena) {
+    Batch out = batch_new(selection.count, batch->column_count, arena);
+    for (size_t c = 0; c < out.column_count; c++)
+        out.columns[c] = vector_gather(&batch->columns[c], selection, arena);
+    return out;
+}

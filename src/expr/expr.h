@@ -1,0 +1,50 @@
+/* Typed scalar expressions over the columns of a batch, and their evaluator.
+ *
+ * An expression is a constant tree. It is evaluated a batch at a time, and only on the rows on which C# would
+ * evaluate it, so a branch that is not taken never fails. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/status.h"
+#include "column/vector.h"
+
+typedef enum ExprKind {
+    EXPR_CONSTANT,
+    EXPR_COLUMN,
+    EXPR_CALL,     /* a row of the function table; operators and conversions are calls too */
+    EXPR_AND,      /* two or more arguments, from the left */
+    EXPR_OR,       /* the same */
+    EXPR_CHOOSE,   /* condition, value {, condition, value}, else: `?:` and CASE */
+    EXPR_COALESCE, /* the first of two or more arguments that is not null */
+} ExprKind;
+
+typedef struct Expr {
+    ExprKind kind;
+    Type type;
+    SourcePos pos; /* where a failure on a row is reported */
+    union {
+        Value value;       /* EXPR_CONSTANT */
+        uint32_t column;   /* EXPR_COLUMN: its index in the batch */
+        uint32_t function; /* EXPR_CALL: its index in the function table, the same on every rank */
+    };
+    uint32_t arg_count;
+    struct Expr **args;
+} Expr;
+
+Expr *expr_constant(Arena *arena, SourcePos pos, Type type, Value value);
+Expr *expr_column(Arena *arena, SourcePos pos, Type type, uint32_t column);
+
+/* Whether the two are written alike, whatever their places. */
+bool expr_equal(const Expr *a, const Expr *b);
+/* Sets used[c] for each column c that the expression reads. */
+void expr_mark_columns(const Expr *expr, bool *used);
+
+/* Appends a form with no pointers in it, for other ranks. What is unpacked does not point into `packed`. */
+void expr_pack(const Expr *expr, Buffer *out);
+Expr *expr_unpack(const char *packed, Arena *arena);
+
+/* Gives a value for each row. The result may share memory with the batch and with the expression; what else
+ * it needs comes from `scratch`. */
+MUST_USE Status expr_evaluate(const Expr *expr, const Batch *batch, Arena *scratch, Vector *out);
+/* Gives the rows for which a bool expression is true, in order. */
+MUST_USE Status expr_select(const Expr *predicate, const Batch *batch, Arena *scratch, Selection *kept);

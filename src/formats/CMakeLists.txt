@@ -1,0 +1,1 @@
+add_layer(formats usql_partition external::csv)

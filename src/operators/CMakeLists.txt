@@ -1,0 +1,1 @@
+add_layer(operators usql_plan)

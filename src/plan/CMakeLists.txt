@@ -1,0 +1,1 @@
+add_layer(plan usql_bind)

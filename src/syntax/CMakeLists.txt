@@ -1,0 +1,1 @@
+add_layer(syntax usql_column)

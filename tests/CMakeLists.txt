@@ -1,0 +1,18 @@
+find_path(cmocka_INCLUDE_DIR cmocka.h HINTS ENV CPATH)
+if(NOT cmocka_INCLUDE_DIR)
+  message(STATUS "cmocka was not found: the unit tests are left out")
+  return()
+endif()
+find_external(cmocka cmocka.h)
+
+# unit/LAYER_TOPIC.c is a program that tests the library usql_LAYER. The target `units` builds them all.
+add_custom_target(units)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  string(REGEX MATCH "^[a-z]+" layer ${name})
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} usql_${layer} external::cmocka)
+  add_dependencies(units ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
