@@ -1,8 +1,7 @@
 /* Values -> fields of text files. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/status.h"
+#include "column/datetime_format.h"
 #include "column/vector.h"
 
 /* The text of one value. The longest is a DateTime with an offset, of 33 bytes. */
@@ -15,7 +14,3 @@ typedef struct Cell {
  * char as its number, a DateTime in the format "O". Cell i goes to cells[i * stride]. Nulls are not looked
  * at. */
 void print_column(const Vector *vector, size_t rows, Cell *cells, size_t stride);
-
-/* Appends a DateTime in one of .NET's standard or custom formats, with the invariant culture. Fails, whatever
- * the value, if the format is not valid. */
-MUST_USE Status print_datetime(uint64_t value, const char *format, size_t format_length, Buffer *out);
