@@ -1,0 +1,152 @@
+"""Time usql-mpi, the DuckDB CLI and Polars on the same cores, text file in and text file out.
+
+Times are those of whole processes, with the input in the page cache: the best of several runs and, for a
+peer, of its settings. Each job's scripts are left in the data folder, to be run or profiled by hand.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from . import tables
+from .engines import DuckDb, Polars, UsqlMpi
+from .jobs import JOBS, START_UP, Job
+from .timing import Timing, time_job
+from .tools import CACHE, BenchError
+
+CROWD = 8  # ranks for each core in the oversubscribed runs
+
+
+def some_of(names: Sequence[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        chosen = {"all": list(names), "none": []}.get(text, text.split(","))
+        if not set(chosen) <= set(names):
+            raise argparse.ArgumentTypeError(f"choose from {', '.join(names)}, or say all or none")
+        return chosen
+
+    return parse
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="jobs:\n" + "\n".join(f"  {job.name:14}{job.about}" for job in JOBS),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    jobs = some_of([job.name for job in JOBS])
+    engines = some_of([UsqlMpi.name, DuckDb.name, Polars.name])
+    program = Path(__file__).resolve().parents[2] / "build" / "usql-mpi"
+    add = parser.add_argument
+    add("--jobs", type=jobs, default="all", help="a comma list (default: all)")
+    add(
+        "--engines",
+        type=engines,
+        default="all",
+        help="a comma list of usql-mpi, duckdb, polars (default: all)",
+    )
+    add(
+        "--scaling", type=jobs, default="scan,join", help="jobs to run at other rank counts too (%(default)s)"
+    )
+    add("--ranks", type=positive, default=2, help="ranks, threads of the peers, and cores (%(default)s)")
+    add("--repeats", type=positive, default=3, help="runs of each command (%(default)s)")
+    add("--scale", type=float, default=1, help="size of the data; 1 is over 1 GB for each job (%(default)s)")
+    add("--data", type=Path, default=CACHE / "bench", help="where the data is kept (%(default)s)")
+    add("--engine", type=Path, default=program, help="the usql-mpi to time (build/usql-mpi)")
+    add("--no-check", dest="check", action="store_false", help="do not check the results")
+    return parser.parse_args()
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Prints Markdown, to paste into the docs."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    print()
+    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
+        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |", flush=True)
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.folder: Path = options.data.resolve() / f"scale-{options.scale:g}"
+        self.ours = UsqlMpi(options.engine.resolve(), options.ranks)
+        known: list[UsqlMpi | DuckDb | Polars] = [self.ours, DuckDb(options.ranks), Polars(options.ranks)]
+        self.engines = [engine for engine in known if engine.name in options.engines]
+        self.jobs = [job for job in JOBS if job.name in options.jobs]
+
+    def prepare(self) -> None:
+        if self.ours in self.engines and not self.ours.program.is_file():
+            raise BenchError(f"there is no {self.ours.program}: build it with scripts/demo, or pass --engine")
+        (self.folder / "out").mkdir(parents=True, exist_ok=True)
+        for job in self.jobs:
+            for table in job.tables:
+                tables.ensure(table, self.options.scale, self.folder)
+            self.ours.commands(job, self.folder)  # writes the U-SQL script, whichever engines run
+        cores = sorted(os.sched_getaffinity(0))[: self.options.ranks]
+        os.sched_setaffinity(0, cores)  # every engine inherits this
+        for engine in self.engines:
+            print(engine.version())
+        checked = "checked" if self.options.check else "NOT checked"
+        print(f"{len(cores)} cores, best of {self.options.repeats}, results {checked}, data in {self.folder}")
+
+    def time(self, job: Job, engines: Sequence[UsqlMpi | DuckDb | Polars]) -> list[Timing]:
+        commands = [command for engine in engines for command in engine.commands(job, self.folder)]
+        return time_job(job, commands, self.folder, self.options.repeats, self.options.check)
+
+    def comparison_row(self, job: Job) -> list[str]:
+        timings = self.time(job, self.engines)
+        best = {engine.name: min(t for t in timings if t.engine == engine.name) for engine in self.engines}
+        size = sum((self.folder / table.file).stat().st_size for table in job.tables)
+        cells = [f"{timing.seconds:.2f} s ({timing.setting})" for timing in best.values()]
+        ours = best.pop(UsqlMpi.name, None)
+        ratio = f"{min(best.values()).seconds / ours.seconds:.2f}x" if ours and best else "-"
+        return [job.name, f"{size / 1e9:.2f} GB", *cells, ratio]
+
+    def compare(self) -> None:
+        heading = ["job", "input", *(engine.name for engine in self.engines), "against the faster peer"]
+        print_table([heading, *map(self.comparison_row, self.jobs)])
+
+    def scale(self, jobs: Sequence[Job]) -> None:
+        """Times one rank, one for each core, and many more than there are cores."""
+        counts = [1, self.ours.ranks, self.ours.ranks * CROWD]
+        engines = [UsqlMpi(self.ours.program, count) for count in counts]
+        one, usual, crowd = names = [f"-n {count}" for count in counts]
+        idle = [timing.seconds for timing in self.time(START_UP, engines)]
+        rows = [
+            ["job", *names, f"{one} / {usual}", "less start-up", f"{crowd} / {usual}, less start-up"],
+            [START_UP.name, *(f"{seconds:.2f} s" for seconds in idle), "-", "-", "-"],
+        ]
+        for job in jobs:
+            whole = [timing.seconds for timing in self.time(job, engines)]
+            net = [seconds - start_up for seconds, start_up in zip(whole, idle)]
+            ratios = [whole[0] / whole[1], net[0] / net[1], net[2] / net[1]]
+            rows.append(
+                [job.name, *(f"{seconds:.2f} s" for seconds in whole), *(f"{r:.2f}x" for r in ratios)]
+            )
+        print_table(rows)
+
+    def run(self) -> None:
+        self.prepare()
+        if self.engines:
+            self.compare()
+        scaled = [job for job in self.jobs if job.name in self.options.scaling]
+        if scaled and self.ours in self.engines:
+            self.scale(scaled)
+
+
+def main() -> int:
+    try:
+        Bench(parse_options()).run()
+    except (BenchError, OSError) as error:
+        print(f"bench: error: {error}", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,156 @@
+"""The input files. DuckDB writes each once; every value is a hash of the seed, the row and the column."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from .tools import query
+
+SEED = 1
+WORDS = (
+    "furiously quickly carefully blithely slyly final regular express special pending ironic bold even "
+    "silent unusual packages requests accounts deposits foxes ideas theodolites instructions platelets "
+    "sleep wake haggle nag cajole boost among above the across after along"
+)
+
+
+class Type(Enum):
+    """A column type, as U-SQL, DuckDB and Polars spell it."""
+
+    INT = ("int", "INTEGER", "pl.Int32")
+    LONG = ("long", "BIGINT", "pl.Int64")
+    DOUBLE = ("double", "DOUBLE", "pl.Float64")
+    STRING = ("string", "VARCHAR", "pl.String")
+    DATE = ("DateTime", "DATE", "pl.Date")
+
+    def __init__(self, usql: str, sql: str, polars: str) -> None:
+        self.usql, self.sql, self.polars = usql, sql, polars
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    rows: int  # at scale 1
+    columns: Sequence[tuple[str, Type, str]]  # name, type, and SQL over the row's number i
+    quote_strings: bool = False  # else only those that hold a comma or a quote
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.csv"
+
+
+def one_of(salt: int, choices: str, separator: str = "|") -> str:
+    items = choices.split(separator)
+    return f"{items}[1 + draw(i, {salt}, {len(items)})]"
+
+
+def words(salt: int, least: int, most: int) -> str:
+    """Text of `least` to `most` words. One text in eight has a comma, and so is quoted."""
+    first, *rest = (one_of(salt + 2 + n, WORDS, " ") for n in range(most))
+    length = f"{least} + draw(i, {salt}, {most - least + 1})"
+    optional = ", ".join(f"if({length} > {n}, {word}, NULL)" for n, word in enumerate(rest, 1))
+    return f"concat_ws(' ', {first} || if(draw(i, {salt + 1}, 8) = 0, ',', ''), {optional})"
+
+
+def day(offset: str) -> str:
+    return f"DATE '1992-01-01' + ({offset})::INTEGER"
+
+
+ORDER_COUNT = 1_500_000
+ORDER = f"(i % scaled({ORDER_COUNT}))"
+ORDER_KEY = f"{ORDER} // 8 * 32 + {ORDER} % 8 + 1"  # sparse, as in TPC-H
+SHIPPED = f"draw({ORDER}, 1, 2400) + 1 + draw(i, 2, 121)"
+
+LINEITEM = Table(
+    "lineitem",
+    10_000_000,
+    [
+        ("orderkey", Type.LONG, ORDER_KEY),
+        ("partkey", Type.INT, "1 + draw(i, 3, 200000)"),
+        ("suppkey", Type.INT, "1 + draw(i, 4, 10000)"),
+        ("linenumber", Type.INT, f"1 + i // scaled({ORDER_COUNT})"),
+        ("quantity", Type.INT, "1 + draw(i, 5, 50)"),
+        ("price", Type.DOUBLE, "cents((1 + draw(i, 5, 50)) * (90000 + draw(i, 6, 120000)))"),
+        ("discount", Type.DOUBLE, "cents(draw(i, 7, 11))"),
+        ("tax", Type.DOUBLE, "cents(draw(i, 8, 9))"),
+        ("returnflag", Type.STRING, one_of(9, "A|N|N|R")),
+        ("linestatus", Type.STRING, one_of(10, "F|O")),
+        ("shipdate", Type.DATE, day(SHIPPED)),
+        ("commitdate", Type.DATE, day(f"draw({ORDER}, 1, 2400) + 30 + draw(i, 11, 61)")),
+        ("receiptdate", Type.DATE, day(f"{SHIPPED} + 1 + draw(i, 12, 30)")),
+        ("shipinstruct", Type.STRING, one_of(13, "DELIVER IN PERSON|COLLECT COD|NONE|TAKE BACK RETURN")),
+        ("shipmode", Type.STRING, one_of(14, "REG AIR|AIR|RAIL|SHIP|TRUCK|MAIL|FOB")),
+        ("comment", Type.STRING, words(15, 2, 5)),
+    ],
+)
+
+ORDERS = Table(
+    "orders",
+    ORDER_COUNT,
+    [
+        ("orderkey", Type.LONG, ORDER_KEY),
+        ("custkey", Type.INT, "1 + draw(i, 30, 150000)"),
+        ("status", Type.STRING, one_of(31, "F|O|P")),
+        ("total", Type.DOUBLE, "cents(90000 + draw(i, 32, 50000000))"),
+        ("orderdate", Type.DATE, day("draw(i, 1, 2400)")),
+        ("priority", Type.STRING, one_of(33, "1-URGENT|2-HIGH|3-MEDIUM|4-NOT SPECIFIED|5-LOW")),
+        ("clerk", Type.STRING, "printf('Clerk-%09d', 1 + draw(i, 34, 1000))"),
+        ("shippriority", Type.INT, "draw(i, 35, 3)"),
+        ("comment", Type.STRING, words(36, 3, 9)),
+    ],
+)
+
+# Each of the million phrases holds a comma, and one in sixteen holds quotes, which the file doubles.
+PHRASE = "(i % scaled(1000000))"
+SEARCHES = Table(
+    "searches",
+    10_000_000,
+    [
+        ("visitor", Type.LONG, "1000000000 + draw(i, 50, 9000000000)"),
+        ("day", Type.DATE, day("9000 + draw(i, 51, 730)")),
+        ("region", Type.STRING, one_of(52, "en-us|en-gb|de-ch|fr-ca|es-mx|ja-jp")),
+        ("phrase", Type.STRING, f"phrase({PHRASE})"),
+        ("seconds", Type.INT, "draw(i, 53, 3000)"),
+        ("spend", Type.DOUBLE, "cents(draw(i, 54, 20000))"),
+        (
+            "page",
+            Type.STRING,
+            f"printf('/catalog/%s/item-%d.html', {one_of(55, WORDS, ' ')}, draw(i, 56, 999999))",
+        ),
+    ],
+    quote_strings=True,
+)
+
+
+def generator(table: Table, scale: float) -> str:
+    """SQL that writes the table. Rows are shuffled, so that no key arrives clustered or sorted."""
+    values = ", ".join(f'{sql} AS "{name}"' for name, _, sql in table.columns)
+    strings = ", ".join(f'"{name}"' for name, kind, _ in table.columns if kind is Type.STRING)
+    quoting = f", FORCE_QUOTE ({strings})" if table.quote_strings else ""
+    noise = f"hash((({SEED} * 256 + salt)::BIGINT << 40) + i)"
+    return f"""
+        CREATE MACRO scaled(n) AS greatest(1, n * {scale}::DOUBLE)::BIGINT;
+        CREATE MACRO draw(i, salt, n) AS ({noise} % n::UBIGINT)::BIGINT;
+        CREATE MACRO cents(n) AS n::DECIMAL(15, 0) * 0.01;
+        CREATE MACRO phrase(i) AS printf(
+            if(i % 16 = 0, '"%s %s", model %d', '%s %s, model %d'),
+            {one_of(60, WORDS, " ")}, {one_of(61, WORDS, " ")}, i);
+        CREATE TABLE numbers AS
+            SELECT range AS i FROM range(scaled({table.rows})) ORDER BY draw(i, 0, 1e18), i;
+        COPY (SELECT {values} FROM numbers) TO '{table.file}' (FORMAT csv, HEADER false{quoting});
+    """
+
+
+def ensure(table: Table, scale: float, folder: Path) -> None:
+    """Writes the table's file, unless the same SQL already has."""
+    sql = generator(table, scale)
+    recipe = folder / f"{table.file}.sql"
+    if (folder / table.file).exists() and recipe.exists() and recipe.read_text() == sql:
+        return
+    print(f"Generating {folder / table.file}", flush=True)
+    recipe.unlink(missing_ok=True)
+    query(sql, folder)
+    recipe.write_text(sql)
