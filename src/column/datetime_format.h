@@ -10,3 +10,7 @@
 
 MUST_USE Status print_datetime(uint64_t value, const char *format, size_t format_length, Buffer *out);
 MUST_USE Status print_timespan(int64_t ticks, const char *format, size_t format_length, Buffer *out);
+
+/* The format "O", which is that of outputters. May write all of the room, and returns the length. */
+enum { DATETIME_TEXT_ROOM = 40 };
+size_t print_round_trip(uint64_t value, char *out);

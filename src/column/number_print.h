@@ -1,0 +1,78 @@
+/* ToString() of numbers, inline and in several widths, for loops over a column.
+ *
+ * Each function takes the end of the text so far and returns the new end. It stores whole words, and so may
+ * write up to 8 bytes past that. `words` is a constant: the count of digit words that the number fits in. */
+#pragma once
+
+#include <math.h>
+
+#include "column/digits.h"
+
+/* A number with leading zeros, most significant word first. */
+typedef struct DigitWords {
+    uint64_t words[MAX_DIGIT_WORDS];
+} DigitWords;
+
+ALWAYS_INLINE DigitWords split_number(uint64_t number, size_t words) {
+    DigitWords digits;
+#pragma GCC unroll 3
+    for (size_t i = words - 1; i > 0; i--, number /= WORD_BASE)
+        digits.words[i] = number_to_digits(number % WORD_BASE);
+    digits.words[0] = number_to_digits(number);
+    return digits;
+}
+
+/* Leaves out leading zeros, but keeps the last `kept` digits, at most 8. */
+ALWAYS_INLINE char *put_digits(char *out, DigitWords digits, size_t words, size_t kept) {
+    uint64_t leading = UINT64_MAX; /* until a digit has been put */
+#pragma GCC unroll 3
+    for (size_t i = 0; i < words; i++) {
+        uint64_t word = digits.words[i];
+        bool last = i == words - 1;
+        uint64_t stop = (uint64_t)1 << (last ? 64 - 8 * kept : 63);
+        unsigned skipped = __builtin_ctzll(word | ~leading | stop);
+        store_u64(out, (word | ZERO_CHARS) >> (skipped & 56));
+        out += 8 - (skipped + !last) / 8;
+        leading &= -(uint64_t)(word == 0);
+    }
+    return out;
+}
+
+ALWAYS_INLINE char *put_sign(char *out, bool negative) {
+    *out = '-';
+    return out + negative;
+}
+
+static inline uint64_t magnitude_of(uint64_t word, bool negative) {
+    return (word ^ -(uint64_t)negative) + negative;
+}
+
+ALWAYS_INLINE char *put_natural(char *out, uint64_t number, size_t words) {
+    return put_digits(out, split_number(number, words), words, 1);
+}
+
+/* How many bytes of a digit word are left without its trailing zeros. */
+static inline size_t significant_bytes(uint64_t digits) {
+    return (63 - __builtin_clzll(digits << 1 | 1) + 7) / 8;
+}
+
+/* Reals below this are written with an exponent. */
+#define LEAST_PLAIN_REAL 1e-4
+
+/* Puts a double that has at most `decimals` decimals and fits in `words` (1 or 2), or else returns NULL.
+ *
+ * The division is what a reader would do, so the digits read back. Two different numbers of at most 15 digits
+ * never read as the same double, so no shorter text reads back too. */
+ALWAYS_INLINE char *put_short_double(char *out, double value, size_t decimals, double scale, size_t words) {
+    double size = fabs(value), scaled = size * scale + 0.5;
+    if (UNLIKELY(!(scaled < (words == 1 ? 1e8 : 1e15)))) return NULL;
+    int64_t number = (int64_t)scaled;
+    if (UNLIKELY(real_to_word((double)number / scale) != real_to_word(size))) return NULL;
+    if (UNLIKELY((uint64_t)number - 1 < (uint64_t)(LEAST_PLAIN_REAL * scale))) return NULL;
+    DigitWords digits = split_number(number, words);
+    char *point =
+        put_digits(put_sign(out, real_to_word(value) >> 63), digits, words, decimals + 1) - decimals;
+    uint64_t fraction = digits.words[words - 1] >> 8 * (8 - decimals) << 8;
+    store_u64(point, fraction ^ load_u64(".0000000"));
+    return point + significant_bytes(fraction);
+}
