@@ -1,0 +1,50 @@
+/* Script text -> tokens, one at a time.
+ *
+ * The lexer has no state but an offset. The parser can thus look ahead freely, and can have a `[` read again
+ * as a quoted name where it expects an operand. */
+#pragma once
+
+#include "column/vector.h"
+#include "syntax/script.h"
+
+typedef enum TokenKind {
+    TOKEN_END,
+    TOKEN_INVALID,  /* `text` is the error's message */
+    TOKEN_NAME,     /* `text` has no brackets */
+    TOKEN_KEYWORD,  /* a reserved word of U-SQL or of C# */
+    TOKEN_VARIABLE, /* `text` starts with @, or with @@ */
+    TOKEN_SYMBOL,
+    TOKEN_LITERAL, /* a number, a char or a string */
+} TokenKind;
+
+typedef struct Literal {
+    TypeId type;
+    Value value;
+} Literal;
+
+typedef struct Token {
+    TokenKind kind;
+    uint32_t start, end; /* byte offsets in the script */
+    const char *text;
+    Literal literal;
+} Token;
+
+typedef struct Lexer {
+    const Script *script;
+    Arena *arena;
+} Lexer;
+
+/* The first token at or after `offset`. */
+Token lex_token(const Lexer *lexer, uint32_t offset);
+/* The name whose opening bracket is at `start`. */
+Token lex_quoted_name(const Lexer *lexer, uint32_t start);
+
+/* Whether `word` is in a list that has a space before and after each of its words. */
+bool word_is_among(const char *word, const char *list);
+
+/* Between lexer.c and literals.c. */
+Token lex_number(const Lexer *lexer, uint32_t start);
+Token lex_text(const Lexer *lexer, uint32_t start);
+Token lex_invalid(uint32_t start, const char *message);
+/* The character at `offset` and its size. It is -1 for a byte that is not valid UTF-8, and at the end. */
+int32_t lex_character(const Lexer *lexer, uint32_t offset, uint32_t *size);

@@ -1,0 +1,162 @@
+/* The operators that stand between operands, by precedence climbing. */
+#include "syntax/parser.h"
+
+typedef enum Level {
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_CONDITIONAL,
+    LEVEL_COALESCE,
+    LEVEL_OR_ELSE,
+    LEVEL_AND_ALSO,
+    LEVEL_BIT_OR,
+    LEVEL_BIT_XOR,
+    LEVEL_BIT_AND,
+    LEVEL_EQUALITY,
+    LEVEL_RELATION,
+    LEVEL_SHIFT,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+} Level;
+
+typedef struct Operator {
+    const char *words;
+    Level level;
+    /* Reads the operator and what follows. `*node` is the left operand, and becomes the result. */
+    Status (*parse)(Parser *parser, Level level, Node **node);
+} Operator;
+
+static Status parse_level(Parser *parser, Level loosest, Node **node);
+
+static Status parse_inner_level(Parser *parser, Level loosest, Node **node) {
+    TRY(descend(parser));
+    TRY(parse_level(parser, loosest, node));
+    parser->depth--;
+    return STATUS_OK;
+}
+
+static Status parse_binary(Parser *parser, Level level, Node **node) {
+    Name symbol = {level == LEVEL_OR ? "||" : level == LEVEL_AND ? "&&" : parser->token.text, here(parser)};
+    Node *operands[2] = {*node};
+    advance(parser);
+    if (level == LEVEL_COALESCE) /* it groups from the right */
+        TRY(parse_inner_level(parser, level, &operands[1]));
+    else
+        TRY(parse_level(parser, level + 1, &operands[1]));
+    return make_node(parser, NODE_BINARY, symbol, (NodeList){2, operands}, node);
+}
+
+static Status append_level(Parser *parser, Level loosest, NodeList *list) {
+    Node *node;
+    TRY(parse_inner_level(parser, loosest, &node));
+    ARENA_PUSH(parser->arena, list->items, list->count, node);
+    return STATUS_OK;
+}
+
+/* conditional := operand {'?' expression ':' operand} */
+static Status parse_conditional(Parser *parser, Level level, Node **node) {
+    Name symbol = {"?", here(parser)};
+    NodeList parts = {0};
+    ARENA_PUSH(parser->arena, parts.items, parts.count, *node);
+    while (take(parser, "?")) {
+        TRY(append_level(parser, LEVEL_OR, &parts));
+        TRY(expect(parser, ":"));
+        TRY(append_level(parser, level + 1, &parts));
+    }
+    return make_node(parser, NODE_CHOOSE, symbol, parts, node);
+}
+
+/* null-test := operand IS [NOT] NULL */
+static Status parse_null_test(Parser *parser, Level level __attribute__((unused)), Node **node) {
+    SourcePos pos = here(parser);
+    advance(parser);
+    Name symbol = {take(parser, "NOT") ? "!=" : "==", pos};
+    if (!take(parser, "null")) TRY(expect(parser, "NULL"));
+    return make_node(parser, NODE_BINARY, symbol, NODES(*node, make_literal(parser, pos, NULL_LITERAL)),
+                     node);
+}
+
+/* predicate := IN '(' expressions ')' | BETWEEN operand AND operand | LIKE operand [ESCAPE operand] */
+static Status parse_predicate_parts(Parser *parser, Level level, NodeKind *kind, NodeList *parts) {
+    if (take(parser, "IN")) {
+        *kind = NODE_IN;
+        TRY(expect(parser, "("));
+        TRY(parse_expressions(parser, parts));
+        return expect(parser, ")");
+    }
+    *kind = at(parser, "BETWEEN") ? NODE_BETWEEN : NODE_LIKE;
+    if (!take_any(parser, " BETWEEN LIKE ")) return expected(parser, "IN, BETWEEN or LIKE after NOT");
+    TRY(append_level(parser, level + 1, parts));
+    if (*kind == NODE_BETWEEN)
+        TRY(expect(parser, "AND"));
+    else if (!take(parser, "ESCAPE"))
+        return STATUS_OK;
+    return append_level(parser, level + 1, parts);
+}
+
+/* operand [NOT] predicate */
+static Status parse_predicate(Parser *parser, Level level, Node **node) {
+    SourcePos pos = here(parser);
+    bool negated = take(parser, "NOT");
+    NodeKind kind;
+    NodeList parts = {0};
+    ARENA_PUSH(parser->arena, parts.items, parts.count, *node);
+    TRY(parse_predicate_parts(parser, level, &kind, &parts));
+    TRY(make_node(parser, kind, (Name){"", pos}, parts, node));
+    return negated ? make_node(parser, NODE_UNARY, (Name){"!", pos}, NODES(*node), node) : STATUS_OK;
+}
+
+static const Operator operators[] = {
+    {" OR ", LEVEL_OR, parse_binary},
+    {" AND ", LEVEL_AND, parse_binary},
+    {" ? ", LEVEL_CONDITIONAL, parse_conditional},
+    {" ?? ", LEVEL_COALESCE, parse_binary},
+    {" || ", LEVEL_OR_ELSE, parse_binary},
+    {" && ", LEVEL_AND_ALSO, parse_binary},
+    {" | ", LEVEL_BIT_OR, parse_binary},
+    {" ^ ", LEVEL_BIT_XOR, parse_binary},
+    {" & ", LEVEL_BIT_AND, parse_binary},
+    {" == != ", LEVEL_EQUALITY, parse_binary},
+    {" < <= > >= ", LEVEL_RELATION, parse_binary},
+    {" IS ", LEVEL_RELATION, parse_null_test},
+    {" NOT IN BETWEEN LIKE ", LEVEL_RELATION, parse_predicate},
+    {" << >> ", LEVEL_SHIFT, parse_binary},
+    {" + - ", LEVEL_SUM, parse_binary},
+    {" * / % ", LEVEL_PRODUCT, parse_binary},
+};
+
+static const Operator *next_operator(const Parser *parser) {
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (token_is_among(&parser->token, operators[i].words)) return &operators[i];
+    return NULL;
+}
+
+/* negation := NOT negation | conditional */
+static Status parse_not(Parser *parser, Node **node) {
+    Name symbol = {"!", here(parser)};
+    advance(parser);
+    TRY(parse_inner_level(parser, LEVEL_NOT, node));
+    return make_node(parser, NODE_UNARY, symbol, NODES(*node), node);
+}
+
+/* An expression with no operator looser than `loosest` outside parentheses. */
+static Status parse_level(Parser *parser, Level loosest, Node **node) {
+    TRY(loosest <= LEVEL_NOT && at(parser, "NOT") ? parse_not(parser, node) : parse_unary(parser, node));
+    for (const Operator *next; (next = next_operator(parser)) && next->level >= loosest;)
+        TRY(next->parse(parser, next->level, node));
+    return STATUS_OK;
+}
+
+Status parse_expression(Parser *parser, Node **node) { return parse_level(parser, LEVEL_OR, node); }
+
+Status parse_inner_expression(Parser *parser, Node **node) {
+    return parse_inner_level(parser, LEVEL_OR, node);
+}
+
+Status append_expression(Parser *parser, NodeList *list) { return append_level(parser, LEVEL_OR, list); }
+
+Status parse_expressions(Parser *parser, NodeList *list) {
+    do TRY(append_expression(parser, list));
+    while (take(parser, ","));
+    return STATUS_OK;
+}

@@ -1,0 +1,246 @@
+/* Operands: primaries, with what may stand before and after them. */
+#include <ctype.h>
+
+#include "syntax/parser.h"
+
+#define AGGREGATES " COUNT SUM AVG MIN MAX "
+#define OTHER_AGGREGATES " VAR VARP STDEV STDEVP ANY_VALUE ARRAY_AGG MAP_AGG AGG "
+#define WINDOW_FUNCTIONS                                                                        \
+    " ROW_NUMBER RANK DENSE_RANK NTILE CUME_DIST PERCENT_RANK LAG LEAD FIRST_VALUE LAST_VALUE " \
+    "PERCENTILE_CONT PERCENTILE_DISC "
+
+static Name take_text(Parser *parser) {
+    Name text = {parser->token.text, here(parser)};
+    advance(parser);
+    return text;
+}
+
+/* argument := [name ':'] expression */
+static Status parse_argument(Parser *parser, NodeList *list) {
+    if (token_is_among(&parser->token, " out ref "))
+        return not_supported(here(parser), "an out or ref argument");
+    if (parser->token.kind != TOKEN_NAME || !then_comes(parser, ":")) return append_expression(parser, list);
+    Name name = take_text(parser);
+    advance(parser);
+    TRY(append_expression(parser, list));
+    Node **value = &list->items[list->count - 1];
+    return make_node(parser, NODE_NAMED, name, (NodeList){1, value}, value);
+}
+
+/* arguments := '(' [argument {',' argument}] ')' */
+static Status parse_arguments(Parser *parser, NodeList *list) {
+    TRY(expect(parser, "("));
+    if (take(parser, ")")) return STATUS_OK;
+    do TRY(parse_argument(parser, list));
+    while (take(parser, ","));
+    if (at(parser, "="))
+        return compile_error(here(parser),
+                             "unexpected '='; to name an argument write ':', and to compare '=='");
+    return expect(parser, ")");
+}
+
+/* new := 'new' type arguments */
+static Status parse_new(Parser *parser, Node **node) {
+    advance(parser);
+    if (at(parser, "[")) return compile_error(here(parser), "arrays are not supported yet");
+    if (at(parser, "{")) return not_supported(here(parser), "an anonymous type");
+    Name type;
+    NodeList arguments = {0};
+    TRY(parse_type(parser, &type));
+    if (!at(parser, "{")) TRY(parse_arguments(parser, &arguments));
+    if (at(parser, "{")) return not_supported(here(parser), "an initializer in braces");
+    return make_node(parser, NODE_NEW, type, arguments, node);
+}
+
+/* case := CASE [expression] WHEN expression THEN expression {WHEN ...} [ELSE expression] END */
+static Status parse_case(Parser *parser, Node **node) {
+    Name word = take_text(parser);
+    NodeList parts = {0};
+    NodeKind kind = at(parser, "WHEN") ? NODE_CHOOSE : NODE_SWITCH;
+    if (kind == NODE_SWITCH) TRY(append_expression(parser, &parts));
+    TRY(expect(parser, "WHEN"));
+    do {
+        TRY(append_expression(parser, &parts));
+        TRY(expect(parser, "THEN"));
+        TRY(append_expression(parser, &parts));
+    } while (take(parser, "WHEN"));
+    if (take(parser, "ELSE")) TRY(append_expression(parser, &parts));
+    TRY(expect(parser, "END"));
+    return make_node(parser, kind, word, parts, node);
+}
+
+/* aggregate := COUNT '(' ['*'] ')' | function '(' expression ')' */
+static Status parse_aggregate(Parser *parser, Node **node) {
+    Name function = take_text(parser);
+    NodeList argument = {0};
+    TRY(expect(parser, "("));
+    if (at(parser, "DISTINCT"))
+        return compile_error(here(parser), "%s(DISTINCT ...) is not supported yet", function.text);
+    bool counts_rows = strcmp(function.text, "COUNT") == 0 && (take(parser, "*") || at(parser, ")"));
+    if (!counts_rows) TRY(append_expression(parser, &argument));
+    TRY(expect(parser, ")"));
+    if (at(parser, "OVER")) return expected(parser, "an operator");
+    parser->aggregates++;
+    return make_node(parser, NODE_AGGREGATE, function, argument, node);
+}
+
+/* csharp := CSHARP '(' expression ')' */
+static Status parse_csharp(Parser *parser, Node **node) {
+    advance(parser);
+    parser->in_csharp = true;
+    TRY(expect(parser, "("));
+    TRY(parse_inner_expression(parser, node));
+    parser->in_csharp = false;
+    return expect(parser, ")");
+}
+
+/* Whether the '(' that is next opens the parameters of a lambda. */
+static bool at_lambda(const Parser *parser) {
+    Token token = parser->token;
+    do token = token_after(parser, &token);
+    while (token.kind == TOKEN_NAME || token_is_among(&token, " , ?" TYPE_KEYWORDS));
+    if (!token_is(&token, ")")) return false;
+    token = token_after(parser, &token);
+    return token_is(&token, "=>");
+}
+
+static Status parse_parenthesized(Parser *parser, Node **node) {
+    if (at_lambda(parser)) return compile_error(here(parser), "lambdas are not supported yet");
+    advance(parser);
+    TRY(parse_inner_expression(parser, node));
+    return expect(parser, ")");
+}
+
+/* Only aggregates are called with no receiver, so this is the error for any other function. */
+static Status refuse_function(const Parser *parser) {
+    const char *name = parser->token.text;
+    SourcePos pos = here(parser);
+    if (word_is_among(name, OTHER_AGGREGATES))
+        return compile_error(pos, "the aggregate %s is not supported yet", name);
+    if (word_is_among(name, WINDOW_FUNCTIONS))
+        return compile_error(pos, "the window function %s is not supported yet", name);
+    if (word_is_among(name, " checked unchecked typeof default sizeof nameof "))
+        return compile_error(pos, "%s(...) is not supported yet", name);
+    if (parser->token.kind == TOKEN_VARIABLE)
+        return compile_error(pos, "calling a variable, as in %s(...), is not supported yet", name);
+    const char *capitals = in_capitals(parser);
+    if (word_is_among(capitals, AGGREGATES OTHER_AGGREGATES WINDOW_FUNCTIONS))
+        return compile_error(pos, "built-in functions are upper case; write %s, not '%s'", capitals, name);
+    if (at_lower_case_keyword(parser) ||
+        word_is_among(name, " CAST CONVERT COALESCE ISNULL IFNULL EXISTS EXPLODE "))
+        return expected(parser, "an expression");
+    return status_hint(compile_error(pos, "there is no function '%s'", name),
+                       "U-SQL uses the methods of C#, as in s.ToUpper() and Math.Round(x)");
+}
+
+static bool at_function(const Parser *parser) {
+    const Token *token = &parser->token;
+    if (token->kind != TOKEN_NAME && token->kind != TOKEN_VARIABLE && token->kind != TOKEN_KEYWORD)
+        return false;
+    if (token_is_among(token, " FROM WHERE AND OR NOT IN ON THEN ELSE WHEN TOP ")) return false;
+    return then_comes(parser, "(") ||
+           (word_is_among(token->text, OTHER_AGGREGATES) && then_comes(parser, "<"));
+}
+
+/* name | 'global' '::' name */
+static Status parse_named(Parser *parser, Node **node) {
+    Name name;
+    TRY(parse_name(parser, "an expression", &name));
+    if (strcmp(name.text, "from") == 0 && parser->token.kind == TOKEN_NAME && then_comes(parser, "in"))
+        return not_supported(name.pos, "a LINQ query");
+    bool is_global = strcmp(name.text, "global") == 0 && take(parser, "::");
+    if (is_global) TRY(parse_name(parser, "a namespace", &name));
+    TRY(refuse_type_arguments(parser, name));
+    return make_node(parser, is_global ? NODE_GLOBAL : NODE_NAME, name, (NodeList){0}, node);
+}
+
+static bool take_literal(Parser *parser, Node **node) {
+    Literal literal = parser->token.literal;
+    if (token_is_among(&parser->token, " null NULL "))
+        literal = NULL_LITERAL;
+    else if (token_is_among(&parser->token, " true false "))
+        literal = (Literal){TYPE_BOOL, {.i64 = at(parser, "true")}};
+    else if (parser->token.kind != TOKEN_LITERAL)
+        return false;
+    *node = make_literal(parser, take_text(parser).pos, literal);
+    return true;
+}
+
+static Status parse_primary(Parser *parser, Node **node) {
+    if (take_literal(parser, node)) return STATUS_OK;
+    if (at(parser, "(")) return parse_parenthesized(parser, node);
+    if (at(parser, "new")) return parse_new(parser, node);
+    if (at(parser, "CASE")) return parse_case(parser, node);
+    if (at(parser, "CSHARP")) return parse_csharp(parser, node);
+    if (token_is_among(&parser->token, AGGREGATES) && then_comes(parser, "("))
+        return parse_aggregate(parser, node);
+    if (token_is_among(&parser->token, " SELECT EXTRACT "))
+        return status_hint(
+            compile_error(here(parser), "a query gives a rowset, and cannot be used as a value"),
+            "assign it to a rowset variable, and join to that");
+    if (at_function(parser)) return refuse_function(parser);
+    if (parser->token.kind == TOKEN_VARIABLE)
+        return make_node(parser, NODE_VARIABLE, take_text(parser), (NodeList){0}, node);
+    if (token_is_among(&parser->token, TYPE_KEYWORDS) && then_comes(parser, "."))
+        return make_node(parser, NODE_GLOBAL, take_text(parser), (NodeList){0}, node);
+    return parse_named(parser, node);
+}
+
+/* postfix := '.' name [arguments] | '[' expressions ']' */
+static Status parse_postfix(Parser *parser, Node **node) {
+    Name name = {"[]", here(parser)};
+    NodeList parts = {0};
+    ARENA_PUSH(parser->arena, parts.items, parts.count, *node);
+    if (take(parser, "[")) {
+        TRY(parse_expressions(parser, &parts));
+        TRY(expect(parser, "]"));
+        return make_node(parser, NODE_INDEX, name, parts, node);
+    }
+    advance(parser);
+    TRY(parse_name(parser, "a name after '.'", &name));
+    TRY(refuse_type_arguments(parser, name));
+    NodeKind kind = at(parser, "(") ? NODE_METHOD : NODE_MEMBER;
+    if (kind == NODE_METHOD) TRY(parse_arguments(parser, &parts));
+    return make_node(parser, kind, name, parts, node);
+}
+
+/* The least int and the least long are written as a minus and a literal that is too large for the type. */
+static bool negate_least_integer(const Parser *parser, Node *node) {
+    if (node->kind != NODE_LITERAL || !isdigit((uint8_t)parser->lexer.script->text[node->pos - 1]))
+        return false;
+    const char *written = parser->lexer.script->text + node->pos - 1;
+    if (tolower((uint8_t)written[strspn(written, "0123456789_")]) == 'u') return false;
+    Literal *literal = &node->literal;
+    if (literal->type == TYPE_UINT && literal->value.u64 == (uint64_t)1 << 31)
+        *literal = (Literal){TYPE_INT, {.i64 = INT32_MIN}};
+    else if (literal->type == TYPE_ULONG && literal->value.u64 == (uint64_t)1 << 63)
+        *literal = (Literal){TYPE_LONG, {.i64 = INT64_MIN}};
+    else
+        return false;
+    return true;
+}
+
+/* prefixed := ('+' | '-' | '!' | '~' | '(' type ')') unary */
+static Status parse_prefixed(Parser *parser, Node **node) {
+    NodeKind kind = at(parser, "(") ? NODE_CAST : NODE_UNARY;
+    Name prefix = take_text(parser);
+    if (kind == NODE_CAST) {
+        TRY(parse_type(parser, &prefix));
+        TRY(expect(parser, ")"));
+    }
+    TRY(descend(parser));
+    TRY(parse_unary(parser, node));
+    parser->depth--;
+    if (strcmp(prefix.text, "-") == 0 && negate_least_integer(parser, *node)) return STATUS_OK;
+    return make_node(parser, kind, prefix, (NodeList){1, node}, node);
+}
+
+/* unary := prefixed | primary {postfix} */
+Status parse_unary(Parser *parser, Node **node) {
+    if (token_is_among(&parser->token, " + - ! ~ ") || (at(parser, "(") && at_cast(parser)))
+        return parse_prefixed(parser, node);
+    TRY(parse_primary(parser, node));
+    /* `t.*` is left for the select list. */
+    while (at(parser, "[") || (at(parser, ".") && !then_comes(parser, "*"))) TRY(parse_postfix(parser, node));
+    return STATUS_OK;
+}

@@ -1,0 +1,200 @@
+/* Queries: SELECT, EXTRACT, unions and ORDER BY. */
+#include "syntax/parser.h"
+
+static Query *make_query(Parser *parser, QueryKind kind, SourcePos pos) {
+    Query *query = ARENA_NEW(parser->arena, Query, 1);
+    query->kind = kind;
+    query->pos = pos;
+    return query;
+}
+
+Query *make_nested_query(Parser *parser, SourcePos pos, Query *inner) {
+    Query *query = make_query(parser, QUERY_NESTED, pos);
+    query->nested = inner;
+    return query;
+}
+
+/* item := '*' | qualifier '.' '*' | expression [AS name] */
+static Status parse_select_item(Parser *parser, SelectItem *item) {
+    *item = (SelectItem){.pos = here(parser)};
+    if (take(parser, "*")) return STATUS_OK;
+    /* `distinct a`: a keyword in lower case is a valid name, but no name can follow it. */
+    if (at_lower_case_keyword(parser) && token_after(parser, &parser->token).kind == TOKEN_NAME)
+        return expected(parser, "an expression");
+    Node *value;
+    TRY(parse_expression(parser, &value));
+    if ((value->kind == NODE_NAME || value->kind == NODE_VARIABLE) && take(parser, ".")) {
+        item->name = (Name){value->text, value->pos};
+        return expect(parser, "*");
+    }
+    item->value = value;
+    if (at(parser, "="))
+        return status_hint(compile_error(here(parser), "a SELECT cannot assign with '='"),
+                           "to name a column, write `value AS name`; to compare, write '=='");
+    if (take(parser, "AS")) return parse_name(parser, "a name for the column", &item->name);
+    if (parser->token.kind == TOKEN_NAME && !at_lower_case_keyword(parser))
+        return expected(parser, "AS before an alias, or ','");
+    return STATUS_OK;
+}
+
+/* select := SELECT [DISTINCT] item {',' item} FROM source [WHERE expression] [GROUP BY expressions]
+ *           [HAVING expression] */
+static Status parse_select(Parser *parser, Select *select) {
+    size_t aggregates_before = parser->aggregates;
+    select->distinct = take(parser, "DISTINCT");
+    do {
+        SelectItem item;
+        TRY(parse_select_item(parser, &item));
+        ARENA_PUSH(parser->arena, select->items, select->item_count, item);
+    } while (take(parser, ","));
+    select->has_aggregate = parser->aggregates > aggregates_before;
+    TRY(expect(parser, "FROM"));
+    TRY(parse_source(parser, &select->from));
+    if (at(parser, ","))
+        return compile_error(here(parser), "U-SQL has no comma join; write JOIN ... ON, or CROSS JOIN");
+    if (take(parser, "WHERE")) TRY(parse_expression(parser, &select->where));
+    if (take(parser, "GROUP")) {
+        TRY(expect(parser, "BY"));
+        TRY(parse_expressions(parser, &select->group_by));
+    }
+    return take(parser, "HAVING") ? parse_expression(parser, &select->having) : STATUS_OK;
+}
+
+/* column := name type */
+static Status parse_column_definition(Parser *parser, ColumnDefinition *column) {
+    if (at(parser, "*")) return not_supported(here(parser), "EXTRACT *");
+    TRY(parse_name(parser, "a column's name", &column->name));
+    if (at(parser, "=")) return not_supported(here(parser), "a column that is computed by a FILE function");
+    if (at(parser, ".")) return not_supported(column->name.pos, "a table type of the catalog");
+    return parse_type(parser, &column->type);
+}
+
+/* extract := EXTRACT column {',' column} FROM expressions USING expression */
+static Status parse_extract(Parser *parser, Extract *extract) {
+    do {
+        ColumnDefinition column;
+        TRY(parse_column_definition(parser, &column));
+        ARENA_PUSH(parser->arena, extract->columns, extract->column_count, column);
+    } while (take(parser, ","));
+    TRY(expect(parser, "FROM"));
+    TRY(parse_expressions(parser, &extract->paths));
+    if (token_is_among(&parser->token, " SORTED REQUIRED "))
+        return compile_error(here(parser), "%s is for user-defined extractors, which are not supported yet",
+                             parser->token.text);
+    TRY(expect(parser, "USING"));
+    return parse_expression(parser, &extract->extractor);
+}
+
+static Status refuse_query(const Parser *parser) {
+    if (parser->token.kind == TOKEN_VARIABLE)
+        return status_hint(compile_error(here(parser), "a variable alone is not a query"),
+                           "for a rowset, write SELECT * FROM %s; for a scalar, use DECLARE",
+                           parser->token.text);
+    if (at_name(parser) && !at_lower_case_keyword(parser))
+        return not_supported(here(parser), "calling a function of the catalog");
+    if (parser->token.kind == TOKEN_LITERAL)
+        return status_hint(expected(parser, "a query"),
+                           "a scalar variable is written DECLARE @name = value;");
+    if (at(parser, "VALUES"))
+        return compile_error(here(parser), "write SELECT * FROM (VALUES ...) AS T(a, b)");
+    return expected(parser, "a query, such as SELECT or EXTRACT");
+}
+
+/* operand := select | extract | '(' query ')' */
+static Status parse_query_operand(Parser *parser, Query **query) {
+    Query *made = *query = make_query(parser, QUERY_SELECT, here(parser));
+    if (take(parser, "SELECT")) return parse_select(parser, &made->select);
+    made->kind = QUERY_EXTRACT;
+    if (take(parser, "EXTRACT")) return parse_extract(parser, &made->extract);
+    made->kind = QUERY_NESTED;
+    if (!take(parser, "(")) return refuse_query(parser);
+    TRY(descend(parser));
+    TRY(parse_query(parser, &made->nested));
+    parser->depth--;
+    return expect(parser, ")");
+}
+
+/* No hint changes a result, so only the parentheses matter. */
+static Status skip_hints(Parser *parser) {
+    TRY(expect(parser, "("));
+    for (size_t open = 1; open > 0; advance(parser)) {
+        if (parser->token.kind == TOKEN_END || parser->token.kind == TOKEN_INVALID || at(parser, ";"))
+            return expected(parser, "')'");
+        open += at(parser, "(") - at(parser, ")");
+    }
+    return STATUS_OK;
+}
+
+static Status skip_disjoint(Parser *parser) {
+    if (!take(parser, "WITH")) return STATUS_OK;
+    TRY(expect(parser, "DISJOINT"));
+    return skip_hints(parser);
+}
+
+/* union := operand {UNION [ALL | DISTINCT] [WITH DISJOINT hints] operand [WITH DISJOINT hints]} */
+static Status parse_union(Parser *parser, Query **query) {
+    Query *made = make_query(parser, QUERY_UNION, here(parser));
+    Union *chain = &made->chain;
+    ARENA_PUSH(parser->arena, chain->parts, chain->count, (UnionPart){.query = *query});
+    *query = made;
+    while (take(parser, "UNION")) {
+        UnionPart part = {.distinct = !take(parser, "ALL")};
+        if (part.distinct) take(parser, "DISTINCT");
+        if (at(parser, "BY")) return not_supported(here(parser), "UNION BY NAME");
+        TRY(skip_disjoint(parser));
+        TRY(parse_query_operand(parser, &part.query));
+        TRY(skip_disjoint(parser));
+        ARENA_PUSH(parser->arena, chain->parts, chain->count, part);
+    }
+    return STATUS_OK;
+}
+
+/* A count of rows has no operator outside parentheses. */
+static Status parse_row_count(Parser *parser, Node **count) {
+    TRY(parse_unary(parser, count));
+    take_any(parser, " ROW ROWS ");
+    return STATUS_OK;
+}
+
+/* order-by := ORDER BY expression [ASC | DESC] {',' ...} [OFFSET n (ROW | ROWS)]
+ *             [FETCH [FIRST | NEXT] n [ROW | ROWS] [ONLY]] */
+Status parse_order_by(Parser *parser, OrderBy *order) {
+    order->pos = here(parser);
+    if (token_is_among(&parser->token, " OFFSET FETCH "))
+        return compile_error(order->pos, "%s needs an ORDER BY before it", parser->token.text);
+    if (!take(parser, "ORDER")) return STATUS_OK;
+    TRY(expect(parser, "BY"));
+    do {
+        OrderKey key;
+        TRY(parse_expression(parser, &key.value));
+        key.descending = at(parser, "DESC");
+        take_any(parser, " ASC DESC ");
+        ARENA_PUSH(parser->arena, order->keys, order->key_count, key);
+    } while (take(parser, ","));
+    if (take(parser, "OFFSET")) TRY(parse_row_count(parser, &order->offset));
+    if (!take(parser, "FETCH")) return STATUS_OK;
+    take_any(parser, " FIRST NEXT ");
+    TRY(parse_row_count(parser, &order->fetch));
+    take(parser, "ONLY");
+    return STATUS_OK;
+}
+
+Status parse_rest_of_query(Parser *parser, Query **query) {
+    if (at(parser, "UNION")) TRY(parse_union(parser, query));
+    if (at(parser, "OUTER") && then_comes(parser, "UNION")) return not_supported(here(parser), "OUTER UNION");
+    OrderBy *order = &(*query)->order;
+    TRY(parse_order_by(parser, order));
+    if (order->key_count && !order->offset && !order->fetch) {
+        if (!token_is_among(&parser->token, " ; ) OPTION UNION ")) return expected(parser, "OFFSET or FETCH");
+        return status_hint(
+            compile_error(order->pos, "ORDER BY in a query needs FETCH or OFFSET: a rowset has no order"),
+            "to sort a file, put the ORDER BY in its OUTPUT statement");
+    }
+    return take(parser, "OPTION") ? skip_hints(parser) : STATUS_OK;
+}
+
+/* query := union [order-by] [OPTION hints] */
+Status parse_query(Parser *parser, Query **query) {
+    TRY(parse_query_operand(parser, query));
+    return parse_rest_of_query(parser, query);
+}

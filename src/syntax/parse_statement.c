@@ -1,0 +1,109 @@
+/* Scripts and their statements. */
+#include "syntax/parser.h"
+
+static const struct {
+    const char *words, *kind;
+} unsupported_statements[] = {
+    {" CREATE ALTER DROP INSERT TRUNCATE UPDATE USE IMPORT EXPORT ", "the catalog statement"},
+    {" REFERENCE DEPLOY USING ", "the user-code statement"},
+    {" IF RAISE ", "the statement"},
+};
+
+static bool is_system(Name variable) { return variable.text[1] == '@'; }
+
+static Status parse_own_variable(Parser *parser, Name *variable) {
+    TRY(parse_variable(parser, variable));
+    if (!is_system(*variable)) return STATUS_OK;
+    return compile_error(variable->pos, "names that start with @@ are for system variables");
+}
+
+/* declare := DECLARE [CONST | EXTERNAL] variable [type] '=' expression */
+static Status parse_declare(Parser *parser, Statement *statement) {
+    Declare *declare = &statement->declare;
+    statement->kind = STATEMENT_DECLARE;
+    declare->external = at(parser, "EXTERNAL");
+    take_any(parser, " CONST EXTERNAL ");
+    TRY(parse_own_variable(parser, &statement->variable));
+    if (!at(parser, "=") && !at(parser, ";")) TRY(parse_type(parser, &declare->type));
+    if (!take(parser, "=")) return expected(parser, "'=' and the variable's value");
+    return parse_expression(parser, &declare->value);
+}
+
+/* set := SET system-variable '=' expression */
+static Status parse_set(Parser *parser, Statement *statement) {
+    statement->kind = STATEMENT_SET;
+    TRY(parse_variable(parser, &statement->variable));
+    if (!is_system(statement->variable))
+        return status_hint(compile_error(statement->variable.pos,
+                                         "SET cannot change %s: it is only for system variables",
+                                         statement->variable.text),
+                           "a variable gets its one value from DECLARE");
+    TRY(expect(parser, "="));
+    return parse_expression(parser, &statement->setting);
+}
+
+/* assign := variable '=' query */
+static Status parse_assign(Parser *parser, Statement *statement) {
+    statement->kind = STATEMENT_ASSIGN;
+    TRY(parse_own_variable(parser, &statement->variable));
+    TRY(expect(parser, "="));
+    return parse_query(parser, &statement->query);
+}
+
+/* output := OUTPUT source TO expression [EXPIRATION expression] [order-by] USING expression */
+static Status parse_output(Parser *parser, Statement *statement) {
+    Output *output = &statement->output;
+    statement->kind = STATEMENT_OUTPUT;
+    TRY(parse_output_source(parser, &output->source));
+    TRY(expect(parser, "TO"));
+    TRY(parse_expression(parser, &output->path));
+    if (take(parser, "EXPIRATION")) TRY(parse_expression(parser, &output->expiration));
+    TRY(parse_order_by(parser, &output->order));
+    TRY(expect(parser, "USING"));
+    return parse_expression(parser, &output->outputter);
+}
+
+static Status refuse_statement(const Parser *parser) {
+    SourcePos pos = here(parser);
+    for (size_t i = 0; i < COUNT_OF(unsupported_statements); i++)
+        if (token_is_among(&parser->token, unsupported_statements[i].words))
+            return compile_error(pos, "%s %s is not supported yet", unsupported_statements[i].kind,
+                                 parser->token.text);
+    if (token_is_among(&parser->token, " SELECT EXTRACT "))
+        return compile_error(pos, "a query must be assigned to a variable; write @name = %s ...",
+                             parser->token.text);
+    if (at(parser, "(") && token_after(parser, &parser->token).kind == TOKEN_VARIABLE)
+        return not_supported(pos, "assigning the results of a function of the catalog");
+    if (at(parser, "[") || (at_name(parser) && !at_lower_case_keyword(parser) &&
+                            (then_comes(parser, "(") || then_comes(parser, "."))))
+        return not_supported(pos, "calling a procedure of the catalog");
+    return expected(parser, "a statement");
+}
+
+static Status parse_statement(Parser *parser, Statement *statement) {
+    memset(statement, 0, sizeof *statement);
+    statement->pos = here(parser);
+    if (parser->token.kind == TOKEN_VARIABLE) return parse_assign(parser, statement);
+    if (take(parser, "DECLARE")) return parse_declare(parser, statement);
+    if (take(parser, "SET")) return parse_set(parser, statement);
+    if (take(parser, "OUTPUT")) return parse_output(parser, statement);
+    return refuse_statement(parser);
+}
+
+/* script := {[statement] ';'} */
+Status parse_script(const Script *script, Arena *arena, Tree *tree) {
+    static const char other_dialect[] = "--DataXQuery--";
+    *tree = (Tree){0};
+    if (strncmp(script->text, other_dialect, strlen(other_dialect)) == 0)
+        return not_supported(1, "the Data Accelerator dialect");
+    Parser parser = {.lexer = {script, arena}, .arena = arena};
+    advance(&parser);
+    while (parser.token.kind != TOKEN_END) {
+        if (take(&parser, ";")) continue;
+        Statement statement;
+        TRY(parse_statement(&parser, &statement));
+        TRY(expect(&parser, ";"));
+        ARENA_PUSH(arena, tree->statements, tree->count, statement);
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,86 @@
+/* What the parts of the recursive-descent parser share. Each parse_* function reads one rule of the grammar,
+ * which stands above it, and leaves the parser at the first token after it. */
+#pragma once
+
+#include "syntax/tree.h"
+
+#define TYPE_KEYWORDS \
+    " bool byte char decimal double float int long object sbyte short string uint ulong ushort "
+
+typedef struct Parser {
+    Lexer lexer;
+    Arena *arena;
+    Token token; /* the next one, not yet taken */
+    uint32_t depth;
+    size_t aggregates; /* how many have been read */
+    bool in_csharp;    /* inside CSHARP(...), where capitals are plain names */
+} Parser;
+
+/* parser.c: tokens. A `word` is a keyword or a symbol, and `words` a list as for word_is_among. */
+void advance(Parser *parser);
+Token token_after(const Parser *parser, const Token *token);
+bool token_is(const Token *token, const char *word);
+bool token_is_among(const Token *token, const char *words);
+static inline SourcePos here(const Parser *parser) { return parser->token.start + 1; }
+static inline bool at(const Parser *parser, const char *word) { return token_is(&parser->token, word); }
+/* Whether the token after the next one is `word`. */
+bool then_comes(const Parser *parser, const char *word);
+bool take(Parser *parser, const char *word);
+bool take_any(Parser *parser, const char *words);
+MUST_USE Status expect(Parser *parser, const char *word);
+/* Whether a name, plain or quoted, is next. */
+bool at_name(const Parser *parser);
+MUST_USE Status parse_name(Parser *parser, const char *what, Name *name);
+MUST_USE Status parse_variable(Parser *parser, Name *name);
+
+/* Goes one level deeper. The caller takes it off `depth` again, unless it fails. */
+MUST_USE Status descend(Parser *parser);
+MUST_USE Status check_nesting(uint32_t levels, SourcePos pos);
+/* `text` is kept, and the children are copied. */
+MUST_USE Status make_node(Parser *parser, NodeKind kind, Name text, NodeList children, Node **node);
+#define NODES(...) ((NodeList){COUNT_OF(((Node *[]){__VA_ARGS__})), (Node *[]){__VA_ARGS__}})
+Node *make_literal(Parser *parser, SourcePos pos, Literal literal);
+#define NULL_LITERAL ((Literal){TYPE_NONE, {.is_null = true}})
+
+/* mistakes.c: the error for a token that is not `what` the grammar wants. */
+__attribute__((returns_nonnull)) Error *mistake(const Parser *parser, const char *what);
+#define expected(parser, what) ((Status){mistake(parser, what)})
+/* The same where a name would do, and so a reserved word may be meant as one. */
+__attribute__((returns_nonnull)) Error *name_mistake(const Parser *parser, const char *what);
+#define expected_name(parser, what) ((Status){name_mistake(parser, what)})
+#define not_supported(pos, what) compile_error(pos, "%s is not supported yet", what)
+/* The next token in capitals, if it is a word that was not written so, or else "". */
+const char *in_capitals(const Parser *parser);
+/* Whether the next token is a keyword of U-SQL but for its case. */
+bool at_lower_case_keyword(const Parser *parser);
+
+/* parse_expression.c */
+MUST_USE Status parse_expression(Parser *parser, Node **node);
+/* These three go one level deeper. */
+MUST_USE Status parse_inner_expression(Parser *parser, Node **node);
+MUST_USE Status append_expression(Parser *parser, NodeList *list);
+/* Appends one or more, with commas between them. */
+MUST_USE Status parse_expressions(Parser *parser, NodeList *list);
+
+/* parse_operand.c */
+MUST_USE Status parse_unary(Parser *parser, Node **node);
+
+/* parse_type.c */
+MUST_USE Status parse_type(Parser *parser, Name *type);
+/* Whether the `(` that is next opens a cast. */
+bool at_cast(const Parser *parser);
+/* Fails if a generic's <arguments> are next, and not a comparison. */
+MUST_USE Status refuse_type_arguments(const Parser *parser, Name generic);
+
+/* parse_query.c */
+MUST_USE Status parse_query(Parser *parser, Query **query);
+/* Goes on with a query whose first operand, `*query`, has been read. */
+MUST_USE Status parse_rest_of_query(Parser *parser, Query **query);
+Query *make_nested_query(Parser *parser, SourcePos pos, Query *inner);
+/* Reads nothing unless the clause is next. */
+MUST_USE Status parse_order_by(Parser *parser, OrderBy *order);
+
+/* parse_source.c */
+MUST_USE Status parse_source(Parser *parser, Source **source);
+/* A variable, or a query in parentheses, with no alias. */
+MUST_USE Status parse_output_source(Parser *parser, Source **source);

@@ -1,0 +1,116 @@
+#include "syntax/script.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <utf8proc.h>
+
+#define SCRIPT_LIMIT (64 * MIB)
+#define READ_SIZE (64 * KIB)
+#define UTF8_MARK "\xEF\xBB\xBF"
+
+enum { EXCERPT_REACH = 100 }; /* bytes shown on each side of the place */
+
+/* Never asks for the size, so that a pipe works too. */
+static Status read_all(const char *path, Buffer *bytes) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return system_error("read the script", path);
+    size_t got;
+    do {
+        got = fread(buffer_reserve(bytes, READ_SIZE), 1, READ_SIZE, file);
+        bytes->size += got;
+    } while (got == READ_SIZE && bytes->size <= SCRIPT_LIMIT);
+    Status status = ferror(file) ? system_error("read the script", path) : STATUS_OK;
+    fclose(file);
+    if (status.error || bytes->size <= SCRIPT_LIMIT) return status;
+    return compile_error(0, "the script '%s' is larger than the limit of 64 MB", path);
+}
+
+static bool starts_with(const Buffer *bytes, const char *mark) {
+    return bytes->size >= strlen(mark) && memcmp(bytes->bytes, mark, strlen(mark)) == 0;
+}
+
+static Status decode_utf16(const Buffer *bytes, Arena *arena, Script *script) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) return system_error("decode the script", script->name);
+    size_t left = bytes->size, room = left / 2 * 3;
+    char *in = bytes->bytes, *text = arena_bytes(arena, room + 1), *out = text;
+    bool valid = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    iconv_close(converter);
+    *out = '\0';
+    script->text = text;
+    script->length = out - text;
+    if (valid) return STATUS_OK;
+    return compile_error(0, "line %u of the script '%s' is not valid UTF-16",
+                         script_locate(script, script->length + 1).line, script->name);
+}
+
+static Status decode(const Buffer *bytes, Arena *arena, Script *script) {
+    if (starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF"))
+        return decode_utf16(bytes, arena, script);
+    size_t mark = starts_with(bytes, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+    script->length = bytes->size - mark;
+    script->text = arena_text(arena, bytes->bytes + mark, script->length);
+    return STATUS_OK;
+}
+
+Status script_load(const char *path, Arena *arena, Script *script) {
+    *script = (Script){.name = path, .text = ""};
+    Buffer bytes = {0};
+    Status status = read_all(path, &bytes);
+    if (!status.error) status = decode(&bytes, arena, script);
+    buffer_free(&bytes);
+    return status_as(status, ERROR_COMPILE);
+}
+
+static bool is_trail_byte(char byte) { return (byte & 0xC0) == 0x80; }
+static bool is_line_break(char byte) { return byte == '\n' || byte == '\r'; }
+
+static const char *place_of(const Script *script, SourcePos pos) {
+    return script->text + MIN(pos ? pos - 1 : 0, script->length);
+}
+
+LineColumn script_locate(const Script *script, SourcePos pos) {
+    LineColumn place = {1, 1};
+    for (const char *at = script->text, *end = place_of(script, pos); at < end; at++) {
+        if (*at == '\n' || (*at == '\r' && at[1] != '\n'))
+            place = (LineColumn){place.line + 1, 1};
+        else if (!is_trail_byte(*at))
+            place.column++;
+    }
+    return place;
+}
+
+/* Appends text that is safe for a terminal, and returns how wide it is there. */
+static int append_visible(const char *at, const char *end, Buffer *out) {
+    int width = 0;
+    while (at < end) {
+        int32_t point;
+        ssize_t size = utf8proc_iterate((const uint8_t *)at, end - at, &point);
+        if (size > 0 && utf8proc_category(point) != UTF8PROC_CATEGORY_CC) {
+            buffer_append(out, at, size);
+            width += utf8proc_charwidth(point);
+        } else {
+            buffer_append(out, *at == '\t' ? " " : "?", 1);
+            width++;
+        }
+        at += MAX(size, 1);
+    }
+    return width;
+}
+
+void script_excerpt(const Script *script, SourcePos pos, Buffer *out) {
+    const char *place = place_of(script, pos), *first = place, *last = place;
+    const char *end = script->text + script->length;
+    while (first > script->text && !is_line_break(first[-1]) && place - first < EXCERPT_REACH) first--;
+    while (last < end && !is_line_break(*last) && last - place < EXCERPT_REACH) last++;
+    const char *before = first > script->text && !is_line_break(first[-1]) ? "..." : "";
+    const char *after = last < end && !is_line_break(*last) ? "..." : "";
+    while (first < place && is_trail_byte(*first)) first++;
+    while (last > place && is_trail_byte(*last)) last--;
+
+    buffer_printf(out, "%s", before);
+    int indent = (int)strlen(before) + append_visible(first, place, out);
+    append_visible(place, last, out);
+    buffer_printf(out, "%s\n%*s^\n", after, indent, "");
+}
