@@ -1,0 +1,152 @@
+/* What the parts of the binder share.
+ *
+ * Statements are bound in order. A query becomes Rels, and a Scope says what the names in its expressions
+ * mean. Every scalar variable is computed where it is declared, and is a constant from there on. */
+#pragma once
+
+#include "bind/bind.h"
+#include "bind/typing.h"
+#include "column/calendar.h"
+#include "syntax/tree.h"
+
+typedef struct Variable {
+    Name name;   /* where it was last given a value */
+    Rel *rowset; /* NULL for a scalar */
+    bool is_read;
+    Type type;
+    Value value;
+} Variable;
+
+typedef struct Binder {
+    Arena *arena;
+    Typing typing;
+    const BindOptions *options;
+    LogicalPlan *plan;
+    void *variable_tree, *output_tree; /* for tsearch: Variables by name, and REL_OUTPUTs by path */
+    size_t variable_count;
+    Variable **variables; /* in the script's order, with those that were assigned again */
+    size_t node_budget;   /* how many more nodes of expressions may be bound */
+    bool empty_string_is_null;
+} Binder;
+
+typedef struct ScopeColumn {
+    const char *qualifier; /* an alias, a rowset variable, or "" */
+    Column column;
+    uint32_t index; /* in the scope's Rel, which may have other columns too */
+} ScopeColumn;
+
+typedef struct Grouping Grouping;
+
+/* Named expressions: the result of a SELECT. */
+typedef struct Items {
+    size_t count;
+    Column *columns;
+    Expr **values;
+} Items;
+
+/* A zeroed Scope has no columns, and serves where a constant is needed. */
+typedef struct Scope {
+    Rel *rel;
+    const char *description; /* for messages: "@log" */
+    size_t count;
+    ScopeColumn *columns;
+    Grouping *grouping;   /* if set, expressions read the groups' keys and aggregates, not the rows */
+    const Items *results; /* in the ORDER BY of a SELECT: names that hide the columns */
+    const Select *select; /* the SELECT that this is the input of, for messages */
+} Scope;
+
+static inline uint64_t binder_today(const Binder *binder) {
+    return binder->options->now - binder->options->now % TICKS_PER_DAY;
+}
+
+/* variables.c */
+Variable *find_variable(const Binder *binder, const char *name);
+MUST_USE Status unknown_variable(const Binder *binder, Name name);
+MUST_USE Status assign_rowset(Binder *binder, Name name, Rel *rowset);
+MUST_USE Status bind_declare(Binder *binder, const Statement *statement);
+MUST_USE Status bind_setting(Binder *binder, const Statement *statement);
+MUST_USE Status check_params(const Binder *binder, const Tree *tree);
+MUST_USE Status check_dead_code(const Binder *binder);
+
+/* scope.c */
+Scope scope_of(Binder *binder, Rel *rel, const char *qualifier);
+bool scope_has_qualifier(const Scope *scope, const char *qualifier);
+/* The column that a node names, as `column` or `qualifier.column`; NULL if it is any other expression. */
+MUST_USE Status scope_find(const Scope *scope, const Node *node, const ScopeColumn **found);
+/* The result of the SELECT that a node names, or NULL. */
+const Expr *scope_find_result(const Scope *scope, const Node *node);
+/* Whether a column, a result or a qualifier has this name. */
+bool scope_knows(const Scope *scope, const Node *name);
+/* `qualifier` may be NULL. */
+MUST_USE Status unknown_column(const Scope *scope, const char *qualifier, Name name);
+/* The column, or its group's key if the scope is grouped. */
+MUST_USE Status bind_column(Binder *binder, const Scope *scope, const ScopeColumn *column, SourcePos pos,
+                            Expr **out);
+
+/* expressions.c */
+static inline Name name_of(const Node *node) { return (Name){node->text, node->pos}; }
+MUST_USE Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+/* Binds the children from `first` on. */
+MUST_USE Status bind_children(Binder *binder, const Scope *scope, const Node *node, size_t first,
+                              Expr ***out);
+/* `clause` is WHERE or HAVING. */
+MUST_USE Status bind_condition(Binder *binder, const Scope *scope, const Node *node, const char *clause,
+                               Expr **out);
+/* For what is to be a column of a Rel. */
+MUST_USE Status bind_column_value(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+MUST_USE Status bind_constant(Binder *binder, const Node *node, Type type, Value *value);
+/* NULL for a null. */
+MUST_USE Status bind_constant_text(Binder *binder, const Node *node, const char **text);
+
+/* members.c */
+MUST_USE Status bind_type(Binder *binder, Name written, Type *type);
+/* For NODE_MEMBER, NODE_METHOD, NODE_INDEX and NODE_NEW. */
+MUST_USE Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+/* A node that is only names and dots, as text, less a namespace that is always open. NULL for any other. */
+const char *dotted_name(Binder *binder, const Node *node);
+
+/* rels.c: each of these adds to the plan. */
+Rel *add_rel(Binder *binder, RelKind kind, SourcePos pos, Rel **inputs, size_t input_count);
+/* With the input's columns. */
+Rel *add_rel_over(Binder *binder, RelKind kind, SourcePos pos, Rel *input);
+/* The input itself, if the items are just its columns. */
+Rel *add_projection(Binder *binder, SourcePos pos, Rel *input, const Items *items);
+Rel *add_filter(Binder *binder, Rel *input, Expr *predicate);
+void items_add(Binder *binder, Items *items, const char *name, Expr *value);
+/* The index of the item with this value, or the count of items. */
+size_t items_find(const Items *items, const Expr *value);
+/* The first `count` columns of a Rel, as they are. */
+Items items_of(Binder *binder, const Rel *rel, size_t count);
+/* The index of a column that holds the value. If there is none, it is added with no name. */
+uint32_t items_hold(Binder *binder, Items *items, Expr *value);
+/* Fails if the last of the columns has the name of an earlier one. */
+MUST_USE Status check_new_column(const Column *columns, size_t count, SourcePos pos);
+
+/* grouping.c. Expressions that are bound in a grouped scope read the Rel that grouping_finish gives. */
+MUST_USE Status grouping_start(Binder *binder, const Scope *rows, NodeList keys, Grouping **grouping);
+/* Gives NULL unless the node is written as one of the keys is. */
+MUST_USE Status grouping_match(Binder *binder, Grouping *grouping, const Node *node, Expr **out);
+MUST_USE Status grouping_column(Binder *binder, Grouping *grouping, const ScopeColumn *column, SourcePos pos,
+                                Expr **out);
+MUST_USE Status grouping_aggregate(Binder *binder, Grouping *grouping, const Node *call, Expr **out);
+Rel *grouping_finish(Binder *binder, Grouping *grouping, SourcePos pos);
+Rel *add_distinct(Binder *binder, SourcePos pos, Rel *input);
+
+/* queries.c */
+MUST_USE Status bind_query(Binder *binder, const Query *query, Rel **rel);
+/* Sorts the scope's Rel, if there is such a clause. `keys` has those that are bound already, or is NULL. */
+MUST_USE Status bind_order_by(Binder *binder, const Scope *scope, const OrderBy *order, Expr **keys,
+                              Rel **rel);
+
+/* select.c, sources.c and extract.c */
+MUST_USE Status bind_select(Binder *binder, const Query *query, Rel **rel);
+MUST_USE Status bind_source(Binder *binder, const Source *source, Scope *scope);
+MUST_USE Status bind_extract(Binder *binder, const Query *query, Rel **rel);
+MUST_USE Status bind_path(Binder *binder, const Node *node, const char **path);
+
+/* text_arguments.c and encodings.c */
+typedef enum Direction { FOR_EXTRACTOR = 1, FOR_OUTPUTTER = 2 } Direction;
+MUST_USE Status bind_text_options(Binder *binder, const Node *call, Direction direction,
+                                  TextOptions *options);
+/* Gives iconv's name for it, or "" for UTF-8. */
+MUST_USE Status bind_encoding(Binder *binder, const Node *node, const char **name);

@@ -1,0 +1,197 @@
+/* Nodes -> typed expressions. The names are resolved here, and the types in typing.h. */
+#include "bind/binder.h"
+
+static const char *const unary_symbols[] = {
+    [UNARY_PLUS] = "+", [UNARY_MINUS] = "-", [UNARY_NOT] = "!", [UNARY_COMPLEMENT] = "~"};
+
+static const char *const binary_symbols[] = {
+    [BINARY_MULTIPLY] = "*",     [BINARY_DIVIDE] = "/",         [BINARY_REMAINDER] = "%",
+    [BINARY_ADD] = "+",          [BINARY_SUBTRACT] = "-",       [BINARY_SHIFT_LEFT] = "<<",
+    [BINARY_SHIFT_RIGHT] = ">>", [BINARY_LESS] = "<",           [BINARY_LESS_EQUAL] = "<=",
+    [BINARY_GREATER] = ">",      [BINARY_GREATER_EQUAL] = ">=", [BINARY_EQUAL] = "==",
+    [BINARY_NOT_EQUAL] = "!=",   [BINARY_BIT_AND] = "&",        [BINARY_BIT_XOR] = "^",
+    [BINARY_BIT_OR] = "|",       [BINARY_AND] = "&&",           [BINARY_OR] = "||",
+    [BINARY_COALESCE] = "??",
+};
+
+/* The parser makes no operator that is not among them. */
+static int operator_of(const Node *node, const char *const *symbols, int count) {
+    int index = 0;
+    while (index < count - 1 && strcmp(symbols[index], node->text) != 0) index++;
+    return index;
+}
+
+Status bind_children(Binder *binder, const Scope *scope, const Node *node, size_t first, Expr ***out) {
+    Expr **children = *out = ARENA_NEW(binder->arena, Expr *, node->child_count - first);
+    for (size_t i = first; i < node->child_count; i++)
+        TRY(bind_expression(binder, scope, node->children[i], &children[i - first]));
+    return STATUS_OK;
+}
+
+static Status bind_variable(Binder *binder, const Node *node, Expr **out) {
+    const Variable *variable = find_variable(binder, node->text);
+    if (!variable) return unknown_variable(binder, name_of(node));
+    if (variable->rowset)
+        return status_hint(
+            compile_error(node->pos, "%s is a rowset, and cannot be used as a scalar", node->text),
+            "join to it, with CROSS JOIN if it has one row, and use its columns");
+    *out = expr_constant(binder->arena, node->pos, variable->type, variable->value);
+    return STATUS_OK;
+}
+
+/* Gives NULL unless the node stands for a column, a result or a group's key. */
+static Status bind_reference(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    const Expr *result = scope_find_result(scope, node);
+    *out = result ? arena_copy(binder->arena, result, sizeof *result) : NULL;
+    if (result) return STATUS_OK;
+    const ScopeColumn *column;
+    TRY(scope_find(scope, node, &column));
+    if (column) return bind_column(binder, scope, column, node->pos, out);
+    return scope->grouping ? grouping_match(binder, scope->grouping, node, out) : STATUS_OK;
+}
+
+/* Walks down the left operands and up again with no recursion, as a chain may be of any length. */
+static Status bind_chain(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    const Node **links = NULL;
+    size_t count = 0;
+    for (*out = NULL; node->kind == NODE_BINARY && !*out;) {
+        ARENA_PUSH(binder->arena, links, count, node);
+        node = node->children[0];
+        if (node->kind == NODE_BINARY) TRY(bind_reference(binder, scope, node, out));
+    }
+    if (!*out) TRY(bind_expression(binder, scope, node, out));
+    while (count-- > 0) {
+        Expr *right;
+        TRY(bind_expression(binder, scope, links[count]->children[1], &right));
+        BinaryOp op = operator_of(links[count], binary_symbols, COUNT_OF(binary_symbols));
+        TRY(typing_binary(&binder->typing, links[count]->pos, op, *out, right, out));
+    }
+    return STATUS_OK;
+}
+
+static Status bind_comparison(Binder *binder, const Scope *scope, SourcePos pos, BinaryOp op,
+                              const Node *left, const Node *right, Expr **out) {
+    Expr *operands[2];
+    TRY(bind_expression(binder, scope, left, &operands[0]));
+    TRY(bind_expression(binder, scope, right, &operands[1]));
+    return typing_binary(&binder->typing, pos, op, operands[0], operands[1], out);
+}
+
+static Status bind_between(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    Node **parts = node->children;
+    Expr *above, *below;
+    TRY(bind_comparison(binder, scope, node->pos, BINARY_GREATER_EQUAL, parts[0], parts[1], &above));
+    TRY(bind_comparison(binder, scope, node->pos, BINARY_LESS_EQUAL, parts[0], parts[2], &below));
+    return typing_binary(&binder->typing, node->pos, BINARY_AND, above, below, out);
+}
+
+/* `?:` and both forms of CASE. */
+static Status bind_choice(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    bool has_operand = node->kind == NODE_SWITCH;
+    size_t count = node->child_count - has_operand;
+    Expr **parts = ARENA_NEW(binder->arena, Expr *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const Node *part = node->children[i + has_operand];
+        if (has_operand && i % 2 == 0 && i + 1 < count)
+            TRY(bind_comparison(binder, scope, part->pos, BINARY_EQUAL, node->children[0], part, &parts[i]));
+        else
+            TRY(bind_expression(binder, scope, part, &parts[i]));
+    }
+    if (count % 2 == 1) return typing_choose(&binder->typing, node->pos, parts, count, out);
+
+    bool can_be_null = false;
+    for (size_t i = 1; i < count; i += 2) can_be_null |= parts[i]->type.nullable;
+    if (!can_be_null)
+        return compile_error(node->pos, "this CASE needs an ELSE, as its result cannot be null");
+    parts[count] = expr_constant(binder->arena, node->pos, type_of(TYPE_NONE), (Value){.is_null = true});
+    return typing_choose(&binder->typing, node->pos, parts, count + 1, out);
+}
+
+/* The nodes whose children are all plain operands. */
+static Status bind_operation(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    Typing *typing = &binder->typing;
+    Type type = {0};
+    Expr **parts;
+    if (node->kind == NODE_CAST) TRY(bind_type(binder, name_of(node), &type));
+    TRY(bind_children(binder, scope, node, 0, &parts));
+    switch (node->kind) {
+    case NODE_CAST: return typing_cast(typing, node->pos, parts[0], type, out);
+    case NODE_IN: return typing_in(typing, node->pos, parts[0], parts + 1, node->child_count - 1, out);
+    case NODE_LIKE:
+        return typing_like(typing, node->pos, parts[0], parts[1], node->child_count > 2 ? parts[2] : NULL,
+                           out);
+    default:
+        return typing_unary(typing, node->pos, operator_of(node, unary_symbols, COUNT_OF(unary_symbols)),
+                            parts[0], out);
+    }
+}
+
+static Status refuse_aggregate(const Node *node) {
+    return status_hint(compile_error(node->pos, "the aggregate %s is not allowed here", node->text),
+                       "aggregates stand only in a select list or in HAVING, and not inside each other");
+}
+
+Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    if (binder->node_budget-- == 0)
+        return compile_error(node->pos,
+                             "this expression grows too large, as CASE and BETWEEN repeat their operand");
+    TRY(bind_reference(binder, scope, node, out));
+    if (*out) return STATUS_OK;
+    switch (node->kind) {
+    case NODE_LITERAL:
+        *out = expr_constant(binder->arena, node->pos, type_of(node->literal.type), node->literal.value);
+        return STATUS_OK;
+    case NODE_NAME:
+    case NODE_GLOBAL: return unknown_column(scope, NULL, name_of(node));
+    case NODE_VARIABLE: return bind_variable(binder, node, out);
+    case NODE_BINARY: return bind_chain(binder, scope, node, out);
+    case NODE_BETWEEN: return bind_between(binder, scope, node, out);
+    case NODE_CHOOSE:
+    case NODE_SWITCH: return bind_choice(binder, scope, node, out);
+    case NODE_MEMBER:
+    case NODE_METHOD:
+    case NODE_INDEX:
+    case NODE_NEW: return bind_member(binder, scope, node, out);
+    case NODE_AGGREGATE:
+        return scope->grouping ? grouping_aggregate(binder, scope->grouping, node, out)
+                               : refuse_aggregate(node);
+    case NODE_NAMED: return compile_error(node->pos, "named arguments of methods are not supported yet");
+    default: return bind_operation(binder, scope, node, out);
+    }
+}
+
+Status bind_condition(Binder *binder, const Scope *scope, const Node *node, const char *clause, Expr **out) {
+    TRY(bind_expression(binder, scope, node, out));
+    Type type = (*out)->type;
+    if (type_equal(type, type_of(TYPE_BOOL))) return STATUS_OK;
+    Status failure = compile_error(node->pos, "%s needs a bool, not %s", clause, type_name(type).text);
+    return type.id == TYPE_BOOL
+               ? status_hint(failure, "say what a null means: write `x == true`, or `x ?? false`")
+               : failure;
+}
+
+Status bind_column_value(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    TRY(bind_expression(binder, scope, node, out));
+    Type type = (*out)->type;
+    if (type_is_column(type.id)) return STATUS_OK;
+    if (type.id == TYPE_NONE)
+        return compile_error(node->pos, "null alone has no type; write (string) null or (int?) null");
+    return status_hint(compile_error(node->pos, "a column cannot have the type %s", type_name(type).text),
+                       "turn it into a number or a string first");
+}
+
+Status bind_constant(Binder *binder, const Node *node, Type type, Value *value) {
+    Expr *expr;
+    TRY(bind_expression(binder, &(Scope){0}, node, &expr));
+    TRY(typing_convert(&binder->typing, node->pos, expr, type, &expr));
+    return typing_constant(&binder->typing, expr, value);
+}
+
+Status bind_constant_text(Binder *binder, const Node *node, const char **text) {
+    Value value;
+    TRY(bind_constant(binder, node, type_of(TYPE_STRING), &value));
+    size_t length = str_length(&value.str);
+    *text = value.is_null ? NULL : arena_text(binder->arena, str_bytes(&value.str), length);
+    if (!*text || strlen(*text) == length) return STATUS_OK;
+    return compile_error(node->pos, "the character \\0 is not allowed in this string");
+}

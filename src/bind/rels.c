@@ -1,0 +1,85 @@
+/* Building the logical plan. */
+#include "bind/binder.h"
+
+#define UNNAMED "(computed)"
+
+Rel *add_rel(Binder *binder, RelKind kind, SourcePos pos, Rel **inputs, size_t input_count) {
+    LogicalPlan *plan = binder->plan;
+    Rel *rel = ARENA_NEW(binder->arena, Rel, 1);
+    rel->kind = kind;
+    rel->id = plan->rel_count;
+    rel->pos = pos;
+    rel->input_count = input_count;
+    rel->inputs = arena_copy(binder->arena, inputs, input_count * sizeof(Rel *));
+    ARENA_PUSH(binder->arena, plan->rels, plan->rel_count, rel);
+    return rel;
+}
+
+Rel *add_rel_over(Binder *binder, RelKind kind, SourcePos pos, Rel *input) {
+    Rel *rel = add_rel(binder, kind, pos, &input, 1);
+    rel->column_count = input->column_count;
+    rel->columns = input->columns;
+    return rel;
+}
+
+Rel *add_filter(Binder *binder, Rel *input, Expr *predicate) {
+    Rel *rel = add_rel_over(binder, REL_FILTER, predicate->pos, input);
+    rel->predicate = predicate;
+    return rel;
+}
+
+static bool is_identity(const Rel *input, const Items *items) {
+    if (items->count != input->column_count) return false;
+    for (size_t i = 0; i < items->count; i++) {
+        const Expr *value = items->values[i];
+        if (value->kind != EXPR_COLUMN || value->column != i ||
+            !type_equal(value->type, input->columns[i].type) ||
+            strcmp(items->columns[i].name, input->columns[i].name) != 0)
+            return false;
+    }
+    return true;
+}
+
+Rel *add_projection(Binder *binder, SourcePos pos, Rel *input, const Items *items) {
+    if (is_identity(input, items)) return input;
+    Rel *rel = add_rel(binder, REL_PROJECT, pos, &input, 1);
+    rel->column_count = items->count;
+    rel->columns = items->columns;
+    rel->projections = items->values;
+    return rel;
+}
+
+void items_add(Binder *binder, Items *items, const char *name, Expr *value) {
+    size_t count = items->count;
+    ARENA_PUSH(binder->arena, items->columns, count, (Column){name, value->type});
+    ARENA_PUSH(binder->arena, items->values, items->count, value);
+}
+
+Items items_of(Binder *binder, const Rel *rel, size_t count) {
+    Items items = {0};
+    for (uint32_t i = 0; i < count; i++)
+        items_add(binder, &items, rel->columns[i].name,
+                  expr_column(binder->arena, rel->pos, rel->columns[i].type, i));
+    return items;
+}
+
+size_t items_find(const Items *items, const Expr *value) {
+    size_t index = 0;
+    while (index < items->count && !expr_equal(items->values[index], value)) index++;
+    return index;
+}
+
+uint32_t items_hold(Binder *binder, Items *items, Expr *value) {
+    size_t index = items_find(items, value);
+    if (index == items->count) items_add(binder, items, UNNAMED, value);
+    return index;
+}
+
+Status check_new_column(const Column *columns, size_t count, SourcePos pos) {
+    const char *name = columns[count - 1].name;
+    for (size_t i = 0; i + 1 < count; i++)
+        if (strcmp(columns[i].name, name) == 0)
+            return status_hint(compile_error(pos, "two columns are named '%s'", name),
+                               "leave one out, or give it another name");
+    return STATUS_OK;
+}

@@ -1,0 +1,91 @@
+/* Names of columns. */
+#include "bind/binder.h"
+#include "bind/suggestion.h"
+
+Scope scope_of(Binder *binder, Rel *rel, const char *qualifier) {
+    Scope scope = {
+        .rel = rel, .description = *qualifier ? qualifier : "the query's result", .count = rel->column_count};
+    scope.columns = ARENA_NEW(binder->arena, ScopeColumn, scope.count);
+    for (uint32_t i = 0; i < scope.count; i++)
+        scope.columns[i] = (ScopeColumn){qualifier, rel->columns[i], i};
+    return scope;
+}
+
+bool scope_has_qualifier(const Scope *scope, const char *qualifier) {
+    for (size_t i = 0; i < scope->count; i++)
+        if (strcmp(scope->columns[i].qualifier, qualifier) == 0) return true;
+    return false;
+}
+
+/* The first from `first` on. With no qualifier, any will do. */
+static const ScopeColumn *find_column(const Scope *scope, size_t first, const char *qualifier,
+                                      const char *name) {
+    for (size_t i = first; i < scope->count; i++) {
+        const ScopeColumn *column = &scope->columns[i];
+        if (strcmp(column->column.name, name) == 0 &&
+            (!qualifier || strcmp(column->qualifier, qualifier) == 0))
+            return column;
+    }
+    return NULL;
+}
+
+Status scope_find(const Scope *scope, const Node *node, const ScopeColumn **found) {
+    *found = NULL;
+    if (node->kind == NODE_MEMBER) {
+        const Node *qualifier = node->children[0];
+        if (qualifier->kind == NODE_NAME || qualifier->kind == NODE_VARIABLE)
+            *found = find_column(scope, 0, qualifier->text, node->text);
+    }
+    if (node->kind != NODE_NAME) return STATUS_OK;
+    const ScopeColumn *first = *found = find_column(scope, 0, NULL, node->text);
+    const ScopeColumn *second =
+        first ? find_column(scope, first - scope->columns + 1, NULL, node->text) : NULL;
+    if (!second) return STATUS_OK;
+    return compile_error(node->pos, "the column '%s' is ambiguous; write %s.%s or %s.%s", node->text,
+                         first->qualifier, node->text, second->qualifier, node->text);
+}
+
+const Expr *scope_find_result(const Scope *scope, const Node *node) {
+    const Items *results = scope->results;
+    for (size_t i = 0; results && node->kind == NODE_NAME && i < results->count; i++)
+        if (strcmp(results->columns[i].name, node->text) == 0) return results->values[i];
+    return NULL;
+}
+
+bool scope_knows(const Scope *scope, const Node *name) {
+    return name->kind == NODE_NAME &&
+           (scope_find_result(scope, name) || find_column(scope, 0, NULL, name->text) ||
+            scope_has_qualifier(scope, name->text));
+}
+
+static bool is_own_alias(const Select *select, const char *name) {
+    for (size_t i = 0; select && i < select->item_count; i++) {
+        const SelectItem *item = &select->items[i];
+        if (item->value && item->name.text && strcmp(item->name.text, name) == 0) return true;
+    }
+    return false;
+}
+
+Status unknown_column(const Scope *scope, const char *qualifier, Name name) {
+    if (!scope->count)
+        return compile_error(name.pos, "'%s' is not defined: a constant is needed here, with no columns",
+                             name.text);
+    Suggestion suggestion = {.wanted = name.text};
+    for (size_t i = 0; i < scope->count; i++)
+        if (!qualifier || strcmp(scope->columns[i].qualifier, qualifier) == 0)
+            suggestion_consider(&suggestion, scope->columns[i].column.name);
+    for (size_t i = 0; !qualifier && scope->results && i < scope->results->count; i++)
+        suggestion_consider(&suggestion, scope->results->columns[i].name);
+    Status failure = compile_error(name.pos, "no column '%s' in %s", name.text,
+                                   qualifier ? qualifier : scope->description);
+    if (!qualifier && is_own_alias(scope->select, name.text))
+        failure = status_hint(
+            failure, "a SELECT cannot use its own aliases; repeat the expression, or use a second SELECT");
+    return suggestion_offer(&suggestion, failure);
+}
+
+Status bind_column(Binder *binder, const Scope *scope, const ScopeColumn *column, SourcePos pos, Expr **out) {
+    if (scope->grouping) return grouping_column(binder, scope->grouping, column, pos, out);
+    *out = expr_column(binder->arena, pos, column->column.type, column->index);
+    return STATUS_OK;
+}
