@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+#define ENUM(name) \
+    { name, name, STORAGE_SIGNED, .bits = 32, .is_signed = true }
+
 const TypeInfo type_table[TYPE_COUNT] = {
     [TYPE_NONE] = {"null", "", .storage = STORAGE_NONE},
     [TYPE_BOOL] = {"bool", "Boolean", .storage = STORAGE_SIGNED},
@@ -19,6 +22,12 @@ const TypeInfo type_table[TYPE_COUNT] = {
     [TYPE_DATETIME] = {"DateTime", "DateTime", .storage = STORAGE_DATETIME},
     [TYPE_STRING] = {"string", "String", .storage = STORAGE_STRING},
     [TYPE_TIMESPAN] = {"TimeSpan", "TimeSpan", .storage = STORAGE_SIGNED},
+    [TYPE_CULTURE] = {"CultureInfo", "CultureInfo", .storage = STORAGE_SIGNED},
+    [TYPE_DAY_OF_WEEK] = ENUM("DayOfWeek"),
+    [TYPE_DATETIME_KIND] = ENUM("DateTimeKind"),
+    [TYPE_DATETIME_STYLES] = ENUM("DateTimeStyles"),
+    [TYPE_MIDPOINT_ROUNDING] = ENUM("MidpointRounding"),
+    [TYPE_STRING_COMPARISON] = ENUM("StringComparison"),
 };
 
 TypeName type_name(Type type) {

@@ -19,7 +19,13 @@ typedef enum TypeId {
     TYPE_DOUBLE,
     TYPE_DATETIME,
     TYPE_STRING,
-    TYPE_TIMESPAN, /* from here on, types that can occur only inside an expression */
+    TYPE_TIMESPAN,    /* from here on, types that can occur only inside an expression */
+    TYPE_CULTURE,     /* a CultureInfo, which can only be the invariant one */
+    TYPE_DAY_OF_WEEK, /* from here on, enums, held as an int is */
+    TYPE_DATETIME_KIND,
+    TYPE_DATETIME_STYLES,
+    TYPE_MIDPOINT_ROUNDING,
+    TYPE_STRING_COMPARISON,
     TYPE_COUNT
 } TypeId;
 
@@ -38,7 +44,7 @@ typedef struct TypeInfo {
     const char *name;        /* as C# spells it */
     const char *system_name; /* in the namespace System */
     Storage storage;
-    uint8_t bits; /* the width of a number or a char, else 0 */
+    uint8_t bits; /* the width of a number, a char or an enum, else 0 */
     bool is_signed;
 } TypeInfo;
 
@@ -58,6 +64,15 @@ static inline Storage type_storage(TypeId id) { return type_table[id].storage; }
 static inline bool type_is_integer(TypeId id) { return id >= TYPE_SBYTE && id <= TYPE_ULONG; }
 static inline bool type_is_real(TypeId id) { return id == TYPE_FLOAT || id == TYPE_DOUBLE; }
 static inline bool type_is_column(TypeId id) { return id > TYPE_NONE && id < TYPE_TIMESPAN; }
+static inline bool type_is_enum(TypeId id) { return id >= TYPE_DAY_OF_WEEK && id < TYPE_COUNT; }
+
+/* The range of an integer type or of char. */
+static inline uint64_t type_greatest(TypeId id) {
+    return UINT64_MAX >> (64 - type_table[id].bits + type_table[id].is_signed);
+}
+static inline int64_t type_least(TypeId id) {
+    return type_table[id].is_signed ? -(int64_t)type_greatest(id) - 1 : 0;
+}
 
 /* As a script spells it: "int?". */
 typedef struct TypeName {

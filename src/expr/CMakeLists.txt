@@ -1,1 +1,1 @@
-add_layer(expr usql_column)
+add_layer(expr usql_column m)

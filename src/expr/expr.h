@@ -1,7 +1,10 @@
 /* Typed scalar expressions over the columns of a batch, and their evaluator.
  *
  * An expression is a constant tree. It is evaluated a batch at a time, and only on the rows on which C# would
- * evaluate it, so a branch that is not taken never fails. */
+ * evaluate it, so a branch that is not taken never fails.
+ *
+ * A chain such as a + b + c + ... is as deep as it is long, but only along first arguments. Code that walks a
+ * tree loops on args[0], and may recurse on the others. */
 #pragma once
 
 #include "base/buffer.h"
@@ -29,10 +32,15 @@ typedef struct Expr {
     };
     uint32_t arg_count;
     struct Expr **args;
+    uint32_t size;  /* nodes, a shared one counted for each use; stops at UINT32_MAX */
+    uint32_t depth; /* levels of arguments other than the first */
 } Expr;
 
 Expr *expr_constant(Arena *arena, SourcePos pos, Type type, Value value);
 Expr *expr_column(Arena *arena, SourcePos pos, Type type, uint32_t column);
+/* These two copy the array, which holds at least one argument. */
+Expr *expr_node(Arena *arena, SourcePos pos, ExprKind kind, Type type, Expr *const *args, size_t count);
+Expr *expr_call(Arena *arena, SourcePos pos, uint32_t function, Type type, Expr *const *args, size_t count);
 
 /* Whether the two are written alike, whatever their places. */
 bool expr_equal(const Expr *a, const Expr *b);
@@ -44,7 +52,7 @@ void expr_pack(const Expr *expr, Buffer *out);
 Expr *expr_unpack(const char *packed, Arena *arena);
 
 /* Gives a value for each row. The result may share memory with the batch and with the expression; what else
- * it needs comes from `scratch`. */
+ * it needs comes from `scratch`. Text in the batch must be readable past its end (see MEMORY_SLACK). */
 MUST_USE Status expr_evaluate(const Expr *expr, const Batch *batch, Arena *scratch, Vector *out);
 /* Gives the rows for which a bool expression is true, in order. */
 MUST_USE Status expr_select(const Expr *predicate, const Batch *batch, Arena *scratch, Selection *kept);

@@ -1,0 +1,88 @@
+/* System.Convert. Unlike a cast it rounds, and fails if the value does not fit. Null gives zero. A narrower
+ * number is widened by typing, so each result needs rows for long, ulong and double alone. */
+#include <math.h>
+
+#include "expr/object.h"
+
+static Status overflow(const Call *call, size_t i, TypeId type) {
+    return call_error(call, i, "does not fit in %s", type_table[type].name);
+}
+
+ROW_KERNEL(from_signed) {
+    int64_t x = out->i64[i] = arg_i64(call, 0, i);
+    bool fits = x < 0 ? x >= type_least(out->type) : (uint64_t)x <= type_greatest(out->type);
+    return fits ? STATUS_OK : overflow(call, i, out->type);
+}
+
+ROW_KERNEL(from_ulong) {
+    out->u64[i] = arg_u64(call, 0, i);
+    return out->u64[i] <= type_greatest(out->type) ? STATUS_OK : overflow(call, i, out->type);
+}
+
+ROW_KERNEL(from_real) {
+    double x = rint(arg_f64(call, 0, i));
+    if (!(x >= (double)type_least(out->type) && x < (double)type_greatest(out->type) + 1))
+        return overflow(call, i, out->type);
+    out->u64[i] = x < 0 ? (uint64_t)(int64_t)x : (uint64_t)x;
+    return STATUS_OK;
+}
+
+MAP1(word_to_bool, u64, u64, x != 0)
+MAP1(real_to_bool, f64, u64, x != 0)
+
+/* Typing has made it text already. A null string stays null. */
+static Status from_text(const Call *call, Vector *out) {
+    out->nulls = call->args[0].nulls;
+    return kernel_identity(call, out);
+}
+
+/* clang-format off */
+#define FROM(Name, T, Source, function) \
+    {"Convert.To" Name, STATIC_METHOD, T, {Source}, function, .nulls = NULL_IS_VALUE}
+
+#define TO(Name, T, of_signed, of_ulong, of_real) \
+    FROM(Name, T, TYPE_LONG, of_signed), \
+    FROM(Name, T, TYPE_ULONG, of_ulong), \
+    FROM(Name, T, TYPE_DOUBLE, of_real), \
+    FROM(Name, T, TYPE_BOOL, of_signed), \
+    {"Convert.To" Name, STATIC_METHOD, T, {TYPE_STRING, TYPE_CULTURE}, kernel_parse, NULL_IS_VALUE, \
+     .optional = 1}
+
+#define TO_INTEGER(Name, T) \
+    TO(Name, T, from_signed, from_ulong, from_real), \
+    FROM(Name, T, TYPE_DAY_OF_WEEK, from_signed)
+/* clang-format on */
+
+const Builtin convert_builtins[] = {
+    TO_INTEGER("SByte", TYPE_SBYTE),
+    TO_INTEGER("Byte", TYPE_BYTE),
+    TO_INTEGER("Int16", TYPE_SHORT),
+    TO_INTEGER("UInt16", TYPE_USHORT),
+    TO_INTEGER("Int32", TYPE_INT),
+    TO_INTEGER("UInt32", TYPE_UINT),
+    TO_INTEGER("Int64", TYPE_LONG),
+    TO_INTEGER("UInt64", TYPE_ULONG),
+    TO("Single", TYPE_FLOAT, kernel_cast, kernel_cast, kernel_cast),
+    TO("Double", TYPE_DOUBLE, kernel_cast, kernel_cast, kernel_cast),
+    TO("Boolean", TYPE_BOOL, word_to_bool, word_to_bool, real_to_bool),
+    FROM("Char", TYPE_CHAR, TYPE_LONG, from_signed),
+    FROM("Char", TYPE_CHAR, TYPE_ULONG, from_ulong),
+    {"Convert.ToChar", STATIC_METHOD, TYPE_CHAR, {TYPE_STRING}, .kernel = kernel_parse},
+    FROM("DateTime", TYPE_DATETIME, TYPE_DATETIME, kernel_identity),
+    {"Convert.ToDateTime",
+     STATIC_METHOD,
+     TYPE_DATETIME,
+     {TYPE_STRING, TYPE_CULTURE},
+     kernel_parse,
+     NULL_IS_VALUE,
+     .optional = 1,
+     .reads_clock = true},
+    {"Convert.ToString",
+     STATIC_METHOD,
+     TYPE_STRING,
+     {PARAM_TEXT, TYPE_CULTURE},
+     from_text,
+     NULL_IS_VALUE,
+     .optional = 1},
+    {0},
+};

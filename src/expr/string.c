@@ -1,0 +1,211 @@
+/* System.String: the members that measure, cut and build. Those that search or compare are in
+ * string_search.c. */
+#include "expr/text.h"
+
+ROW_KERNEL(length) {
+    const Str *s = arg_str(call, 0, i);
+    out->u64[i] = str_is_ascii(s) ? str_length(s) : text_count_units(str_bytes(s), str_length(s));
+    return STATUS_OK;
+}
+
+ROW_KERNEL(unit_at) {
+    Text text = arg_text(call, 0, i);
+    size_t offset = text_skip(text, 0, arg_i64(call, 1, i));
+    if (offset >= text.size) return text_range_error(call, i);
+    const char *at = text.bytes + offset;
+    out->i64[i] = text.ascii ? *at : point_read(&at, text.bytes + text.size);
+    return STATUS_OK;
+}
+
+/* The offsets that a start and an optional count give. */
+ALWAYS_INLINE Status find_span(const Call *call, size_t i, Text text, size_t *begin, size_t *end) {
+    *begin = text_skip(text, 0, arg_i64(call, 1, i));
+    *end = call->arg_count > 2 ? text_skip(text, *begin, arg_i64(call, 2, i)) : text.size;
+    return *begin > text.size || *end > text.size ? text_range_error(call, i) : STATUS_OK;
+}
+
+ROW_KERNEL(substring) {
+    Text text = arg_text(call, 0, i);
+    size_t begin, end;
+    TRY(find_span(call, i, text, &begin, &end));
+    out->str[i] = text_slice(text, begin, end, call->text);
+    return STATUS_OK;
+}
+
+static Status splice(const Call *call, Text text, size_t begin, size_t end, Text inserted, Str *out) {
+    TRY(text_begin(call, text.size - (end - begin) + inserted.size));
+    buffer_append(call->buffer, text.bytes, begin);
+    buffer_append(call->buffer, inserted.bytes, inserted.size);
+    buffer_append(call->buffer, text.bytes + end, text.size - end);
+    *out = text_end(call);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(remove_span) {
+    Text text = arg_text(call, 0, i);
+    size_t begin, end;
+    TRY(find_span(call, i, text, &begin, &end));
+    return splice(call, text, begin, end, (Text){"", 0, true}, &out->str[i]);
+}
+
+ROW_KERNEL(insert) {
+    Text text = arg_text(call, 0, i);
+    size_t offset = text_skip(text, 0, arg_i64(call, 1, i));
+    if (offset > text.size) return text_range_error(call, i);
+    return splice(call, text, offset, offset, arg_text(call, 2, i), &out->str[i]);
+}
+
+ROW_KERNEL(replace) {
+    Text text = arg_text(call, 0, i), old = arg_text(call, 1, i), new = arg_text(call, 2, i);
+    if (old.size == 0) return call_error(call, i, "has nothing to look for");
+    const char *at = text.bytes, *end = at + text.size, *found;
+    size_t size = text.size;
+    for (; new.size > old.size && (found = text_find(at, end - at, old.bytes, old.size));
+         at = found + old.size)
+        size += new.size - old.size;
+    TRY(text_begin(call, size));
+    for (at = text.bytes; (found = text_find(at, end - at, old.bytes, old.size)); at = found + old.size) {
+        buffer_append(call->buffer, at, found - at);
+        buffer_append(call->buffer, new.bytes, new.size);
+    }
+    buffer_append(call->buffer, at, end - at);
+    out->str[i] = text_end(call);
+    return STATUS_OK;
+}
+
+static void append_repeated(Buffer *buffer, Text unit, size_t count) {
+    char *out = buffer_reserve(buffer, unit.size * count);
+    buffer->size += unit.size * count;
+    if (unit.size == 1)
+        memset(out, unit.bytes[0], count);
+    else
+        while (count-- > 0) out = mempcpy(out, unit.bytes, unit.size);
+}
+
+enum { LEFT = 1, RIGHT = 2 };
+
+/* `datum` is the side. */
+ROW_KERNEL(pad) {
+    Text text = arg_text(call, 0, i), unit = text_of_char((int32_t)arg_or(call, 2, i, ' '), call->text);
+    int64_t width = arg_i64(call, 1, i);
+    if (width < 0) return call_error(call, i, "has a negative width");
+    size_t count = MAX(width - (int64_t)text_index(text, text.size), 0);
+    TRY(text_begin(call, text.size + count * unit.size));
+    if (call->builtin->datum == LEFT) append_repeated(call->buffer, unit, count);
+    buffer_append(call->buffer, text.bytes, text.size);
+    if (call->builtin->datum == RIGHT) append_repeated(call->buffer, unit, count);
+    out->str[i] = text_end(call);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(repeat) {
+    Text unit = arg_text(call, 0, i);
+    int64_t count = arg_i64(call, 1, i);
+    if (count < 0) return call_error(call, i, "has a negative count");
+    TRY(text_begin(call, count * unit.size));
+    append_repeated(call->buffer, unit, count);
+    out->str[i] = text_end(call);
+    return STATUS_OK;
+}
+
+/* Whether the unit at *at is one of the call's chars or, if it has none, white space. Moves past the unit. */
+ALWAYS_INLINE bool is_trimmed(const Call *call, size_t i, const char **at, const char *end) {
+    int32_t unit = (uint8_t) * *at < 0x80 ? *(*at)++ : point_read(at, end);
+    if (call->arg_count == 1) return (unit <= ' ' || unit >= 0x80) && point_is_space(unit);
+    for (size_t a = 1; a < call->arg_count; a++)
+        if (arg_i64(call, a, i) == unit) return true;
+    return false;
+}
+
+ALWAYS_INLINE const char *trim_start(const Call *call, size_t i, const char *begin, const char *end) {
+    for (const char *next = begin; next < end && is_trimmed(call, i, &next, end);) begin = next;
+    return begin;
+}
+
+ALWAYS_INLINE const char *trim_end(const Call *call, size_t i, const char *begin, const char *end) {
+    while (end > begin) {
+        const char *last = end - 1;
+        while (last > begin && (*last & 0xC0) == 0x80) last--;
+        const char *next = last;
+        if (!is_trimmed(call, i, &next, end)) break;
+        end = last;
+    }
+    return end;
+}
+
+/* `datum` is the sides. */
+ROW_KERNEL(trim) {
+    Text text = arg_text(call, 0, i);
+    const char *begin = text.bytes, *end = begin + text.size;
+    if (call->builtin->datum & LEFT) begin = trim_start(call, i, begin, end);
+    if (call->builtin->datum & RIGHT) end = trim_end(call, i, begin, end);
+    out->str[i] = text_slice(text, begin - text.bytes, end - text.bytes, call->text);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(is_blank) {
+    const Str *s = arg_str(call, 0, i);
+    const char *begin = str_bytes(s), *end = begin + str_length(s);
+    out->u64[i] = trim_start(call, i, begin, end) == end;
+    return STATUS_OK;
+}
+
+MAP1(is_empty, str, u64, x.words[1] == 0)
+
+/* `datum` is whether to upper case. */
+ROW_KERNEL(change_case) {
+    const Str *s = arg_str(call, 0, i);
+    if (!str_is_short(s)) TRY(text_allow(str_length(s)));
+    out->str[i] = text_in_case(call, s, call->builtin->datum);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(concat) {
+    size_t size = 0;
+    for (size_t a = 0; a < call->arg_count; a++) size += str_length(arg_str(call, a, i));
+    TRY(text_begin(call, size));
+    char *end = call->buffer->bytes;
+    for (size_t a = 0; a < call->arg_count; a++) {
+        const Str *s = arg_str(call, a, i);
+        if (str_is_short(s))
+            memcpy(end, s, sizeof *s);
+        else
+            copy_long_text(end, s->view.bytes, str_length(s));
+        end += str_length(s);
+    }
+    call->buffer->size = size;
+    out->str[i] = text_end(call);
+    return STATUS_OK;
+}
+
+#define STRING TYPE_STRING
+#define PAD(name, side) \
+    { name, METHOD, STRING, {STRING, TYPE_INT, TYPE_CHAR}, pad, .optional = 1, .datum = (side) }
+#define TRIM(name, sides) \
+    { name, METHOD, STRING, {STRING, TYPE_CHAR}, trim, .optional = 1, .repeats = true, .datum = (sides) }
+
+const Builtin string_builtins[] = {
+    {"String.Empty", STATIC_FIELD, STRING, .datum = 0},
+    {"String.new", STATIC_METHOD, STRING, {TYPE_CHAR, TYPE_INT}, .kernel = repeat},
+    {"String.Length", PROPERTY, TYPE_INT, {STRING}, .kernel = length},
+    {"String.[]", METHOD, TYPE_CHAR, {STRING, TYPE_INT}, .kernel = unit_at},
+    {"String.ToString", METHOD, STRING, {STRING, TYPE_CULTURE}, kernel_identity, .optional = 1},
+    {"String.Substring", METHOD, STRING, {STRING, TYPE_INT, TYPE_INT}, substring, .optional = 1},
+    {"String.Remove", METHOD, STRING, {STRING, TYPE_INT, TYPE_INT}, remove_span, .optional = 1},
+    {"String.Insert", METHOD, STRING, {STRING, TYPE_INT, STRING}, .kernel = insert},
+    {"String.Replace", METHOD, STRING, {STRING, STRING, STRING}, replace, .nulls = NULL_RECEIVER_IS_ERROR},
+    {"String.Replace", METHOD, STRING, {STRING, TYPE_CHAR, TYPE_CHAR}, .kernel = replace},
+    PAD("String.PadLeft", LEFT),
+    PAD("String.PadRight", RIGHT),
+    TRIM("String.Trim", LEFT | RIGHT),
+    TRIM("String.TrimStart", LEFT),
+    TRIM("String.TrimEnd", RIGHT),
+    {"String.ToUpper", METHOD, STRING, {STRING, TYPE_CULTURE}, change_case, .optional = 1, .datum = true},
+    {"String.ToLower", METHOD, STRING, {STRING, TYPE_CULTURE}, change_case, .optional = 1, .datum = false},
+    {"String.ToUpperInvariant", METHOD, STRING, {STRING}, change_case, .datum = true},
+    {"String.ToLowerInvariant", METHOD, STRING, {STRING}, change_case, .datum = false},
+    {"String.IsNullOrEmpty", STATIC_METHOD, TYPE_BOOL, {STRING}, is_empty, .nulls = NULL_IS_VALUE},
+    {"String.IsNullOrWhiteSpace", STATIC_METHOD, TYPE_BOOL, {STRING}, is_blank, .nulls = NULL_IS_VALUE},
+    {"String.Concat", STATIC_METHOD, STRING, {PARAM_TEXT}, concat, NULL_IS_VALUE, .repeats = true},
+    {0},
+};

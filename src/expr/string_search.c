@@ -1,0 +1,153 @@
+/* System.String: the members that search or compare. With no culture data, every StringComparison is ordinal,
+ * and the odd ones ignore case. */
+#include "expr/text.h"
+
+ALWAYS_INLINE bool ignores_case(const Call *call, size_t i) {
+    size_t last = call->arg_count - 1;
+    TypeId type = call->args[last].type;
+    return (type == TYPE_STRING_COMPARISON || type == TYPE_BOOL) && (arg_i64(call, last, i) & 1);
+}
+
+static Text upper_text(const Call *call, size_t a, size_t i) {
+    if (call->args[a].type == TYPE_CHAR)
+        return text_of_char(point_in_case((int32_t)arg_i64(call, a, i), true), call->text);
+    Str *upper = ARENA_ARRAY(call->text, Str, 1);
+    *upper = text_in_case(call, arg_str(call, a, i), true);
+    return text_of(upper, call->text);
+}
+
+/* An argument in the form in which it is compared. Its units keep their indexes. */
+ALWAYS_INLINE Text compared_text(const Call *call, size_t a, size_t i) {
+    return ignores_case(call, i) ? upper_text(call, a, i) : arg_text(call, a, i);
+}
+
+/* The receiver, where no index is wanted. ASCII cannot match half of a pair, so the bytes serve as they are.
+ */
+ALWAYS_INLINE Text searched_text(const Call *call, size_t i, Text needle) {
+    if (!needle.ascii || ignores_case(call, i)) return compared_text(call, 0, i);
+    const Str *s = arg_str(call, 0, i);
+    return (Text){str_bytes(s), str_length(s), false};
+}
+
+ALWAYS_INLINE bool matches_at(Text text, size_t offset, Text needle) {
+    if (needle.size > text.size) return false;
+    if (needle.size >= 8) return memcmp(text.bytes + offset, needle.bytes, needle.size) == 0;
+    uint64_t differences = 0;
+    for (size_t at = 0; at < needle.size; at++) differences |= text.bytes[offset + at] ^ needle.bytes[at];
+    return differences == 0;
+}
+
+ROW_KERNEL(starts_with) {
+    Text needle = compared_text(call, 1, i), text = searched_text(call, i, needle);
+    out->u64[i] = matches_at(text, 0, needle);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(ends_with) {
+    Text needle = compared_text(call, 1, i), text = searched_text(call, i, needle);
+    out->u64[i] = matches_at(text, text.size - needle.size, needle);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(contains) {
+    Text needle = compared_text(call, 1, i), text = searched_text(call, i, needle);
+    out->u64[i] = text_find(text.bytes, text.size, needle.bytes, needle.size) != NULL;
+    return STATUS_OK;
+}
+
+ROW_KERNEL(index_of) {
+    Text text = compared_text(call, 0, i), needle = compared_text(call, 1, i);
+    size_t begin = arg_has_type(call, 2, TYPE_INT) ? text_skip(text, 0, arg_i64(call, 2, i)) : 0;
+    size_t end = arg_has_type(call, 3, TYPE_INT) ? text_skip(text, begin, arg_i64(call, 3, i)) : text.size;
+    if (begin > text.size || end > text.size) return text_range_error(call, i);
+    const char *found = text_find(text.bytes + begin, end - begin, needle.bytes, needle.size);
+    out->i64[i] = found ? (int64_t)text_index(text, found - text.bytes) : -1;
+    return STATUS_OK;
+}
+
+/* The offsets that LastIndexOf searches: `count` units that end with the one at `start`. */
+static Status find_backward_span(const Call *call, size_t i, Text text, size_t *begin, size_t *end) {
+    bool of_char = call->args[1].type == TYPE_CHAR;
+    int64_t length = text_index(text, text.size), start = arg_i64(call, 2, i);
+    if (length == 0 && (of_char || start == -1 || start == 0)) return STATUS_OK;
+    int64_t count = arg_has_type(call, 3, TYPE_INT) ? arg_i64(call, 3, i) : start + 1;
+    if (start == length && !of_char) { /* .NET lets a search for a string start one past the end */
+        start--;
+        count -= count > 0;
+    }
+    if (start < 0 || start >= length || count < 0 || count > start + 1) return text_range_error(call, i);
+    *begin = text_skip(text, 0, start + 1 - count);
+    *end = text_skip(text, *begin, count);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(last_index_of) {
+    Text text = compared_text(call, 0, i), needle = compared_text(call, 1, i);
+    size_t begin = 0, end = text.size;
+    if (arg_has_type(call, 2, TYPE_INT)) TRY(find_backward_span(call, i, text, &begin, &end));
+    int64_t at = (int64_t)end - (int64_t)needle.size;
+    while (at >= (int64_t)begin && !matches_at(text, at, needle)) at--;
+    out->i64[i] = at >= (int64_t)begin ? (int64_t)text_index(text, at) : -1;
+    return STATUS_OK;
+}
+
+/* The difference of the first units that differ, or else of the lengths. Null comes first. */
+ALWAYS_INLINE int64_t order_of(const Call *call, size_t i) {
+    bool left_null = arg_is_null(call, 0, i), right_null = arg_is_null(call, 1, i);
+    if (left_null || right_null) return right_null - left_null;
+    Text left = compared_text(call, 0, i), right = compared_text(call, 1, i);
+    size_t at = 0, shorter = MIN(left.size, right.size);
+    while (at < shorter && left.bytes[at] == right.bytes[at]) at++;
+    if (at == shorter) return (int64_t)text_index(left, left.size) - (int64_t)text_index(right, right.size);
+    while (at > 0 && (left.bytes[at] & 0xC0) == 0x80) at--;
+    const char *left_unit = left.bytes + at, *right_unit = right.bytes + at;
+    return point_read(&left_unit, left.bytes + left.size) - point_read(&right_unit, right.bytes + right.size);
+}
+
+ROW_KERNEL(compare) {
+    out->i64[i] = order_of(call, i);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(equals) {
+    out->u64[i] = order_of(call, i) == 0;
+    return STATUS_OK;
+}
+
+#define STRING TYPE_STRING
+#define COMPARISON TYPE_STRING_COMPARISON
+#define TEST(name, NEEDLE, function) \
+    { name, METHOD, TYPE_BOOL, {STRING, NEEDLE, COMPARISON}, function, .optional = 1 }
+#define SEARCH(name, NEEDLE, function)                                                                   \
+    {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, TYPE_INT, COMPARISON}, function, .optional = 3}, \
+        {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, COMPARISON}, .kernel = (function)}, {        \
+        name, METHOD, TYPE_INT, {STRING, NEEDLE, COMPARISON}, .kernel = (function)                       \
+    }
+#define STATIC(name, RESULT, LAST, function) \
+    { name, STATIC_METHOD, RESULT, {STRING, STRING, LAST}, function, NULL_IS_VALUE, .optional = 1 }
+
+const Builtin string_search_builtins[] = {
+    TEST("String.StartsWith", STRING, starts_with),
+    TEST("String.StartsWith", TYPE_CHAR, starts_with),
+    TEST("String.EndsWith", STRING, ends_with),
+    TEST("String.EndsWith", TYPE_CHAR, ends_with),
+    TEST("String.Contains", STRING, contains),
+    TEST("String.Contains", TYPE_CHAR, contains),
+    SEARCH("String.IndexOf", STRING, index_of),
+    SEARCH("String.IndexOf", TYPE_CHAR, index_of),
+    SEARCH("String.LastIndexOf", STRING, last_index_of),
+    SEARCH("String.LastIndexOf", TYPE_CHAR, last_index_of),
+    {"String.Equals",
+     METHOD,
+     TYPE_BOOL,
+     {STRING, STRING, COMPARISON},
+     equals,
+     NULL_RECEIVER_IS_ERROR,
+     .optional = 1},
+    {"String.CompareTo", METHOD, TYPE_INT, {STRING, STRING}, compare, .nulls = NULL_RECEIVER_IS_ERROR},
+    {"String.CompareOrdinal", STATIC_METHOD, TYPE_INT, {STRING, STRING}, compare, .nulls = NULL_IS_VALUE},
+    STATIC("String.Compare", TYPE_INT, COMPARISON, compare),
+    STATIC("String.Compare", TYPE_INT, TYPE_BOOL, compare),
+    STATIC("String.Equals", TYPE_BOOL, COMPARISON, equals),
+    {0},
+};

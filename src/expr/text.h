@@ -1,0 +1,82 @@
+/* .NET's view of a string, as UTF-16 units, over UTF-8 text.
+ *
+ * A Text is a string in which each surrogate pair is spelled as its two halves, three bytes each (CESU-8).
+ * Every unit is then one sequence of bytes, and bytes sort as units do, so a kernel can cut, search and
+ * compare bytes. Halves that meet are joined again when a result becomes a Str. Only text with a pair is
+ * copied. */
+#pragma once
+
+#include "expr/kernel.h"
+
+typedef struct Text {
+    const char *bytes;
+    size_t size;
+    bool ascii; /* an index is then an offset */
+} Text;
+
+#define HIGH_BITS UINT64_C(0x8080808080808080)
+
+static inline bool str_is_ascii(const Str *s) {
+    if (str_is_short(s)) return ((s->words[0] | s->words[1]) & HIGH_BITS) == 0;
+    size_t size = str_length(s);
+    uint64_t seen = load_u64(s->view.bytes + size - 8);
+    for (size_t at = 0; at + 8 < size; at += 8) seen |= load_u64(s->view.bytes + at);
+    return (seen & HIGH_BITS) == 0;
+}
+
+/* Reads one code point, or half of a pair, and moves on. */
+int32_t point_read(const char **at, const char *end);
+void point_append(int32_t point, Buffer *out);
+bool point_is_space(int32_t point);
+/* The invariant culture's mapping of one code point to one. */
+int32_t point_in_case(int32_t point, bool upper);
+
+Text text_split_pairs(const char *bytes, size_t size, Arena *arena);
+Text text_of_char(int32_t unit, Arena *arena);
+size_t text_count_units(const char *bytes, size_t size);
+size_t text_skip_units(Text text, size_t offset, size_t count);
+Str text_join_pairs(const char *bytes, size_t size, Arena *arena);
+
+/* A short string's Text points into *s. */
+static inline Text text_of(const Str *s, Arena *arena) {
+    if (LIKELY(str_is_ascii(s))) return (Text){str_bytes(s), str_length(s), true};
+    return text_split_pairs(str_bytes(s), str_length(s), arena);
+}
+
+/* An argument that is a string or a char. */
+static inline Text arg_text(const Call *call, size_t a, size_t i) {
+    if (call->args[a].type == TYPE_CHAR) return text_of_char((int32_t)arg_i64(call, a, i), call->text);
+    return text_of(arg_str(call, a, i), call->text);
+}
+
+/* The index of the unit that starts at `offset`. */
+static inline size_t text_index(Text text, size_t offset) {
+    return text.ascii ? offset : text_count_units(text.bytes, offset);
+}
+
+/* The offset that lies `count` units after `offset`: more than text.size if there is none. */
+static inline size_t text_skip(Text text, size_t offset, int64_t count) {
+    if (count < 0 || offset > text.size) return SIZE_MAX;
+    return text.ascii ? offset + count : text_skip_units(text, offset, count);
+}
+
+/* The part between two offsets. It may share long text. */
+static inline Str text_slice(Text text, size_t begin, size_t end, Arena *arena) {
+    if (LIKELY(text.ascii)) return str_view_padded(text.bytes + begin, end - begin);
+    return text_join_pairs(text.bytes + begin, end - begin, arena);
+}
+
+/* The first place of `needle` in the bytes, or NULL. */
+const char *text_find(const char *bytes, size_t size, const char *needle, size_t needle_size);
+/* Long text lives in call->text. Uses call->buffer. */
+Str text_in_case(const Call *call, const Str *s, bool upper);
+
+/* The error for an index or a count, on row i, that does not lie within the receiver. */
+MUST_USE Status text_range_error(const Call *call, size_t i);
+
+/* Fails if a result of `size` bytes would be too long, or there is no memory for it. */
+MUST_USE Status text_allow(size_t size);
+/* The same, and empties call->buffer and makes room there for `size` bytes and a Str more. */
+MUST_USE Status text_begin(const Call *call, size_t size);
+/* What has been written to call->buffer. */
+Str text_end(const Call *call);
