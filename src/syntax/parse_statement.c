@@ -4,7 +4,7 @@
 static const struct {
     const char *words, *kind;
 } unsupported_statements[] = {
-    {" CREATE ALTER DROP INSERT TRUNCATE UPDATE USE IMPORT EXPORT ", "the catalog statement"},
+    {" CREATE ALTER DROP INSERT RENAME TRUNCATE UPDATE USE IMPORT EXPORT ", "the catalog statement"},
     {" REFERENCE DEPLOY USING ", "the user-code statement"},
     {" IF RAISE ", "the statement"},
 };
@@ -21,6 +21,8 @@ static Status parse_own_variable(Parser *parser, Name *variable) {
 static Status parse_declare(Parser *parser, Statement *statement) {
     Declare *declare = &statement->declare;
     statement->kind = STATEMENT_DECLARE;
+    if (token_is_among(&parser->token, " FUNCTION PROCEDURE VIEW TYPE ASSEMBLY PACKAGE "))
+        return compile_error(statement->pos, "DECLARE %s is not supported yet", parser->token.text);
     declare->external = at(parser, "EXTERNAL");
     take_any(parser, " CONST EXTERNAL ");
     TRY(parse_own_variable(parser, &statement->variable));
