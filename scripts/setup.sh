@@ -29,7 +29,7 @@ install_packages() {
     echo "Installing whichever of these is missing: $*"
     # One unreachable source of packages need not stop the installation.
     "${apt[@]}" update || true
-    "${apt[@]}" install -y --no-install-recommends "$@" || fail "$advice"
+    "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null || fail "$advice"
 }
 
 # Succeeds if the engine can be built and launched. CMake is the judge, so libraries may come from anywhere.
