@@ -36,6 +36,10 @@ typedef enum BinaryOp {
     BINARY_COALESCE,
 } BinaryOp;
 
+/* Each operator as C# spells it. */
+extern const char *const typing_unary_symbols[UNARY_COMPLEMENT + 1];
+extern const char *const typing_binary_symbols[BINARY_COALESCE + 1];
+
 /* A property, field, method, constructor or indexer of a .NET type. */
 typedef struct MemberUse {
     SourcePos pos;
@@ -53,7 +57,7 @@ bool typing_find_type(const char *name, TypeId *id);
 bool typing_is_owner(const char *name);
 
 MUST_USE Status typing_unary(Typing *typing, SourcePos pos, UnaryOp op, Expr *operand, Expr **out);
-/* A chain from the left may be of any length: it does not make the tree deeper than the stack can bear. */
+/* A chain from the left may be of any length: the tree grows deep only along first arguments (see expr.h). */
 MUST_USE Status typing_binary(Typing *typing, SourcePos pos, BinaryOp op, Expr *left, Expr *right,
                               Expr **out);
 /* `parts` are condition, value {, condition, value}, else. */

@@ -54,6 +54,10 @@ typedef struct Builtin {
     };
 } Builtin;
 
+static inline size_t builtin_param_count(const Builtin *builtin) {
+    return strnlen((const char *)builtin->params, BUILTIN_MAX_PARAMS);
+}
+
 /* Rows are numbered in order of name, so overloads are neighbours. */
 typedef struct BuiltinRange {
     uint32_t first, end;

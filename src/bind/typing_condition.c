@@ -1,0 +1,117 @@
+/* `?:` and CASE, IN and LIKE. */
+#include "bind/typing_internal.h"
+#include "expr/value_set.h"
+
+/* Of the parts of a choice: the values are at the odd places and at the last. */
+static bool is_value(size_t part, size_t count) { return part % 2 == 1 || part + 1 == count; }
+
+/* The first value that does not convert to the type, or NULL. */
+static const Expr *misfit(Expr *const *parts, size_t count, Type type) {
+    for (size_t p = 0; p < count; p++)
+        if (is_value(p, count) && !typing_converts(parts[p], type)) return parts[p];
+    return NULL;
+}
+
+static Status choice_error(SourcePos pos, Expr *const *parts, size_t count, Type widest) {
+    const Expr *odd = misfit(parts, count, widest);
+    if (!odd)
+        return status_hint(compile_error(pos, "every branch is null, so there is no type"),
+                           "give one a type, as in (string)null");
+    Status status = compile_error(pos, "the branches have no common type: one is %s and another is %s",
+                                  type_name(widest).text, type_name(odd->type).text);
+    Type common;
+    if (!typing_common_type(widest, odd->type, &common)) return status;
+    if (odd->type.id == TYPE_NONE) return status_hint(status, "write (%s)null", type_name(common).text);
+    return status_hint(status, "cast one of them to %s", type_name(common).text);
+}
+
+/* The type of the value to which all the others convert; the widest, if constants allow several. */
+static Status choice_type(SourcePos pos, Expr *const *parts, size_t count, Type *chosen) {
+    bool tried[TYPE_COUNT][2] = {{true, true}}, found = false; /* a bare null has no type to give */
+    *chosen = type_of(TYPE_NONE);
+    for (size_t p = 0; p < count; p++) {
+        Type type = parts[p]->type;
+        if (!is_value(p, count) || tried[type.id][type.nullable]) continue;
+        tried[type.id][type.nullable] = true;
+        bool fits = !misfit(parts, count, type);
+        bool wider = chosen->id == TYPE_NONE || typing_widens(chosen->id, type.id);
+        if (fits != found ? fits : wider) *chosen = type;
+        found |= fits;
+    }
+    return found ? STATUS_OK : choice_error(pos, parts, count, *chosen);
+}
+
+Status typing_choose(Typing *typing, SourcePos pos, Expr **parts, size_t count, Expr **out) {
+    for (size_t p = 0; p + 1 < count; p += 2)
+        TRY(typing_require_bool(parts[p]->pos ? parts[p]->pos : pos, parts[p], "a condition"));
+    Type type;
+    TRY(choice_type(pos, parts, count, &type));
+    Expr **args = ARENA_ARRAY(typing->arena, Expr *, count);
+    for (size_t p = 0; p < count; p++)
+        args[p] = is_value(p, count) ? typing_coerce(typing, pos, parts[p], type) : parts[p];
+    return typing_finish(
+        pos, typing_fold(typing, expr_node(typing->arena, pos, EXPR_CHOOSE, type, args, count)), out);
+}
+
+typedef struct Constants {
+    size_t count;
+    Value *values;
+} Constants;
+
+static Expr *set_test(Typing *typing, SourcePos pos, Expr *value, TypeId id, Constants constants) {
+    Buffer table = {0};
+    value_set_build(id, constants.values, constants.count, &table);
+    Value set = {.str = str_view(table.bytes, table.size)};
+    Expr *args[] = {typing_coerce(typing, pos, value, (Type){id, value->type.nullable}),
+                    expr_constant(typing->arena, pos, type_of(TYPE_STRING), set)};
+    buffer_free(&table);
+    return typing_call(typing, pos, "in", type_of(TYPE_BOOL), args, 2);
+}
+
+static bool is_listable(const Expr *item) { return item->kind == EXPR_CONSTANT && !item->value.is_null; }
+
+static Status add_alternative(Typing *typing, SourcePos pos, Expr *test, Expr **any) {
+    if (*any) return typing_binary(typing, pos, BINARY_OR, *any, test, any);
+    return typing_finish(pos, test, any);
+}
+
+/* The constants go into one set for each type in which they are compared. The rest are compared in turn. */
+Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t count, Expr **out) {
+    TypeId id = value->type.id;
+    if (id != TYPE_STRING && id != TYPE_CHAR && !type_is_integer(id) && !type_is_real(id))
+        return status_hint(
+            compile_error(pos, "IN takes a string or a number, not %s", type_name(value->type).text),
+            "write the comparisons out with == and OR");
+    Constants sets[TYPE_COUNT] = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!typing_equality_type(value, list[i], &id))
+            return compile_error(list[i]->pos ? list[i]->pos : pos, "IN cannot compare %s with %s",
+                                 type_name(value->type).text, type_name(list[i]->type).text);
+        if (!is_listable(list[i])) continue;
+        Value item = typing_coerce(typing, pos, list[i], type_of(id))->value;
+        ARENA_PUSH(typing->arena, sets[id].values, sets[id].count, item);
+    }
+    Expr *any = NULL, *test;
+    for (id = 0; id < TYPE_COUNT; id++)
+        if (sets[id].count)
+            TRY(add_alternative(typing, pos, set_test(typing, pos, value, id, sets[id]), &any));
+    for (size_t i = 0; i < count; i++) {
+        if (is_listable(list[i])) continue;
+        TRY(typing_binary(typing, pos, BINARY_EQUAL, value, list[i], &test));
+        TRY(add_alternative(typing, pos, test, &any));
+    }
+    *out = any ? any : expr_constant(typing->arena, pos, type_of(TYPE_BOOL), (Value){0});
+    return STATUS_OK;
+}
+
+Status typing_like(Typing *typing, SourcePos pos, Expr *text, Expr *pattern, Expr *escape, Expr **out) {
+    Type string = type_of(TYPE_STRING);
+    if (!typing_converts(text, string) || !typing_converts(pattern, string))
+        return compile_error(pos, "LIKE takes two strings, not %s and %s", type_name(text->type).text,
+                             type_name(pattern->type).text);
+    if (escape && !type_equal(escape->type, type_of(TYPE_CHAR)))
+        return compile_error(pos, "ESCAPE takes a char such as '!', not %s", type_name(escape->type).text);
+    Expr *args[] = {text, pattern, escape};
+    return typing_finish(pos, typing_apply(typing, pos, builtin_named("like").first, args, escape ? 3 : 2),
+                         out);
+}

@@ -1,0 +1,170 @@
+/* Members of .NET types. All are rows of the function table, but for those of T?. */
+#include <stdio.h>
+
+#include "bind/suggestion.h"
+#include "bind/typing_internal.h"
+
+bool typing_find_type(const char *name, TypeId *id) {
+    for (*id = TYPE_BOOL; *id < TYPE_COUNT; ++*id)
+        if (strcmp(name, type_table[*id].name) == 0 || strcmp(name, type_table[*id].system_name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_empty(BuiltinRange rows) { return rows.first == rows.end; }
+
+/* The owner as the table spells it. */
+static const char *class_named(const char *owner) {
+    TypeId id;
+    return typing_find_type(owner, &id) ? type_table[id].system_name : owner;
+}
+
+bool typing_is_owner(const char *name) { return !is_empty(builtin_of_class(class_named(name))); }
+
+static const char *class_of(const MemberUse *use) {
+    return use->receiver ? type_table[use->receiver->type.id].system_name : class_named(use->owner);
+}
+
+static BuiltinRange rows_of(const char *class_name, const char *member) {
+    char name[128]; /* one that is cut here is longer than any in the table */
+    snprintf(name, sizeof name, "%s.%s", class_name, member);
+    return builtin_named(name);
+}
+
+/* The member as messages name it. */
+static const char *title_of(Typing *typing, const MemberUse *use) {
+    const char *owner = use->receiver ? type_table[use->receiver->type.id].name : use->owner;
+    if (!use->receiver && strcmp(use->name, "new") == 0) return arena_printf(typing->arena, "new %s", owner);
+    return arena_printf(typing->arena, "%s%s%s", owner, use->name[0] == '[' ? "" : ".", use->name);
+}
+
+static bool is_of_nullable(const char *name) {
+    return strcmp(name, "HasValue") == 0 || strcmp(name, "Value") == 0 ||
+           strcmp(name, "GetValueOrDefault") == 0;
+}
+
+static Status unknown_member(Typing *typing, const MemberUse *use) {
+    if (use->receiver && is_of_nullable(use->name))
+        return status_hint(
+            compile_error(use->pos, "%s has no member '%s'", type_name(use->receiver->type).text, use->name),
+            "that is a member of nullable value types such as int?; use the value as it is");
+    Suggestion suggestion = {.wanted = use->name};
+    BuiltinRange rows = builtin_of_class(class_of(use));
+    for (uint32_t f = rows.first; f < rows.end; f++) {
+        const char *member = builtin_member(builtin_at(f));
+        if (member[0] >= 'A' && member[0] <= 'Z') suggestion_consider(&suggestion, member);
+    }
+    if (use->receiver) suggestion_consider(&suggestion, "ToString");
+    return suggestion_offer(
+        &suggestion, compile_error(use->pos, "%s is unknown, or not supported yet", title_of(typing, use)));
+}
+
+static Status wrong_form(Typing *typing, const MemberUse *use, BuiltinForm form) {
+    const char *title = title_of(typing, use);
+    bool needs_receiver = form == METHOD || form == PROPERTY;
+    if (needs_receiver && !use->receiver)
+        return compile_error(use->pos, "%s is not static: write it after a value, as in x.%s", title,
+                             use->name);
+    if (!needs_receiver && use->receiver)
+        return compile_error(use->pos, "%s is static: write it after the type's name, not after a value",
+                             title);
+    return compile_error(use->pos,
+                         use->is_call ? "%s is not a method: write it without ()"
+                                      : "%s is a method: write () after it",
+                         title);
+}
+
+static void append_signature(const Builtin *row, Buffer *out) {
+    size_t count = builtin_param_count(row), first = row->form == METHOD;
+    buffer_printf(out, "%s(", out->size ? " or " : "");
+    for (size_t a = first; a < count; a++)
+        buffer_printf(out, "%s%s%s", a + row->optional >= count ? "[" : "", a > first ? ", " : "",
+                      row->params[a] < PARAM_ANY ? type_table[row->params[a]].name : "object");
+    buffer_printf(out, "%s%.*s)", row->repeats ? "..." : "", row->optional, "]]]]]]]]");
+}
+
+static Status no_overload(Typing *typing, const MemberUse *use, BuiltinRange rows, BuiltinForm form) {
+    Buffer given = {0}, taken = {0};
+    bool may_be_null = false;
+    buffer_printf(&given, "(");
+    for (size_t a = 0; a < use->arg_count; a++) {
+        Type type = use->args[a]->type;
+        buffer_printf(&given, "%s%s", a ? ", " : "", type_name(type).text);
+        may_be_null |= type.nullable && !type_of(type.id).nullable;
+    }
+    for (uint32_t f = rows.first; f < rows.end; f++)
+        if (builtin_at(f)->form == form) append_signature(builtin_at(f), &taken);
+    Status status = compile_error(use->pos, "%s cannot take %s)", title_of(typing, use), given.bytes);
+    status = status_hint(status, "%sit takes %s",
+                         may_be_null ? "unwrap a nullable value with .Value or ??; " : "", taken.bytes);
+    buffer_free(&given);
+    buffer_free(&taken);
+    return status;
+}
+
+static bool form_fits(const MemberUse *use, BuiltinForm form) {
+    if (use->receiver) return form == (use->is_call ? METHOD : PROPERTY);
+    return use->is_call ? form == STATIC_METHOD : form == STATIC_FIELD || form == STATIC_PROPERTY;
+}
+
+static Status call_member(Typing *typing, const MemberUse *use, BuiltinRange rows, Expr **out) {
+    uint32_t function = rows.first;
+    while (function < rows.end && !form_fits(use, builtin_at(function)->form)) function++;
+    if (function == rows.end) return wrong_form(typing, use, builtin_at(rows.first)->form);
+    BuiltinForm form = builtin_at(function)->form;
+
+    Expr **args = ARENA_ARRAY(typing->arena, Expr *, use->arg_count + 1);
+    size_t count = 0;
+    if (use->receiver) args[count++] = use->receiver;
+    for (size_t a = 0; a < use->arg_count; a++) args[count++] = use->args[a];
+    if (!typing_resolve(rows, form, args, count, &function)) return no_overload(typing, use, rows, form);
+    return typing_finish(use->pos, typing_apply(typing, use->pos, function, args, count), out);
+}
+
+static Status value_or_default(Typing *typing, const MemberUse *use, Expr **out) {
+    Type plain = type_of(use->receiver->type.id);
+    if (use->arg_count == 0)
+        return typing_finish(
+            use->pos, typing_call(typing, use->pos, "value or default", plain, &use->receiver, 1), out);
+    if (use->arg_count > 1) return compile_error(use->pos, "GetValueOrDefault takes at most one argument");
+    Expr *fallback;
+    TRY(typing_convert(typing, use->pos, use->args[0], plain, &fallback));
+    return typing_binary(typing, use->pos, BINARY_COALESCE, use->receiver, fallback, out);
+}
+
+static Status member_of_nullable(Typing *typing, const MemberUse *use, Expr **out) {
+    Expr *value = use->receiver;
+    const char *name = use->name;
+    if (is_of_nullable(name)) {
+        bool is_method = strcmp(name, "GetValueOrDefault") == 0;
+        if (is_method != use->is_call) return wrong_form(typing, use, is_method ? METHOD : PROPERTY);
+        if (is_method) return value_or_default(typing, use, out);
+        if (strcmp(name, "Value") == 0)
+            return typing_cast(typing, use->pos, value, type_of(value->type.id), out);
+        return typing_finish(
+            use->pos, typing_call(typing, use->pos, "is not null", type_of(TYPE_BOOL), &value, 1), out);
+    }
+    BuiltinRange common = rows_of("Object", name);
+    if (!is_empty(common) && use->arg_count == 0) return call_member(typing, use, common, out);
+    Status status = compile_error(use->pos, "%s has no member '%s'%s", type_name(value->type).text, name,
+                                  is_empty(common) ? "" : " that takes arguments");
+    Suggestion suggestion = {.wanted = name};
+    if (!is_empty(rows_of(class_of(use), name))) {
+        suggestion.best = arena_printf(typing->arena, ".Value.%s", name);
+    } else {
+        const char *const members[] = {"HasValue", "Value", "GetValueOrDefault", "ToString"};
+        for (size_t m = 0; m < COUNT_OF(members); m++) suggestion_consider(&suggestion, members[m]);
+    }
+    return suggestion_offer(&suggestion, status);
+}
+
+Status typing_member(Typing *typing, const MemberUse *use, Expr **out) {
+    if (use->receiver) {
+        Type type = use->receiver->type;
+        if (type.id == TYPE_NONE) return compile_error(use->pos, "null has no member '%s'", use->name);
+        if (type.nullable && !type_of(type.id).nullable) return member_of_nullable(typing, use, out);
+    }
+    BuiltinRange rows = rows_of(class_of(use), use->name);
+    if (is_empty(rows) && use->receiver) rows = rows_of("Object", use->name);
+    return is_empty(rows) ? unknown_member(typing, use) : call_member(typing, use, rows, out);
+}
