@@ -61,7 +61,7 @@ static Status bind_chain(Binder *binder, const Scope *scope, const Node *node, E
     }
     if (!*out) TRY(bind_expression(binder, scope, node, out));
     while (count-- > 0) {
-        Expr *right;
+        Expr *right = NULL;
         TRY(bind_expression(binder, scope, links[count]->children[1], &right));
         BinaryOp op = operator_of(links[count], binary_symbols, COUNT_OF(binary_symbols));
         TRY(typing_binary(&binder->typing, links[count]->pos, op, *out, right, out));
@@ -181,7 +181,7 @@ Status bind_column_value(Binder *binder, const Scope *scope, const Node *node, E
 }
 
 Status bind_constant(Binder *binder, const Node *node, Type type, Value *value) {
-    Expr *expr;
+    Expr *expr = NULL;
     TRY(bind_expression(binder, &(Scope){0}, node, &expr));
     TRY(typing_convert(&binder->typing, node->pos, expr, type, &expr));
     return typing_constant(&binder->typing, expr, value);

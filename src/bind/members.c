@@ -73,12 +73,13 @@ static Status unknown_owner(const Scope *scope, const Node *node, const char *pa
         suggestion_consider(&suggestion, scope->columns[i].column.name);
         suggestion_consider(&suggestion, scope->columns[i].qualifier);
     }
-    if (suggestion.best)
-        return suggestion_offer(&suggestion, compile_error(first->pos, "no column or alias '%s' in %s",
-                                                           first->text, scope->description));
-    return compile_error(first->pos,
-                         "'%s' is not a column or an alias, and as C# code, %s.%s is not supported yet",
-                         first->text, path, node->text);
+    bool has_namespace = strncmp(path, first->text, strlen(first->text)) != 0;
+    if (has_namespace || scope->count == 0)
+        return compile_error(first->pos, "the C# member %s.%s is not supported yet", path, node->text);
+    return suggestion_offer(
+        &suggestion,
+        compile_error(first->pos, "no column or alias '%s' in %s, and as C# code, %s.%s is not supported yet",
+                      first->text, scope->description, path, node->text));
 }
 
 /* Sets the use's receiver, or its owner if what stands before the dot is a type. */

@@ -4,7 +4,8 @@
 /* Widens the types of `columns` so that they hold those of `input` too. */
 static Status widen_columns(Column *columns, size_t count, const Rel *input, SourcePos pos) {
     if (input->column_count != count)
-        return compile_error(pos, "this side of the UNION has %zu columns, but the first has %zu",
+        return compile_error(pos,
+                             "the number of columns is %zu on this side of the UNION, but %zu on the first",
                              input->column_count, count);
     for (size_t i = 0; i < count; i++) {
         Type type = columns[i].type, other = input->columns[i].type;

@@ -20,7 +20,8 @@ static Status parse_values(Parser *parser, ValuesSource *values) {
         TRY(expect(parser, ")"));
         size_t width = values->cells.count - before;
         if (before && width != values->width)
-            return compile_error(pos, "this row has %zu values, but the first has %zu", width, values->width);
+            return compile_error(pos, "the number of values is %zu in this row, but %zu in the first", width,
+                                 values->width);
         values->width = width;
     } while (take(parser, ","));
     return STATUS_OK;
@@ -38,7 +39,7 @@ static Status parse_column_names(Parser *parser, ValuesSource *values) {
     } while (take(parser, ","));
     TRY(expect(parser, ")"));
     if (count == values->width) return STATUS_OK;
-    return compile_error(pos, "%zu columns are named, but each row has %zu values", count, values->width);
+    return compile_error(pos, "the number of names is %zu, but of values in a row %zu", count, values->width);
 }
 
 /* Only a variable can do without an alias, and a join has none. */

@@ -152,7 +152,7 @@ TEST(bad_queries_are_refused) {
         {"SELECT a.k FROM @t AS a JOIN @t AS b ON a.i < b.i", "ON takes only"},
         {"SELECT a.k FROM @t AS a JOIN @t AS b ON a.i == a.n", "ON takes only"},
         {"SELECT a.k FROM @t AS a JOIN @t AS b ON a.i == b.k", "cannot join"},
-        {"SELECT k FROM @t UNION ALL SELECT k, i FROM @t", "has 2 columns"},
+        {"SELECT k FROM @t UNION ALL SELECT k, i FROM @t", "number of columns is 2"},
         {"SELECT k FROM @t UNION ALL SELECT i FROM @t", "is string before, but int here"},
         {"SELECT * FROM (VALUES (1), ((int?) null)) AS T(a)", "int in the first row"},
         {"SELECT * FROM (VALUES (1)) AS T(a)", "dead code: @t"},
