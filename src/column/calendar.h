@@ -34,17 +34,13 @@ static inline bool ticks_are_valid(int64_t ticks) { return (uint64_t)ticks <= DA
 
 static inline bool year_is_leap(int year) { return (year & (year % 25 ? 3 : 15)) == 0; }
 
-/* The constant holds two bits for each month: its days beyond 28. */
-static inline int days_in_common_month(int month) { return 28 + (0x3BBEECC >> 2 * month & 3); }
-
 static inline int days_in_month(int year, int month) {
-    return days_in_common_month(month) + (month == 2 && year_is_leap(year));
+    return month == 2 ? 28 + year_is_leap(year) : 30 | (month ^ month >> 3);
 }
 
 static inline bool date_is_valid(Date date) {
-    if (date.year < 1 || date.year > MAX_YEAR || date.month < 1 || date.month > 12) return false;
-    if (LIKELY((unsigned)date.day - 1 < (unsigned)days_in_common_month(date.month))) return true;
-    return date.day == 29 && year_is_leap(date.year);
+    return date.year >= 1 && date.year <= MAX_YEAR && date.month >= 1 && date.month <= 12 && date.day >= 1 &&
+           date.day <= days_in_month(date.year, date.month);
 }
 
 static inline bool time_is_valid(int hour, int minute, int second) {

@@ -13,23 +13,24 @@ static const struct {
     size_t length;
 } kind_suffixes[4] = {[KIND_UTC] = {"Z", 1}, [KIND_LOCAL] = {"+00:00", 6}};
 
-/* Three numbers below 100, as digits in the places of `00:00:00`. */
-static inline uint64_t spread_pairs(uint64_t first, uint64_t second, uint64_t third) {
-    uint64_t pairs = first | second << 24 | third << 48;
-    uint64_t tens = (pairs * 103 >> 10) & 0x000F00000F00000F;
-    return (pairs << 8) - tens * ((10 << 8) - 1);
+/* The digits of a number below 100, from byte `place` of a word on. */
+static inline uint64_t two_digits_at(unsigned number, int place) {
+    return (uint64_t)(four_digits[number] >> 16) << 8 * place;
 }
 
 size_t print_round_trip(uint64_t value, char *out) {
     int64_t ticks = datetime_ticks(value);
     Date date = ticks_to_date(ticks);
-    TimeOfDay time = ticks_to_time(ticks);
-    unsigned century = (unsigned)date.year / 100;
-    store_u64(out, (century / 10 | century % 10 << 8) | ZERO_CHARS);
-    store_u64(out + 2, spread_pairs(date.year - 100 * century, date.month, date.day) | load_u64("00-00-00"));
-    out[10] = 'T';
-    store_u64(out + 11, spread_pairs(time.hour, time.minute, time.second) | load_u64("00:00:00"));
-    store_u64(out + 19, number_to_digits(time.fraction) | load_u64(".0000000"));
+    store_u64(out, four_digits[date.year] | two_digits_at(date.month, 5) | load_u64("0000-00-"));
+    store_u64(out + 8, two_digits_at(date.day, 0) | load_u64("00T00:00"));
+    uint64_t clock = 0, fraction = 0;
+    if ((uint64_t)ticks % TICKS_PER_DAY) { /* many columns hold only dates */
+        TimeOfDay time = ticks_to_time(ticks);
+        clock = two_digits_at(time.hour, 0) | two_digits_at(time.minute, 3) | two_digits_at(time.second, 6);
+        fraction = number_to_digits(time.fraction);
+    }
+    store_u64(out + 11, clock | load_u64("00:00:00"));
+    store_u64(out + 19, fraction | load_u64(".0000000"));
     memcpy(out + 27, kind_suffixes[datetime_kind(value)].text, sizeof kind_suffixes[0].text);
     return 27 + kind_suffixes[datetime_kind(value)].length;
 }

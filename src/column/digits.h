@@ -1,7 +1,7 @@
 /* Decimal digits, eight to a 64-bit word, and the powers that go with them.
  *
  * A digit word has a value from 0 to 9 in each byte, in the order of the text: its lowest byte is the most
- * significant digit. Nothing here branches on a digit or on how many there are. */
+ * significant digit. */
 #pragma once
 
 #include "base/common.h"
@@ -11,16 +11,14 @@
 #define WORD_BASE UINT64_C(100000000) /* one more than a word of digits holds */
 
 enum {
-    MAX_DIGIT_WORDS = 3,  /* enough for any 64-bit number */
-    MAX_EXACT_POWER = 22, /* of ten, in a double */
+    MAX_DIGIT_WORDS = 3,   /* enough for any 64-bit number */
+    MAX_POWER_OF_TEN = 19, /* in 64 bits */
     DOUBLE_FRACTION_BITS = 52,
     FLOAT_FRACTION_BITS = 23,
 };
 
-extern const uint64_t powers_of_five[MAX_EXACT_POWER + 1];
-extern const double real_powers_of_ten[MAX_EXACT_POWER + 1];
+extern const uint64_t powers_of_five[MAX_POWER_OF_TEN + 1];
 
-/* Wraps above 10^19. */
 static inline uint64_t power_of_ten(size_t exponent) { return powers_of_five[exponent] << exponent; }
 
 static inline uint64_t real_to_word(double value) { return load_u64(&value); }
@@ -41,22 +39,10 @@ static inline int real_exponent(uint64_t word) {
     return (int)(word >> DOUBLE_FRACTION_BITS) - 1023 - DOUBLE_FRACTION_BITS;
 }
 
-/* Each byte becomes the number that it makes with the next one. */
-static inline uint64_t digit_pairs(uint64_t digits) { return digits * 10 + (digits >> 8); }
+/* The four digits of each number below 10,000, as half a digit word. */
+extern const uint32_t four_digits[10000];
 
-static inline uint64_t digits_to_number(uint64_t digits) {
-    uint64_t pairs = digit_pairs(digits) & 0x00FF00FF00FF00FF;
-    uint64_t fours = (pairs * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
-    return fours * (1 + (UINT64_C(10000) << 32)) >> 32;
-}
-
-/* `number` is below WORD_BASE. Each step divides all parts at once, and puts each remainder above its
- * quotient: (part - quotient * divisor) << width | quotient. */
-static inline uint64_t number_to_digits(uint64_t number) {
-    uint64_t high = number * 109951163 >> 40;
-    uint64_t fours = (number << 32) - high * ((UINT64_C(10000) << 32) - 1);
-    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
-    uint64_t pairs = (fours << 16) - hundreds * ((100 << 16) - 1);
-    uint64_t tens = (pairs * 103 >> 10) & 0x000F000F000F000F;
-    return (pairs << 8) - tens * ((10 << 8) - 1);
+/* `number` is below WORD_BASE. */
+static inline uint64_t number_to_digits(uint32_t number) {
+    return four_digits[number / 10000] | (uint64_t)four_digits[number % 10000] << 32;
 }

@@ -2,6 +2,7 @@
 #include "column/number_format.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "column/number_picture.h"
 #include "column/number_print.h"

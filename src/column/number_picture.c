@@ -126,7 +126,8 @@ static void fill_place(Filler *filler) {
 }
 
 static void fill_point(Filler *filler) {
-    bool has_decimals = filler->layout.least_decimals || filler->numeral->count > MAX(filler->point, 0);
+    bool has_decimals = filler->layout.least_decimals ||
+                        (filler->layout.decimal_places && filler->numeral->count > MAX(filler->point, 0));
     if (filler->place == 0 && !filler->has_point && has_decimals) buffer_append(filler->out, ".", 1);
     filler->has_point = true;
 }

@@ -1,6 +1,8 @@
 /* ToString() of one number. */
 #include "column/number_print.h"
 
+#include <math.h>
+
 #include "column/number_format.h"
 #include "column/numeral.h"
 
@@ -33,24 +35,27 @@ ALWAYS_INLINE uint64_t shortest_digits(uint64_t significand, int exponent, size_
     return nearest + ((tens + 10 * up - nearest) & -(down | up));
 }
 
-/* Puts the point and `decimals` digits, without trailing zeros. Nothing is left of a fraction of zero. */
+/* Puts the point and `decimals` digits, without trailing zeros; nothing is left of a fraction of zero. A 1 in
+ * the place of the point keeps the leading zeros. */
 ALWAYS_INLINE char *put_fraction(char *point, uint64_t fraction, size_t decimals, size_t words) {
-    DigitWords digits = split_number(fraction, words);
-    char *out = point + 1, *end = point;
+    DigitWords digits = split_number(power_of_ten(decimals) + fraction, words);
+    char *end = put_digits(point, digits, words, 1);
     *point = '.';
+    uint64_t last = 0; /* the last word that is not zero */
 #pragma GCC unroll 3
-    for (size_t i = 0; i < words; i++) {
-        int64_t count = MIN(MAX((int64_t)decimals - 8 * (int64_t)(words - 1 - i), 0), 8);
-        uint64_t word = digits.words[i] >> (-8 * count & 63);
-        store_u64(out, word | ZERO_CHARS);
-        end += (out + significant_bytes(word) - end) & -(ptrdiff_t)(word != 0);
-        out += count;
+    for (size_t i = words; i-- > 0;) {
+        uint64_t looking = -(uint64_t)(last == 0);
+        last |= digits.words[i] & looking;
+        end -= 8 & looking;
     }
-    return end;
+    return end + significant_bytes(last) - (fraction == 0);
 }
 
-/* Has no exponent, and is small enough to have bits after the point. */
-ALWAYS_INLINE char *put_plain_real(char *out, double size, bool single) {
+/* From here up, a double has at most MAX_POWER_OF_TEN decimals. */
+#define LEAST_USUAL_REAL 0x1p-11
+
+/* For a size from LEAST_USUAL_REAL up, with bits after the point. */
+ALWAYS_INLINE char *put_usual_real(char *out, double size, bool single) {
     int unused_bits = single ? DOUBLE_FRACTION_BITS - FLOAT_FRACTION_BITS : 0;
     uint64_t word = real_to_word(size), whole = (int64_t)size;
     size_t decimals;
@@ -76,9 +81,9 @@ static char *put_unusual_real(char *out, double value, bool single) {
 ALWAYS_INLINE size_t print_real(double value, bool single, char *out) {
     double size = fabs(value),
            least_whole = (uint64_t)1 << (single ? FLOAT_FRACTION_BITS : DOUBLE_FRACTION_BITS);
-    if (UNLIKELY(!(size >= LEAST_PLAIN_REAL && size < least_whole)))
+    if (UNLIKELY(!(size >= LEAST_USUAL_REAL && size < least_whole)))
         return put_unusual_real(out, value, single) - out;
-    return put_plain_real(put_sign(out, value < 0), size, single) - out;
+    return put_usual_real(put_sign(out, value < 0), size, single) - out;
 }
 
 size_t print_double(double value, char *out) { return print_real(value, false, out); }

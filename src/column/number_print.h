@@ -4,8 +4,6 @@
  * write up to 8 bytes past that. `words` is a constant: the count of digit words that the number fits in. */
 #pragma once
 
-#include <math.h>
-
 #include "column/digits.h"
 
 /* A number with leading zeros, most significant word first. */
@@ -53,26 +51,6 @@ ALWAYS_INLINE char *put_natural(char *out, uint64_t number, size_t words) {
 
 /* How many bytes of a digit word are left without its trailing zeros. */
 static inline size_t significant_bytes(uint64_t digits) {
-    return (63 - __builtin_clzll(digits << 1 | 1) + 7) / 8;
-}
-
-/* Reals below this are written with an exponent. */
-#define LEAST_PLAIN_REAL 1e-4
-
-/* Puts a double that has at most `decimals` decimals and fits in `words` (1 or 2), or else returns NULL.
- *
- * The division is what a reader would do, so the digits read back. Two different numbers of at most 15 digits
- * never read as the same double, so no shorter text reads back too. */
-ALWAYS_INLINE char *put_short_double(char *out, double value, size_t decimals, double scale, size_t words) {
-    double size = fabs(value), scaled = size * scale + 0.5;
-    if (UNLIKELY(!(scaled < (words == 1 ? 1e8 : 1e15)))) return NULL;
-    int64_t number = (int64_t)scaled;
-    if (UNLIKELY(real_to_word((double)number / scale) != real_to_word(size))) return NULL;
-    if (UNLIKELY((uint64_t)number - 1 < (uint64_t)(LEAST_PLAIN_REAL * scale))) return NULL;
-    DigitWords digits = split_number(number, words);
-    char *point =
-        put_digits(put_sign(out, real_to_word(value) >> 63), digits, words, decimals + 1) - decimals;
-    uint64_t fraction = digits.words[words - 1] >> 8 * (8 - decimals) << 8;
-    store_u64(point, fraction ^ load_u64(".0000000"));
-    return point + significant_bytes(fraction);
+    /* Not by leading zeros: on x86-64's baseline, AMD processors count those slowly. */
+    return (70u - __builtin_ctzll(__builtin_bswap64(digits) | (uint64_t)1 << 63)) / 8;
 }

@@ -1,9 +1,11 @@
-/* A column of numbers starts with the narrowest printer, and moves to the next for good at the first value
- * that does not suit it. So no branch depends on the size of each value. */
+/* A column of numbers starts with the narrowest printer, and moves to the next for good when values do not
+ * suit it. So no branch depends on the size of each value. */
 #include "column/print.h"
 
+#include "column/lanes.h"
 #include "column/number_format.h"
 #include "column/number_print.h"
+#include "column/order.h"
 
 _Static_assert(sizeof((Cell *)0)->text >= MAX((size_t)NUMBER_TEXT_ROOM, (size_t)DATETIME_TEXT_ROOM),
                "a cell must have the room that printers need");
@@ -37,22 +39,85 @@ ALWAYS_INLINE void print_integers(Run run, bool is_signed) {
     print_integers_that_fit(&run, is_signed, MAX_DIGIT_WORDS);
 }
 
-ALWAYS_INLINE void print_short_doubles(Run *run, size_t decimals, double scale, size_t words) {
-    while (run->word < run->end) {
-        char *end = put_short_double(run->cell->text, real_from_word(*run->word), decimals, scale, words);
-        if (!end) return;
-        end_cell(run, end - run->cell->text);
+/* Reals with few decimals, such as prices, are printed as integers with a point put in. */
+typedef struct Scaling {
+    size_t decimals;
+    double factor; /* 10^decimals */
+    double limit;  /* below this, neighbouring reals are less than 1 apart once scaled */
+    size_t words;  /* of digits, up to the limit */
+    bool single;
+} Scaling;
+
+static const Scaling float_cents = {2, 1e2, 0x1p23, 1, .single = true};
+static const Scaling double_cents = {2, 1e2, 1e8, 1, .single = false};
+static const Scaling double_millionths = {6, 1e6, 0x1p51, 2, .single = false};
+
+enum { MISFIT = -1, CHUNK = 64 };
+
+/* The size of each real times the factor, if that integer reads back as the real; the division is what a
+ * reader would do. Below the limit no other integer does, so no text with fewer decimals is missed. Else
+ * MISFIT. */
+ALWAYS_INLINE Lanes scale_reals(Lanes reals, const Scaling *scaling) {
+    typedef float FloatLanes __attribute__((vector_size(LANES * sizeof(float))));
+    RealLanes size = (RealLanes)(reals & ~SIGN_BIT), scaled = size * scaling->factor;
+    RealLanes raised = scaled + 0x1p52; /* rounds to an integer, which is then in the low bits */
+    RealLanes rounded = raised - 0x1p52, back = rounded / scaling->factor;
+    if (scaling->single) back = __builtin_convertvector(__builtin_convertvector(back, FloatLanes), RealLanes);
+    Lanes misfit = (Lanes)(back != size) | (Lanes)(rounded >= scaling->limit);
+    if (scaling->decimals > 4)
+        misfit |= (Lanes)(size < 1e-4) & (Lanes)(size != 0); /* these get an exponent */
+    return ((Lanes)raised ^ real_to_word(0x1p52)) | misfit;
+}
+
+ALWAYS_INLINE char *put_scaled(char *out, uint64_t number, const Scaling *scaling) {
+    size_t decimals = scaling->decimals;
+    DigitWords digits = split_number(number, scaling->words);
+    char *point = put_digits(out, digits, scaling->words, decimals + 1) - decimals;
+    uint64_t fraction = digits.words[scaling->words - 1] >> 8 * (8 - decimals) << 8;
+    store_u64(point, fraction | load_u64(".0000000"));
+    return point + significant_bytes(fraction);
+}
+
+ALWAYS_INLINE void print_any_real(Run *run, bool single) {
+    double value = real_from_word(*run->word);
+    end_cell(run, single ? print_float(value, run->cell->text) : print_double(value, run->cell->text));
+}
+
+/* Returns the count of misfits. In one loop, the two steps make too long a chain for the processor to
+ * overlap. */
+ALWAYS_INLINE size_t print_scaled_chunk(Run *run, const Scaling *scaling) {
+    int64_t numbers[CHUNK];
+    size_t count = MIN(run->end - run->word, CHUNK), misfits = 0;
+    for (size_t i = 0; i < count; i += LANES) {
+        Lanes scaled = scale_reals((Lanes){run->word[i], run->word[MIN(i + 1, count - 1)]}, scaling);
+        memcpy(&numbers[i], &scaled, sizeof scaled);
     }
+    for (size_t i = 0; i < count; i++) {
+        char *text = run->cell->text;
+        if (UNLIKELY(numbers[i] == MISFIT)) {
+            print_any_real(run, scaling->single);
+            misfits++;
+        } else {
+            end_cell(run, put_scaled(put_sign(text, *run->word >> 63), numbers[i], scaling) - text);
+        }
+    }
+    return misfits;
+}
+
+ALWAYS_INLINE void print_reals_that_fit(Run *run, const Scaling *scaling) {
+    for (size_t misfits = 0; run->word < run->end && misfits <= CHUNK / 4;)
+        misfits = print_scaled_chunk(run, scaling);
 }
 
 static void print_doubles(Run run) {
-    print_short_doubles(&run, 2, 1e2, 1);
-    print_short_doubles(&run, 6, 1e6, 2);
-    while (run.word < run.end) end_cell(&run, print_double(real_from_word(*run.word), run.cell->text));
+    print_reals_that_fit(&run, &double_cents);
+    print_reals_that_fit(&run, &double_millionths);
+    while (run.word < run.end) print_any_real(&run, false);
 }
 
 static void print_floats(Run run) {
-    while (run.word < run.end) end_cell(&run, print_float(real_from_word(*run.word), run.cell->text));
+    print_reals_that_fit(&run, &float_cents);
+    while (run.word < run.end) print_any_real(&run, true);
 }
 
 static void print_bools(Run run) {
