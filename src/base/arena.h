@@ -23,6 +23,9 @@ __attribute__((returns_nonnull)) static inline char *arena_bytes(Arena *arena, s
     return bytes;
 }
 
+/* Undoes the last allocation, from `bytes` on. */
+static inline void arena_give_back(Arena *arena, char *bytes) { arena->next = bytes; }
+
 /* Aligned to 16 bytes. */
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size);
 __attribute__((returns_nonnull)) void *arena_zeroed(Arena *arena, size_t size);
@@ -32,8 +35,9 @@ __attribute__((returns_nonnull)) char *arena_text(Arena *arena, const char *byte
 __attribute__((returns_nonnull)) PRINTF_LIKE(2) char *arena_printf(Arena *arena, const char *format, ...);
 
 #define ARENA_NEW(arena, Item, count) ((Item *)arena_zeroed(arena, sizeof(Item) * (count)))
-#define ARENA_ARRAY(arena, Item, count) ((Item *)arena_alloc(arena, sizeof(Item) * (count))) /* not zeroed \
-                                                                                              */
+#define ARENA_ARRAY(arena, Item, count)                                \
+    ((Item *)arena_alloc(arena, sizeof(Item) * (count))) /* not zeroed \
+                                                          */
 
 /* Appends to an array that began as NULL and has grown only this way; its capacity follows from its count. */
 #define ARENA_PUSH(arena, items, count, ...)                             \

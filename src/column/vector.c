@@ -26,23 +26,39 @@ Vector vector_from(const Vector *vector, size_t first) {
     return rest;
 }
 
+static void copy_values(const Vector *from, const uint32_t *restrict rows, size_t count, void *restrict to) {
+    if (!rows) {
+        memcpy(to, from->data, count * value_size(from->type));
+    } else if (holds_strings(from)) {
+        const Str *strings = from->str;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) ((Str *)to)[i] = strings[rows[i]];
+    } else {
+        const uint64_t *words = from->u64;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) ((uint64_t *)to)[i] = words[rows[i]];
+    }
+}
+
+void vector_copy(const Vector *from, Selection selection, Vector *to) {
+    copy_values(from, selection.rows, selection.count, to->data);
+    const uint8_t *nulls = from->nulls;
+    uint8_t *out = to->nulls;
+    if (!out) return;
+    if (!nulls)
+        memset(out, 0, selection.count);
+    else if (!selection.rows)
+        memcpy(out, nulls, selection.count);
+    else
+        for (size_t i = 0; i < selection.count; i++) out[i] = nulls[selection.rows[i]];
+}
+
 Vector vector_gather(const Vector *vector, Selection selection, Arena *arena) {
-    const uint32_t *restrict rows = selection.rows;
-    if (!rows || !vector->data) return *vector;
+    if (!selection.rows || !vector->data) return *vector;
     Vector out = vector_new(vector->type, selection.count, arena);
     out.constant = vector->constant;
-    if (holds_strings(vector)) {
-        const Str *from = vector->str;
-        for (size_t i = 0; i < selection.count; i++) out.str[i] = from[rows[i]];
-    } else {
-        const uint64_t *from = vector->u64;
-        for (size_t i = 0; i < selection.count; i++) out.u64[i] = from[rows[i]];
-    }
-    const uint8_t *nulls = vector->nulls;
-    if (nulls) {
-        out.nulls = arena_alloc(arena, selection.count);
-        for (size_t i = 0; i < selection.count; i++) out.nulls[i] = nulls[rows[i]];
-    }
+    if (vector->nulls) out.nulls = arena_alloc(arena, selection.count);
+    vector_copy(vector, selection, &out);
     return out;
 }
 
@@ -72,5 +88,24 @@ Batch batch_gather(const Batch *batch, Selection selection, Arena *arena) {
     Batch out = batch_new(selection.count, batch->column_count, arena);
     for (size_t c = 0; c < out.column_count; c++)
         out.columns[c] = vector_gather(&batch->columns[c], selection, arena);
+    return out;
+}
+
+Batch batch_slice(const Batch *batch, size_t first, size_t count, Arena *arena) {
+    Batch out = batch_new(MIN(count, batch->rows - first), batch->column_count, arena);
+    for (size_t c = 0; c < out.column_count; c++) out.columns[c] = vector_from(&batch->columns[c], first);
+    return out;
+}
+
+Batch batch_pick(const Batch *batch, const uint32_t *columns, size_t count, Arena *arena) {
+    Batch out = batch_new(batch->rows, count, arena);
+    for (size_t c = 0; c < count; c++) out.columns[c] = batch->columns[columns[c]];
+    return out;
+}
+
+Batch batch_keep(const Batch *batch, const Type *types, Arena *arena) {
+    Batch out = batch_new(batch->rows, batch->column_count, arena);
+    for (size_t c = 0; c < out.column_count; c++)
+        if (types[c].id != TYPE_NONE) out.columns[c] = batch->columns[c];
     return out;
 }

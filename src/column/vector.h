@@ -22,7 +22,7 @@ typedef struct Vector {
 } Vector;
 
 typedef struct Batch {
-    size_t rows; /* at most BATCH_ROWS */
+    size_t rows; /* at most BATCH_ROWS, when it passes between operators */
     size_t column_count;
     Vector *columns;
 } Batch;
@@ -60,6 +60,8 @@ Vector vector_repeat(TypeId type, Value value, size_t rows, Arena *arena);
 Vector vector_from(const Vector *vector, size_t first);
 /* The selected rows, in the selection's order. Long text is shared, and so is all if `rows` is NULL. */
 Vector vector_gather(const Vector *vector, Selection selection, Arena *arena);
+/* The same into `to`, which has room for them, and has `nulls` if `from` has. */
+void vector_copy(const Vector *from, Selection selection, Vector *to);
 
 Value vector_get(const Vector *vector, size_t row);
 /* `vector->nulls` must exist if the value is null. */
@@ -68,3 +70,11 @@ void vector_set(Vector *vector, size_t row, Value value);
 /* Every column starts as TYPE_NONE. */
 Batch batch_new(size_t rows, size_t column_count, Arena *arena);
 Batch batch_gather(const Batch *batch, Selection selection, Arena *arena);
+/* At most `count` rows from `first` on, sharing the batch's memory. */
+Batch batch_slice(const Batch *batch, size_t first, size_t count, Arena *arena);
+/* The given columns, sharing the batch's memory. */
+Batch batch_pick(const Batch *batch, const uint32_t *columns, size_t count, Arena *arena);
+/* The same columns, but TYPE_NONE where `types` has it, so that no time is spent on those. */
+Batch batch_keep(const Batch *batch, const Type *types, Arena *arena);
+
+static inline Selection batch_all_rows(const Batch *batch) { return (Selection){NULL, batch->rows}; }

@@ -1,0 +1,120 @@
+#include "cluster/coordinator.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cluster/commit.h"
+#include "cluster/node_memory.h"
+#include "cluster/stats.h"
+#include "formats/text_reader.h"
+#include "plan/explain.h"
+
+typedef struct Coordinator {
+    Dispatcher dispatcher; /* first, so that its address is the coordinator's */
+    Cluster *cluster;
+    Job *job;
+    Commit commit;
+    JobStats stats;
+    unsigned runs;  /* of the present stage */
+    double started; /* its first run */
+} Coordinator;
+
+/* Ranks know only byte offsets. Counting the lines before one is left until there is an error to report. */
+static void locate_in_input(const Stage *stage, const Error *error, Buffer *place) {
+    const Step *step = stage_step(stage, error->input_source);
+    TextFile file = stage_text_file(stage, step, error->input_file);
+    RecordSyntax syntax = text_record_syntax(&step->extract.options, step->extract.fields.count);
+    uint64_t line;
+    Status counted = records_line_at(&syntax, &file, error->input_offset, &line);
+    buffer_printf(place, "%s", file.path.shown);
+    if (!counted.error) buffer_printf(place, ":%" PRIu64, line);
+    status_free(counted);
+}
+
+static Status empty_outputs(const Stage *stage) {
+    for (size_t i = 0; i < stage->steps.count; i++) {
+        const Step *step = stage_step(stage, i);
+        if (step->kind == STEP_OUTPUT &&
+            truncate(STAGE_ITEMS(stage, char, step->output.pending_path), 0) != 0)
+            return system_error("write", STAGE_ITEMS(stage, char, step->output.name));
+    }
+    return STATUS_OK;
+}
+
+static Status run_stage(Dispatcher *dispatcher, const Stage *stage, uint64_t *counts) {
+    Coordinator *coordinator = (Coordinator *)dispatcher;
+    int rank_count = cluster_rank_count(coordinator->cluster);
+    if (coordinator->runs++ == 0)
+        coordinator->started = clock_seconds();
+    else
+        TRY(empty_outputs(stage));
+    StageResult result = {.counts = counts};
+    if (coordinator->job->stats_path) {
+        result.ranks = memory_alloc(rank_count * sizeof *result.ranks);
+        result.step_rows = memory_alloc(rank_count * stage->steps.count * sizeof *result.step_rows);
+    }
+    Status status = worker_lead_stage(coordinator->cluster, stage, &result);
+    if (status.error && status.error->in_input)
+        locate_in_input(stage, status.error, &coordinator->job->input_place);
+    if (!status.error && result.ranks)
+        stats_add_stage(&coordinator->stats, stage, coordinator->job->script, &result, rank_count,
+                        coordinator->runs, clock_seconds() - coordinator->started);
+    if (!status.error) coordinator->runs = 0;
+    memory_free(result.ranks);
+    memory_free(result.step_rows);
+    return status;
+}
+
+static const char *pending_path(Dispatcher *dispatcher, const Rel *output) {
+    return ((Coordinator *)dispatcher)->commit.outputs[output->id].pending;
+}
+
+/* The figures are also written at the start, so that a bad path for them is not found only after hours. */
+static Status run_job(Coordinator *coordinator) {
+    const Job *job = coordinator->job;
+    PlanOptions options = {cluster_rank_count(coordinator->cluster), job->extent_size, memory_limit()};
+    double start = clock_seconds();
+    TRY(commit_prepare(&coordinator->commit, job->plan));
+    if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
+    Status status = plan_job(job->plan, &options, &coordinator->dispatcher);
+    if (job->stats_path)
+        status = status_first(status, stats_write(&coordinator->stats, job->stats_path, options.rank_count,
+                                                  clock_seconds() - start));
+    TRY(status);
+    return commit_apply(&coordinator->commit);
+}
+
+Status coordinator_run(Cluster *cluster, Job *job) {
+    Coordinator coordinator = {{run_stage, pending_path}, cluster, .job = job};
+    Status status = run_job(&coordinator);
+    commit_end(&coordinator.commit);
+    buffer_free(&coordinator.stats.stages);
+    return status;
+}
+
+typedef struct Explainer {
+    Dispatcher dispatcher;
+    const Script *script;
+    Buffer *out;
+} Explainer;
+
+static Status print_stage(Dispatcher *dispatcher, const Stage *stage, uint64_t *counts) {
+    (void)counts; /* the planner's guesses stand */
+    explain_stage(stage, ((Explainer *)dispatcher)->script, ((Explainer *)dispatcher)->out);
+    return STATUS_OK;
+}
+
+static const char *no_pending_path(Dispatcher *dispatcher, const Rel *output) {
+    (void)dispatcher;
+    return output->output.path.host;
+}
+
+Status coordinator_explain(const Job *job, int rank_count, uint64_t memory, Buffer *out) {
+    Explainer explainer = {{print_stage, no_pending_path}, job->script, out};
+    buffer_printf(out, "%d rank%s. Joins and sorts are planned again from real sizes when the job runs.\n",
+                  rank_count, rank_count == 1 ? "" : "s");
+    PlanOptions options = {rank_count, job->extent_size, memory ? memory : node_memory_share(1)};
+    return plan_job(job->plan, &options, &explainer.dispatcher);
+}

@@ -1,0 +1,118 @@
+#include "cluster/worker.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cluster/pipeline.h"
+
+/* What rank 0 sends before each stage. */
+typedef struct Order {
+    uint64_t stage_size; /* 0 ends the job */
+    uint64_t wants_step_rows;
+} Order;
+
+/* In words, since MPI counts in int. */
+static void broadcast(Cluster *cluster, void *bytes, size_t size, int root) {
+    MPI_Request request;
+    MPI_Ibcast(bytes, (int)(size / 8), MPI_UINT64_T, root, cluster->comm, &request);
+    link_await(cluster->link, &request);
+}
+
+static void gather(Cluster *cluster, const void *mine, size_t size, void *all) {
+    MPI_Request request;
+    MPI_Igather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, cluster->comm, &request);
+    link_await(cluster->link, &request);
+}
+
+/* Gives every rank the error that came earliest in the input, which is the same at any rank count. */
+static Status agree_on_failure(Cluster *cluster, Status mine, Progress progress) {
+    bool has_failed = mine.error && mine.error->kind != ERROR_CANCELLED;
+    struct {
+        long progress;
+        int rank;
+    } earliest = {has_failed ? progress : NO_FAILURE, cluster->rank};
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &earliest, 1, MPI_LONG_INT, MPI_MINLOC, cluster->comm, &request);
+    link_await(cluster->link, &request);
+    if (earliest.progress == NO_FAILURE) return mine;
+    if (!mine.error) mine.error = memory_zeroed(sizeof(Error));
+    broadcast(cluster, mine.error, sizeof(Error), earliest.rank);
+    return mine;
+}
+
+static Store **store_at(Cluster *cluster, uint32_t id) {
+    while (cluster->stores.size <= id * sizeof(Store *))
+        buffer_append(&cluster->stores, &(Store *){NULL}, sizeof(Store *));
+    return (Store **)cluster->stores.bytes + id;
+}
+
+static void drop_store(Cluster *cluster, uint32_t id) {
+    store_free(*store_at(cluster, id));
+    *store_at(cluster, id) = NULL;
+}
+
+/* What a stage that is run again stored the first time is thrown away here. */
+static void make_stores(Cluster *cluster, const Stage *stage) {
+    for (size_t i = 0; i < stage->steps.count; i++) {
+        const Step *step = stage_step(stage, i);
+        if (!step_fills_store(step->kind)) continue;
+        drop_store(cluster, step->store);
+        *store_at(cluster, step->store) = store_new(step->partition_count);
+    }
+}
+
+static void report(Cluster *cluster, StageRun *run, Order order, StageResult *result) {
+    size_t step_count = run->stage->steps.count;
+    MPI_Request request;
+    MPI_Ireduce(run->counts, result->counts, (int)stage_counts_offset(run->stage, step_count), MPI_UINT64_T,
+                MPI_SUM, 0, cluster->comm, &request);
+    link_await(cluster->link, &request);
+    if (!order.wants_step_rows) return;
+    gather(cluster, &run->stats, sizeof run->stats, result->ranks);
+    uint64_t *rows = ARENA_NEW(&run->arena, uint64_t, step_count);
+    for (size_t i = 0; i < step_count; i++) rows[i] = run->operators[i].rows;
+    gather(cluster, rows, step_count * sizeof *rows, result->step_rows);
+}
+
+static Status run_stage(Cluster *cluster, const Stage *stage, Order order, StageResult *result) {
+    double start = clock_seconds();
+    make_stores(cluster, stage);
+    StageRun run = {stage, link_exchange(cluster->link), .stores = store_at(cluster, 0)};
+    link_begin_stage(cluster->link);
+    Progress progress;
+    Status status = pipeline_run(&run, cluster->link, &progress);
+    if (status.error) link_cancel(cluster->link);
+    LinkTraffic traffic;
+    Status late = link_end_stage(cluster->link, &traffic);
+    bool was_cancelled = status.error && status.error->kind == ERROR_CANCELLED;
+    status = was_cancelled ? status_first(late, status) : status_first(status, late);
+    status = agree_on_failure(cluster, status, progress);
+    pipeline_close(&run);
+
+    run.stats.seconds = clock_seconds() - start;
+    run.stats.bytes_sent = traffic.bytes;
+    run.stats.compressed_bytes_sent = traffic.compressed_bytes;
+    run.stats.peak_memory = memory_peak();
+    if (!status.error) report(cluster, &run, order, result);
+    for (size_t i = 0; i < stage->spent_stores.count && !status.error; i++)
+        drop_store(cluster, STAGE_ITEMS(stage, uint32_t, stage->spent_stores)[i]);
+    arena_free(&run.arena);
+    return status;
+}
+
+Status worker_lead_stage(Cluster *cluster, const Stage *stage, StageResult *result) {
+    Order order = {stage->size, result->step_rows != NULL};
+    broadcast(cluster, &order, sizeof order, 0);
+    broadcast(cluster, (void *)stage, stage->size, 0);
+    return run_stage(cluster, stage, order, result);
+}
+
+void worker_serve(Cluster *cluster) {
+    for (Order order = {0}; broadcast(cluster, &order, sizeof order, 0), order.stage_size > 0;) {
+        Stage *stage = memory_alloc(order.stage_size);
+        broadcast(cluster, stage, order.stage_size, 0);
+        status_free(run_stage(cluster, stage, order, &(StageResult){0}));
+        memory_free(stage);
+    }
+    for (uint32_t id = 0; id < cluster->stores.size / sizeof(Store *); id++) drop_store(cluster, id);
+    buffer_free(&cluster->stores);
+}

@@ -1,0 +1,25 @@
+/* One rank's part in a stage. Every rank reaches every collective here, failed or not. */
+#pragma once
+
+#include "cluster/cluster.h"
+#include "operators/operator.h"
+#include "shuffle/link.h"
+
+struct Cluster {
+    MPI_Comm comm;
+    int rank, rank_count;
+    Link *link;
+    Buffer stores; /* Store *, by id */
+};
+
+/* What rank 0 learns from a stage. */
+typedef struct StageResult {
+    uint64_t *counts;    /* see stage_counts_offset */
+    RankStats *ranks;    /* for each rank; NULL if no one asks */
+    uint64_t *step_rows; /* for each rank and step; the same */
+} StageResult;
+
+/* Rank 0: runs a stage on all ranks. A failure is the earliest of any rank's. */
+MUST_USE Status worker_lead_stage(Cluster *cluster, const Stage *stage, StageResult *result);
+/* Rank 0 ends the job with this; the others run its stages in it until then. */
+void worker_serve(Cluster *cluster);

@@ -1,0 +1,106 @@
+#include "partition/file_set.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "partition/pattern.h"
+
+#define CATALOG_FOLDER "_catalog_"
+
+typedef struct Search {
+    Pattern pattern;
+    size_t root_length; /* bytes of a host path that messages leave out */
+    bool is_set;        /* it has a pattern, so what is missing is merely no match */
+    Arena *arena;
+    InputFile **files;
+    size_t *file_count;
+} Search;
+
+Status file_set_names(const char *written, Arena *arena, const char ***names, size_t *count) {
+    ResolvedPath path;
+    Pattern pattern;
+    TRY(path_resolve("/", written, arena, &path));
+    TRY(pattern_parse(path.shown, arena, &pattern));
+    *names = NULL;
+    *count = 0;
+    for (size_t i = 0; i < pattern.count; i++) {
+        const char *name = pattern.parts[i].name;
+        for (size_t seen = 0; name && seen < *count; seen++)
+            if (strcmp((*names)[seen], name) == 0) name = NULL;
+        if (name) ARENA_PUSH(arena, *names, *count, name);
+    }
+    return STATUS_OK;
+}
+
+static bool is_missing(void) { return errno == ENOENT || errno == ENOTDIR; }
+
+static Status add_file(Search *search, const char *host) {
+    ResolvedPath path = {host, host + search->root_length};
+    struct stat about;
+    if (stat(host, &about) != 0) {
+        if (!is_missing()) return system_error("read", path.shown);
+        if (search->is_set) return STATUS_OK;
+        return status_hint(run_error("the input file '%s' does not exist", path.shown), "looked for %s",
+                           host);
+    }
+    if (!S_ISREG(about.st_mode))
+        return search->is_set ? STATUS_OK : run_error("the input '%s' is not a regular file", path.shown);
+    TRY(path_check_uncompressed(&path));
+    InputFile file = {path, about.st_size, pattern_values(&search->pattern, search->arena)};
+    ARENA_PUSH(search->arena, *search->files, *search->file_count, file);
+    return STATUS_OK;
+}
+
+static int is_visible(const struct dirent *entry) {
+    const char *name = entry->d_name;
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, CATALOG_FOLDER) != 0 &&
+           strncmp(name, PENDING_FILE_PREFIX, strlen(PENDING_FILE_PREFIX)) != 0;
+}
+
+static Status search_folder(Search *search, const char *folder, size_t first);
+
+/* Goes on from a name that has matched the step which starts at part `first`. */
+static Status enter(Search *search, const char *folder, const char *name, size_t first) {
+    size_t slash = first;
+    while (search->pattern.parts[slash].kind != PATTERN_SLASH) slash++;
+    bool is_last = slash + 1 == search->pattern.count;
+    const char *path = arena_printf(search->arena, "%s%s%s", folder, name, is_last ? "" : "/");
+    return is_last ? add_file(search, path) : search_folder(search, path, slash + 1);
+}
+
+/* `folder` is empty or ends in a slash. */
+static Status search_folder(Search *search, const char *folder, size_t first) {
+    const PatternPart *part = &search->pattern.parts[first];
+    if (part->kind == PATTERN_SLASH) return enter(search, folder, "", first);
+    if (part->kind == PATTERN_TEXT && part[1].kind == PATTERN_SLASH) {
+        const char *name = arena_text(search->arena, part->text, part->length);
+        return pattern_match(&search->pattern, first, name) ? enter(search, folder, name, first) : STATUS_OK;
+    }
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0) return is_missing() ? STATUS_OK : system_error("list", folder);
+    Status status = STATUS_OK;
+    for (int i = 0; i < count; i++) {
+        if (!status.error && pattern_match(&search->pattern, first, entries[i]->d_name))
+            status = enter(search, folder, entries[i]->d_name, first);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+Status file_set_find(const char *data_root, const char *written, const PathColumn *columns,
+                     size_t column_count, Arena *arena, InputFile **files, size_t *file_count) {
+    ResolvedPath path;
+    TRY(path_resolve(data_root, written, arena, &path));
+    Search search = {
+        .root_length = path.shown - path.host, .is_set = strchr(path.shown, '{'), .arena = arena};
+    search.files = files;
+    search.file_count = file_count;
+    TRY(pattern_parse(path.shown, arena, &search.pattern));
+    TRY(pattern_bind(&search.pattern, columns, column_count));
+    return status_as(search_folder(&search, arena_text(arena, path.host, search.root_length), 0),
+                     ERROR_COMPILE);
+}

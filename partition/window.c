@@ -1,0 +1,146 @@
+#include "partition/window.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "column/str.h"
+
+#define READ_SIZE (128 * KIB) /* stays in the second-level cache until it is converted */
+#define LEAST_READ (2 * KIB)
+
+static const struct {
+    const char *bytes, *encoding, *spelling;
+    size_t size;
+} marks[] = {
+    {"\xEF\xBB\xBF", "", "Encoding.UTF8", 3},
+    {"\xFF\xFE\0\0", "UTF-32LE", "Encoding.UTF32", 4},
+    {"\xFF\xFE", "UTF-16LE", "Encoding.Unicode", 2},
+    {"\xFE\xFF", "UTF-16BE", "Encoding.BigEndianUnicode", 2},
+};
+
+bool encoding_is_ascii(const char *encoding) { return strcasestr(encoding, "ASCII"); }
+
+bool encoding_needs_decoding(const char *encoding) { return *encoding && !encoding_is_ascii(encoding); }
+
+Status error_in_row(Status status, uint64_t offset) {
+    if (!status.error) return status;
+    status.error->in_input = true;
+    status.error->input_offset = offset;
+    return status;
+}
+
+static Status read_file(Window *window, char *into, size_t size) {
+    size_t got;
+    TRY(file_read_at(window->fd, window->file.path.shown, window->file_offset, into, size, &got));
+    return got == size ? STATUS_OK
+                       : run_error("'%s' became shorter while it was read", window->file.path.shown);
+}
+
+static Status pass_mark(Window *window) {
+    char head[4];
+    size_t size = MIN(sizeof head, window->file.size);
+    TRY(read_file(window, head, size));
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (size < marks[i].size || memcmp(head, marks[i].bytes, marks[i].size) != 0) continue;
+        if (strcasecmp(marks[i].encoding, window->file.encoding) != 0)
+            return error_in_row(
+                status_hint(run_error("the file's byte order mark is that of another encoding"),
+                            "give the extractor encoding: %s", marks[i].spelling),
+                0);
+        window->offset = window->file_offset = marks[i].size;
+        break;
+    }
+    return STATUS_OK;
+}
+
+static void close_file(Window *window) {
+    if (window->is_open) close(window->fd);
+    if (window->decoder) iconv_close(window->decoder);
+    window->is_open = false;
+    window->decoder = NULL;
+}
+
+static Status open_file(Window *window, const TextFile *file) {
+    close_file(window);
+    window->fd = open(file->path.host, O_RDONLY | O_CLOEXEC);
+    if (window->fd < 0) return system_error("read", file->path.shown);
+    window->is_open = true;
+    if (!encoding_needs_decoding(file->encoding)) return STATUS_OK;
+    iconv_t decoder = iconv_open("UTF-8", file->encoding);
+    if ((intptr_t)decoder == -1) return system_error("decode", file->encoding);
+    window->decoder = decoder;
+    return STATUS_OK;
+}
+
+Status window_open(Window *window, const TextFile *file, uint64_t offset, uint64_t wanted_end) {
+    if (!window->is_open || window->decoder || window->file.path.host != file->path.host)
+        TRY(open_file(window, file));
+    window->file = *file;
+    window->text =
+        (char *)memset(buffer_reserve(&window->buffer, WINDOW_PADDING), 0, WINDOW_PADDING) + WINDOW_PADDING;
+    window->length = 0;
+    window->offset = window->file_offset = offset;
+    window->wanted_end = wanted_end;
+    window->at_end = false;
+    return offset == 0 ? pass_mark(window) : STATUS_OK;
+}
+
+/* Gives the text before an invalid byte first, so that the error comes when the reader is at its row. */
+static Status read_decoded(Window *window, char *into, size_t *size) {
+    size_t raw_size = MIN(*size / 4 + 4, window->file.size - window->file_offset), room = *size;
+    char *raw = buffer_reserve(&window->undecoded, raw_size);
+    TRY(read_file(window, raw, raw_size));
+    size_t left = raw_size;
+    iconv(window->decoder, &raw, &left, &into, &room);
+    if (left > 0 && left == raw_size)
+        return error_in_row(status_hint(run_error("the text is not valid %s", window->file.encoding),
+                                        "give the extractor the file's real encoding"),
+                            window->offset);
+    window->file_offset += raw_size - left;
+    if (window->file_offset == window->file.size) iconv(window->decoder, NULL, NULL, &into, &room);
+    *size -= room;
+    return STATUS_OK;
+}
+
+static Status check_row_limit(const Window *window, size_t limit) {
+    if (window->length <= limit) return STATUS_OK;
+    Status status = run_error("the row is longer than the limit of %.4g MB%s", (double)limit / MIB,
+                              limit < STR_MAX_LENGTH ? ", a quarter of --memory" : "");
+    return error_in_row(status_hint(status,
+                                    "look for a quote that is never closed; if quotes are plain text, "
+                                    "give the extractor quoting: false"),
+                        window->offset);
+}
+
+Status window_extend(Window *window) {
+    size_t limit = MIN(STR_MAX_LENGTH, memory_limit() / 4);
+    TRY(check_row_limit(window, limit));
+    uint64_t wanted = window->wanted_end - MIN(window->wanted_end, window->offset + window->length);
+    size_t size =
+        MAX(MIN(wanted, READ_SIZE) + LEAST_READ, window->length); /* a long row doubles the window */
+    size = MIN(size, limit - window->length + LEAST_READ);
+
+    memmove(window->buffer.bytes + WINDOW_PADDING, window->text, window->length);
+    char *text = buffer_reserve(&window->buffer, WINDOW_PADDING + window->length + size) + WINDOW_PADDING;
+    window->text = text;
+    if (window->decoder) {
+        TRY(read_decoded(window, text + window->length, &size));
+    } else {
+        size = MIN(size, window->file.size - window->file_offset);
+        TRY(read_file(window, text + window->length, size));
+        window->file_offset += size;
+    }
+    window->length += size;
+    window->at_end = window->file_offset == window->file.size;
+    return STATUS_OK;
+}
+
+void window_free(Window *window) {
+    close_file(window);
+    buffer_free(&window->buffer);
+    buffer_free(&window->undecoded);
+}

@@ -1,0 +1,11 @@
+/* Whole reads and writes at an offset. `name` is the file as messages show it. */
+#pragma once
+
+#include "base/status.h"
+
+/* Reads fewer than `size` bytes only at the end of the file. */
+MUST_USE Status file_read_at(int fd, const char *name, uint64_t offset, void *bytes, size_t size,
+                             size_t *got);
+MUST_USE Status file_write_at(int fd, const char *name, uint64_t offset, const void *bytes, size_t size);
+/* Closes the file even if syncing fails. */
+MUST_USE Status file_sync_and_close(int fd, const char *name);

@@ -1,0 +1,20 @@
+/* The command line. */
+#pragma once
+
+#include "base/arena.h"
+#include "cluster/cluster.h"
+
+typedef enum Action { ACTION_RUN, ACTION_CHECK, ACTION_EXPLAIN, ACTION_HELP, ACTION_VERSION } Action;
+
+typedef struct Options {
+    Action action;
+    const char *script, *data_root, *stats_path;
+    const char **params;
+    size_t param_count;
+    uint64_t extent_size; /* or 0 */
+    ClusterOptions cluster;
+} Options;
+
+extern const char options_help[];
+
+MUST_USE Status options_parse(int argc, char **argv, Arena *arena, Options *options);

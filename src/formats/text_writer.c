@@ -1,0 +1,202 @@
+#include "formats/text_writer.h"
+
+#include <errno.h>
+#include <utf8proc.h>
+
+#include "base/memory.h"
+#include "column/print.h"
+#include "partition/window.h"
+
+enum { CELLS_AT_ONCE = 512 }; /* they stay in the first-level cache between printing and copying */
+#define SURROGATE_LEAD '\xED'
+
+typedef char Bytes16 __attribute__((vector_size(16)));
+
+Status text_writer_init(TextWriter *writer, const TextOptions *options) {
+    *writer = (TextWriter){.options = options};
+    if (!*options->encoding) return STATUS_OK;
+    iconv_t encoder = iconv_open(options->encoding, "UTF-8");
+    if ((intptr_t)encoder == -1) return system_error("encode", options->encoding);
+    writer->encoder = encoder;
+    return STATUS_OK;
+}
+
+void text_writer_free(TextWriter *writer) {
+    if (writer->encoder) iconv_close(writer->encoder);
+    buffer_free(&writer->unencoded);
+    buffer_free(&writer->date);
+    arena_free(&writer->scratch);
+}
+
+/* Doubles quotes, and writes U+FFFD for half of a surrogate pair. */
+static char *put_text_carefully(char *out, const char *text, size_t length, bool quoted) {
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == SURROGATE_LEAD && i + 2 < length && (uint8_t)text[i + 1] >= 0xA0) {
+            out = mempcpy(out, "\xEF\xBF\xBD", 3);
+            i += 2;
+            continue;
+        }
+        *out++ = text[i];
+        *out = '"';
+        out += quoted && text[i] == '"';
+    }
+    return out;
+}
+
+/* Copies 16 bytes, and marks those that need care. */
+static inline Bytes16 copy_and_check(char *out, const char *text) {
+    Bytes16 bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    memcpy(out, &bytes, sizeof bytes);
+    return (Bytes16)((bytes == '"') | (bytes == SURROGATE_LEAD));
+}
+
+/* Needs room for twice the text and 16 bytes more. */
+static inline char *put_string(char *out, const Str *s, bool quoted) {
+    const char *text = str_bytes(s);
+    size_t length = str_length(s);
+    *out = '"';
+    out += quoted;
+    Bytes16 special = copy_and_check(out, text);
+    if (!str_is_short(s)) {
+        for (size_t at = 16; at + 16 < length; at += 16) special |= copy_and_check(out + at, text + at);
+        special |= copy_and_check(out + length - 16, text + length - 16);
+    }
+    uint64_t halves[2];
+    memcpy(halves, &special, sizeof halves);
+    out = UNLIKELY(halves[0] | halves[1]) ? put_text_carefully(out, text, length, quoted) : out + length;
+    *out = '"';
+    return out + quoted;
+}
+
+/* Dates in a format of the user's are written as strings are. They are quoted only if they must be. */
+static Status format_dates(TextWriter *writer, size_t rows, Vector *column, bool *quoted) {
+    const TextOptions *options = writer->options;
+    Vector text = vector_new(TYPE_STRING, rows, &writer->scratch);
+    text.nulls = column->nulls;
+    const char breaks[] = {options->delimiter, '"', '\r', '\n', options->row_delimiter};
+    *quoted = false;
+    for (size_t row = 0; row < rows; row++) {
+        Buffer *date = &writer->date;
+        date->size = 0;
+        TRY(print_datetime(column->u64[row], options->datetime_format, strlen(options->datetime_format),
+                           date));
+        text.str[row] = str_keep(str_view(date->bytes, date->size), &writer->scratch);
+        for (size_t i = 0; i < sizeof breaks && date->size > 0; i++)
+            *quoted |= options->quoting && memchr(date->bytes, breaks[i], date->size);
+    }
+    *column = text;
+    return STATUS_OK;
+}
+
+typedef struct Field {
+    const uint8_t *nulls;
+    const Str *strings; /* NULL where the text is in a cell */
+    bool quoted;
+} Field;
+
+typedef struct RowLayout {
+    const TextOptions *options;
+    const Field *fields;
+    size_t field_count;
+    const Cell *cells; /* row after row */
+} RowLayout;
+
+static char *put_rows(char *out, RowLayout layout, size_t first, size_t count) {
+    const char delimiter = layout.options->delimiter, row_delimiter = layout.options->row_delimiter;
+    const char *null_text = layout.options->null_escape;
+    const size_t null_length = layout.options->has_null_escape ? strlen(null_text) : 0;
+    const Cell *cell = layout.cells;
+    for (size_t row = first; row < first + count; row++) {
+        for (const Field *field = layout.fields; field < layout.fields + layout.field_count;
+             field++, cell++) {
+            if (field->nulls && field->nulls[row]) {
+                if (null_length) out = mempcpy(out, null_text, null_length);
+            } else if (field->strings) {
+                out = put_string(out, &field->strings[row], field->quoted);
+            } else {
+                memcpy(out, cell, 32);
+                if (UNLIKELY(cell->length > 32)) memcpy(out, cell, sizeof *cell);
+                out += cell->length;
+            }
+            *out++ = delimiter;
+        }
+        out[-1] = row_delimiter ? row_delimiter : '\r';
+        *out = '\n';
+        out += !row_delimiter;
+    }
+    return out;
+}
+
+static size_t most_bytes(RowLayout layout, size_t first, size_t count) {
+    size_t bytes = count * (layout.field_count + 1) * (sizeof layout.options->null_escape + 1);
+    for (const Field *field = layout.fields; field < layout.fields + layout.field_count; field++)
+        for (size_t row = first; field->strings && row < first + count; row++)
+            bytes += 2 * str_length(&field->strings[row]);
+    return bytes;
+}
+
+static Status format_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
+    size_t width = batch->column_count, step = MAX(CELLS_AT_ONCE / width, 8);
+    Vector *columns = arena_copy(&writer->scratch, batch->columns, width * sizeof *columns);
+    Field *fields = ARENA_NEW(&writer->scratch, Field, width);
+    for (size_t c = 0; c < width; c++) {
+        fields[c] = (Field){columns[c].nulls, NULL, writer->options->quoting};
+        if (columns[c].type == TYPE_DATETIME && *writer->options->datetime_format)
+            TRY(format_dates(writer, batch->rows, &columns[c], &fields[c].quoted));
+        if (columns[c].type == TYPE_STRING) fields[c].strings = columns[c].str;
+    }
+    Cell *cells = ARENA_ARRAY(&writer->scratch, Cell, step * width);
+    RowLayout layout = {writer->options, fields, width, cells};
+    for (size_t first = 0; first < batch->rows; first += step) {
+        size_t count = MIN(step, batch->rows - first), room = most_bytes(layout, first, count);
+        for (size_t c = 0; c < width; c++) {
+            Vector rest = vector_from(&columns[c], first);
+            if (!fields[c].strings) print_column(&rest, count, cells + c, width);
+        }
+        TRY(memory_ask(room, "the text of an output"));
+        char *end = put_rows(buffer_reserve(out, room), layout, first, count);
+        out->size = end - out->bytes;
+    }
+    return STATUS_OK;
+}
+
+/* A code page gets '?' for a character that it lacks. */
+static Status encode(TextWriter *writer, Buffer *out) {
+    char *in = writer->unencoded.bytes;
+    size_t left = writer->unencoded.size, room = 4 * left + 8;
+    char *end = buffer_reserve(out, room);
+    while (iconv(writer->encoder, &in, &left, &end, &room) == (size_t)-1) {
+        int32_t point;
+        ssize_t size = utf8proc_iterate((const uint8_t *)in, (ssize_t)left, &point);
+        if (errno != EILSEQ || size < 1 || encoding_is_ascii(writer->options->encoding))
+            return status_hint(run_error("cannot write %s in %s", quote_value(in, MAX(size, 1)).text,
+                                         writer->options->encoding),
+                               "give the outputter another encoding");
+        in += size - 1;
+        left -= size - 1;
+        *in = '?';
+    }
+    iconv(writer->encoder, NULL, NULL, &end, &room);
+    out->size = end - out->bytes;
+    return STATUS_OK;
+}
+
+Status text_writer_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
+    arena_reset(&writer->scratch);
+    if (!writer->encoder) return format_rows(writer, batch, out);
+    writer->unencoded.size = 0;
+    TRY(format_rows(writer, batch, &writer->unencoded));
+    return encode(writer, out);
+}
+
+Status text_writer_header(TextWriter *writer, const char *const *names, size_t count, Buffer *out) {
+    Arena arena = {0};
+    Batch row = batch_new(1, count, &arena);
+    for (size_t c = 0; c < count; c++)
+        row.columns[c] =
+            vector_repeat(TYPE_STRING, (Value){.str = str_view(names[c], strlen(names[c]))}, 1, &arena);
+    Status status = text_writer_rows(writer, &row, out);
+    arena_free(&arena);
+    return status;
+}

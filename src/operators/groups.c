@@ -1,0 +1,89 @@
+#include "operators/groups.h"
+
+#include "operators/aggregate_states.h"
+
+#define PURPOSE "GROUP BY or DISTINCT"
+
+void groups_init(Groups *groups, const Operator *op, const Type *columns, size_t column_count) {
+    size_t key_count = op->step->keys.count;
+    *groups = (Groups){STEP_ITEMS(op, StageAggregate, aggregates), op->step->aggregates.count,
+                       .key_count = key_count};
+    key_index_init(&groups->index, columns, key_count, PURPOSE);
+    rows_init(&groups->states, columns + key_count, column_count - key_count, PURPOSE);
+    for (size_t c = key_count; c < column_count; c++)
+        if (columns[c].nullable) rows_allow_nulls(&groups->states, c - key_count);
+}
+
+void groups_free(Groups *groups) {
+    key_index_free(&groups->index);
+    rows_free(&groups->states);
+}
+
+void groups_clear(Groups *groups) {
+    key_index_clear(&groups->index);
+    rows_clear(&groups->states);
+}
+
+Status groups_add_only_group(Groups *groups) {
+    return rows_append_blank(&groups->states, 1 - groups_count(groups));
+}
+
+static Status find_groups(Groups *groups, const Batch *keys, Arena *scratch, Grouping *grouping) {
+    uint32_t *numbers = ARENA_ARRAY(scratch, uint32_t, keys->rows);
+    *grouping = (Grouping){numbers, keys->rows};
+    if (groups->key_count == 0) {
+        memset(numbers, 0, keys->rows * sizeof *numbers);
+        return groups_add_only_group(groups);
+    }
+    TRY(key_index_add(&groups->index, keys, scratch, numbers));
+    return rows_append_blank(&groups->states, key_index_count(&groups->index) - groups_count(groups));
+}
+
+static void update_states(Groups *groups, const Batch *input, Grouping grouping) {
+    Vector *state = groups->states.all.columns;
+    for (size_t a = 0; a < groups->aggregate_count; state += aggregate_state_count(&groups->aggregates[a++]))
+        aggregate_update(&groups->aggregates[a], input, grouping, state, &groups->states.text);
+}
+
+Status groups_add(Groups *groups, const Batch *keys, const Batch *input, Arena *scratch) {
+    Grouping grouping;
+    TRY(find_groups(groups, keys, scratch, &grouping));
+    update_states(groups, input, grouping);
+    return STATUS_OK;
+}
+
+Status groups_merge(Groups *groups, const Batch *partial, Arena *scratch) {
+    Grouping grouping;
+    TRY(find_groups(groups, &(Batch){partial->rows, groups->key_count, partial->columns}, scratch,
+                    &grouping));
+    for (size_t a = 0, c = 0; a < groups->aggregate_count;
+         c += aggregate_state_count(&groups->aggregates[a++]))
+        aggregate_merge(&groups->aggregates[a], &partial->columns[groups->key_count + c], grouping,
+                        &groups->states.all.columns[c], &groups->states.text);
+    return STATUS_OK;
+}
+
+static Batch keys_then_states(const Groups *groups, const Batch *keys, Arena *arena) {
+    const Batch *states = &groups->states.all;
+    Batch batch = batch_new(states->rows, keys->column_count + states->column_count, arena);
+    for (size_t c = 0; c < batch.column_count; c++) {
+        Vector *column = &batch.columns[c];
+        *column = c < keys->column_count ? keys->columns[c] : states->columns[c - keys->column_count];
+        if (column->nulls && !memchr(column->nulls, 1, batch.rows)) column->nulls = NULL;
+    }
+    return batch;
+}
+
+Batch groups_as_rows(const Groups *groups, Arena *arena) {
+    return keys_then_states(groups, &groups->index.keys.all, arena);
+}
+
+Status groups_of_single_rows(Groups *groups, const Batch *keys, const Batch *input, Arena *scratch,
+                             Batch *out) {
+    uint32_t *numbers = ARENA_ARRAY(scratch, uint32_t, input->rows);
+    for (size_t i = 0; i < input->rows; i++) numbers[i] = i;
+    TRY(rows_append_blank(&groups->states, input->rows));
+    update_states(groups, input, (Grouping){numbers, input->rows});
+    *out = keys_then_states(groups, keys, scratch);
+    return STATUS_OK;
+}

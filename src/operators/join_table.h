@@ -1,0 +1,33 @@
+/* The build side of a hash join: its rows, ordered so that those with one key stand together. */
+#pragma once
+
+#include "base/exchange.h"
+#include "column/store.h"
+#include "operators/key_index.h"
+
+typedef struct JoinTable {
+    KeyIndex index;
+    Rows rows;        /* and, after them, one row of nulls if the probe side's unmatched rows are kept */
+    size_t row_count; /* without that one */
+    uint32_t
+        *starts; /* key i has the rows from starts[i] up to starts[i + 1]. NULL if key i has just row i */
+    const uint32_t *keys;
+    size_t key_count;
+    bool has_null_row;
+} JoinTable;
+
+/* `columns` and `keys` describe the build side. Only the columns in `kept` are held. */
+void join_table_init(JoinTable *table, const Type *columns, const Type *kept, size_t column_count,
+                     const uint32_t *keys, size_t key_count, bool has_null_row);
+void join_table_free(JoinTable *table);
+
+/* Replaces what the table holds with the cursor's rows. */
+MUST_USE Status join_table_load(JoinTable *table, StoreCursor *cursor, Exchange *exchange, Arena *scratch);
+
+typedef struct RowRange {
+    uint32_t first, end;
+} RowRange;
+
+static inline RowRange join_table_rows(const JoinTable *table, uint32_t key) {
+    return table->starts ? (RowRange){table->starts[key], table->starts[key + 1]} : (RowRange){key, key + 1};
+}

@@ -1,0 +1,26 @@
+#include "operators/operator.h"
+
+Status operator_emit(Operator *op, const Batch *batch) {
+    op->rows += batch->rows;
+    const uint32_t *consumers = STEP_ITEMS(op, uint32_t, consumers);
+    for (size_t i = 0; i < op->step->consumers.count && batch->rows > 0; i++) {
+        Operator *next = &op->run->operators[consumers[i]];
+        if (next->step->consumers.count == 0) next->rows += batch->rows;
+        arena_reset(&next->scratch);
+        TRY(status_at(next->type->push(next, batch), next->step->pos));
+    }
+    return op->run->exchange->poll(op->run->exchange);
+}
+
+Status operator_emit_rows(Operator *op, const Batch *rows, Selection selection, Arena *scratch) {
+    for (size_t first = 0; first < selection.count; first += BATCH_ROWS) {
+        arena_reset(scratch);
+        size_t count = MIN(BATCH_ROWS, selection.count - first);
+        Batch wanted = batch_keep(rows, op->columns, scratch);
+        Batch batch = selection.rows
+                          ? batch_gather(&wanted, (Selection){selection.rows + first, count}, scratch)
+                          : batch_slice(&wanted, first, count, scratch);
+        TRY(operator_emit(op, &batch));
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,84 @@
+#include "operators/sort_keys.h"
+
+#include "base/memory.h"
+#include "column/order.h"
+
+/* The bytes of a word that can differ between values of the type. */
+static size_t word_width(TypeId type) {
+    if (type == TYPE_BOOL) return 1;
+    return type_storage(type) == STORAGE_SIGNED && type_table[type].bits ? type_table[type].bits / 8 : 8;
+}
+
+static size_t longest_key(const Vector *column, size_t row) {
+    return 1 + (type_storage(column->type) == STORAGE_STRING ? str_length(&column->str[row]) + 1 : 8);
+}
+
+ALWAYS_INLINE void put_words(Storage storage, const Vector *column, size_t rows, uint64_t flip, char **ends) {
+    const size_t width = word_width(column->type);
+    if (storage == STORAGE_SIGNED && !type_table[column->type].is_signed && width < 8) flip ^= SIGN_BIT;
+    for (size_t i = 0; i < rows; i++) {
+        uint64_t word = order_form(storage, key_form(storage, column->u64[i]) << (64 - 8 * width));
+        store_u64(ends[i], __builtin_bswap64(word ^ flip));
+        ends[i] += width;
+    }
+}
+
+/* UTF-8 has no byte 0xFF, so adding one to each frees 0 to end the string, below all that can follow. */
+static void put_strings(const Vector *column, size_t rows, uint64_t flip, char **ends) {
+    for (size_t i = 0; i < rows; i++) {
+        const char *text = str_bytes(&column->str[i]);
+        size_t length = str_length(&column->str[i]);
+        for (size_t at = 0; at < length; at += 8)
+            store_u64(ends[i] + at, (load_u64(text + at) + 0x0101010101010101) ^ flip);
+        ends[i][length] = (char)flip;
+        ends[i] += length + 1;
+    }
+}
+
+static void put_column(const Vector *column, Type type, bool descending, size_t rows, char **ends) {
+    if (type.nullable) /* nulls come last, in both directions */
+        for (size_t i = 0; i < rows; i++) *ends[i]++ = (char)vector_is_null(column, i);
+    uint64_t flip = -(uint64_t)descending;
+    switch (type_storage(type.id)) {
+    case STORAGE_STRING: put_strings(column, rows, flip, ends); break;
+    case STORAGE_SIGNED: put_words(STORAGE_SIGNED, column, rows, flip, ends); break;
+    case STORAGE_REAL: put_words(STORAGE_REAL, column, rows, flip, ends); break;
+    case STORAGE_DATETIME: put_words(STORAGE_DATETIME, column, rows, flip, ends); break;
+    default: put_words(STORAGE_UNSIGNED, column, rows, flip, ends); break;
+    }
+}
+
+enum { ROWS_AT_ONCE = 256, OVERRUN = 8 }; /* words are stored whole, so each key needs room past its end */
+
+static Status encode_some(const Operator *op, const Batch *batch, size_t first, Arena *arena, Str *keys) {
+    const SortKey *sort_keys = STEP_ITEMS(op, SortKey, sort_keys);
+    const Type *types = STEP_ITEMS(op, Type, held_columns);
+    size_t rows = MIN(ROWS_AT_ONCE, batch->rows - first), sizes[ROWS_AT_ONCE], total = 0;
+    for (size_t i = 0; i < rows; i++) sizes[i] = OVERRUN;
+    for (size_t k = 0; k < op->step->sort_keys.count; k++)
+        for (size_t i = 0; i < rows; i++)
+            sizes[i] += longest_key(&batch->columns[sort_keys[k].column], first + i);
+    for (size_t i = 0; i < rows; i++) total += sizes[i];
+    TRY(memory_ask(total, "ORDER BY"));
+    char *text = arena_bytes(arena, total), *ends[ROWS_AT_ONCE];
+    for (size_t i = 0, at = 0; i < rows; at += sizes[i++]) ends[i] = text + at;
+    for (size_t k = 0; k < op->step->sort_keys.count; k++) {
+        Vector column = vector_from(&batch->columns[sort_keys[k].column], first);
+        put_column(&column, types[sort_keys[k].column], sort_keys[k].descending, rows, ends);
+    }
+    bool all_short = true;
+    for (size_t i = 0, at = 0; i < rows; at += sizes[i++]) {
+        keys[i] = str_view_padded(text + at, ends[i] - (text + at));
+        all_short &= str_is_short(&keys[i]);
+    }
+    if (all_short) arena_give_back(arena, text);
+    return STATUS_OK;
+}
+
+Status sort_keys_encode(const Operator *op, const Batch *batch, Arena *arena, Str **keys) {
+    TRY(memory_ask(batch->rows * sizeof(Str), "ORDER BY"));
+    *keys = ARENA_ARRAY(arena, Str, batch->rows);
+    for (size_t first = 0; first < batch->rows; first += ROWS_AT_ONCE)
+        TRY(encode_some(op, batch, first, arena, *keys + first));
+    return STATUS_OK;
+}

@@ -1,0 +1,102 @@
+/* Stages that are still being planned. Steps are added to a draft for as long as no one needs its result, so
+ * all the consumers of a rowset that are known by then share one pass over it. For the others it is stored.
+ */
+#pragma once
+
+#include "plan/planner.h"
+
+typedef struct Draft Draft;
+typedef struct DraftStep DraftStep;
+
+/* A guess, until the rows have been counted. */
+typedef struct Size {
+    double rows, bytes;
+} Size;
+
+typedef struct PlannedStore {
+    uint32_t id;
+    Draft *filler; /* NULL once it has run */
+    size_t users;  /* steps and rowsets that will yet read it */
+    Size size;
+    size_t partition_count;
+    uint32_t *owners; /* of each partition; NULL for those of a shuffle */
+    uint64_t *partition_rows;
+} PlannedStore;
+
+/* Where the rows of a Rel can be had: at the end of a draft's step, or else from a store. */
+typedef struct Rowset {
+    size_t waiting; /* consumers that are not planned yet */
+    const Type *columns;
+    size_t column_count;
+    DraftStep *tip;
+    PlannedStore *store;
+} Rowset;
+
+struct DraftStep {
+    Step step;      /* all but its spans, which are made from what follows */
+    const Rel *rel; /* what it is a part of */
+    const Type *columns;
+    size_t column_count;
+    const uint32_t *keys;
+    size_t key_count;
+    const Type *held_columns; /* see Step */
+    size_t held_count;
+    const Type *results; /* the columns of an aggregate's Rel that are needed */
+    PlannedStore *filled, *read, *sample;
+    Size size; /* of what it passes on */
+
+    Draft *draft;
+    uint32_t index; /* in its draft */
+    uint32_t depth; /* steps on the longest way to it */
+    Rowset *rowset; /* if it is the tip of one */
+    DraftStep **consumers;
+    size_t consumer_count;
+};
+
+struct Draft {
+    DraftStep **steps;
+    size_t step_count;
+    bool has_run; /* or has been merged into another */
+};
+
+typedef struct Drafts {
+    Arena arena;
+    PlanOptions options;
+    Dispatcher *dispatcher;
+    Draft **all; /* oldest first */
+    size_t count;
+    uint32_t store_count, stages_run;
+} Drafts;
+
+/* A new step after `input`, or at the head of a new draft if that is NULL. It starts with its input's size.
+ */
+DraftStep *draft_step(Drafts *drafts, DraftStep *input, StepKind kind, const Rel *rel, const Type *columns,
+                      size_t column_count);
+/* A sink that fills a new store. The store has one user to begin with: the caller. */
+DraftStep *draft_sink(Drafts *drafts, DraftStep *input, StepKind kind, const Rel *rel, const Type *columns,
+                      size_t partition_count);
+/* The head of a new draft, which takes over one use of the store. */
+DraftStep *draft_read(Drafts *drafts, PlannedStore *store, const Rel *rel, const Type *columns,
+                      size_t column_count);
+/* A step that all the inputs feed. Their drafts become one, so none may be waiting for another draft. */
+DraftStep *draft_union(Drafts *drafts, DraftStep **inputs, size_t count, const Rel *rel, const Type *columns);
+
+/* Runs the drafts that fill the stores which this one reads. */
+MUST_USE Status draft_run_inputs(Drafts *drafts, Draft *draft);
+/* Runs those, and then the draft, unless it is NULL or has run. */
+MUST_USE Status draft_run(Drafts *drafts, Draft *draft);
+
+/* Lays a draft out as a Stage, in `out`. */
+MUST_USE Status draft_to_stage(Drafts *drafts, const Draft *draft, bool cut_exactly, Buffer *out);
+
+static inline uint64_t extract_bytes(const Rel *rel) {
+    uint64_t bytes = 0;
+    for (size_t f = 0; f < rel->extract.file_count; f++) bytes += rel->extract.files[f].size;
+    return bytes;
+}
+
+static inline TypeId aggregate_argument_type(const Rel *rel, size_t index) {
+    const Aggregate *aggregate = &rel->aggregate.aggregates[index];
+    return aggregate->kind == AGGREGATE_COUNT_ROWS ? TYPE_NONE
+                                                   : rel->inputs[0]->columns[aggregate->column].type.id;
+}

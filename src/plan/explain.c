@@ -1,0 +1,66 @@
+#include "plan/explain.h"
+
+#include <inttypes.h>
+
+static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
+    const Step *step = stage_step(stage, index);
+    uint64_t file_count = step->extract.files.count, bytes = 0, extents = 0;
+    for (size_t f = 0; f < file_count; f++) bytes += stage_text_file(stage, step, f).size;
+    for (size_t p = 0; p < stage->pieces.count; p++)
+        extents += STAGE_ITEMS(stage, Piece, stage->pieces)[p].source == index;
+    if (file_count == 1)
+        buffer_printf(out, " %s", stage_text_file(stage, step, 0).path.shown);
+    else
+        buffer_printf(out, " %" PRIu64 " files", file_count);
+    buffer_printf(out, ": %" PRIu64 " byte%s in %" PRIu64 " extent%s; converts", bytes, plural(bytes),
+                  extents, plural(extents));
+    size_t converted = 0;
+    for (size_t f = 0; f < step->extract.fields.count; f++) {
+        const StageField *field = &STAGE_ITEMS(stage, StageField, step->extract.fields)[f];
+        if (step_columns(stage, step)[field->column].id != TYPE_NONE)
+            buffer_printf(out, "%s %s", converted++ ? "," : "", STAGE_ITEMS(stage, char, field->name));
+    }
+    if (converted == 0) buffer_printf(out, " no column");
+}
+
+static void explain_details(const Stage *stage, size_t index, Buffer *out) {
+    const Step *step = stage_step(stage, index);
+    if (step->keys.count > 0)
+        buffer_printf(out, " on %" PRIu64 " key%s", step->keys.count, plural(step->keys.count));
+    switch (step->kind) {
+    case STEP_EXTRACT: explain_extract(stage, index, out); break;
+    case STEP_READ: buffer_printf(out, " store %u", step->store); break;
+    case STEP_JOIN:
+        buffer_printf(out, ", built from its %s side in store %u, %s",
+                      step->join.builds_left ? "left" : "right", step->store,
+                      step->join.partitioned ? "by partition" : "whole");
+        break;
+    case STEP_TOP: buffer_printf(out, " %" PRIu64, step->kept.end); break;
+    case STEP_KEEP: buffer_printf(out, " in store %u", step->store); break;
+    case STEP_BROADCAST: buffer_printf(out, " to store %u", step->store); break;
+    case STEP_HASH_SHUFFLE:
+    case STEP_RANGE_SHUFFLE:
+        buffer_printf(out, " to store %u, in %u partition%s", step->store, step->partition_count,
+                      plural(step->partition_count));
+        break;
+    case STEP_OUTPUT: buffer_printf(out, " %s", STAGE_ITEMS(stage, char, step->output.name)); break;
+    default: break;
+    }
+}
+
+void explain_stage(const Stage *stage, const Script *script, Buffer *out) {
+    buffer_printf(out, "stage %u\n", stage->number);
+    for (size_t i = 0; i < stage->steps.count; i++) {
+        const Step *step = stage_step(stage, i);
+        buffer_printf(out, "  %2zu  line %-4u %s", i + 1, script_locate(script, step->pos).line,
+                      step_kind_name(step->kind));
+        explain_details(stage, i, out);
+        const uint32_t *consumers = STAGE_ITEMS(stage, uint32_t, step->consumers);
+        bool feeds_next = step->consumers.count == 1 && consumers[0] == i + 1;
+        for (size_t c = 0; c < step->consumers.count && !feeds_next; c++)
+            buffer_printf(out, "%s%u", c ? ", " : " -> ", consumers[c] + 1);
+        buffer_printf(out, "\n");
+    }
+}

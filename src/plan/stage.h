@@ -1,0 +1,153 @@
+/* A stage: the steps that every rank runs between one exchange of rows and the next.
+ *
+ * Its steps form a graph from sources (which read files or stores) to sinks (which write them), each listed
+ * after all that feed it. Its work comes in pieces: an extent of a file, or a partition of a store. Each
+ * piece has one owner, and each rank takes its pieces in order.
+ *
+ * A stage is one run of bytes that starts with a Stage and has Spans for pointers, so it is sent as it is. */
+#pragma once
+
+#include "bind/logical.h"
+#include "partition/extents.h"
+
+typedef struct Span {
+    uint64_t at; /* bytes from the start of the stage */
+    uint64_t count;
+} Span;
+
+#define STAGE_ITEMS(stage, Item, span) ((const Item *)((const char *)(stage) + (span).at))
+
+typedef enum StepKind {
+    STEP_EXTRACT, /* sources */
+    STEP_VALUES,
+    STEP_READ,
+    STEP_FILTER, /* steps that pass rows on */
+    STEP_PROJECT,
+    STEP_UNION,
+    STEP_PARTIAL_AGGREGATE, /* gives the keys, then the states of the aggregates */
+    STEP_FINAL_AGGREGATE,
+    STEP_JOIN,
+    STEP_TOP,    /* this rank's first rows by the sort keys, in no order */
+    STEP_SAMPLE, /* about one row in `stride` */
+    STEP_SORT,
+    STEP_KEEP, /* sinks. This one stores rows where they are: a partition for each piece */
+    STEP_HASH_SHUFFLE,
+    STEP_RANGE_SHUFFLE,
+    STEP_BROADCAST, /* one partition, which every rank has */
+    STEP_OUTPUT,
+    STEP_KIND_COUNT
+} StepKind;
+
+static inline bool step_is_source(StepKind kind) { return kind <= STEP_READ; }
+static inline bool step_fills_store(StepKind kind) { return kind >= STEP_KEEP && kind <= STEP_BROADCAST; }
+
+/* The partitions of a shuffle go to the ranks in turn. */
+static inline int partition_owner(size_t partition, int rank_count) { return (int)(partition % rank_count); }
+
+typedef struct StageFile {
+    Span path;
+    uint64_t shown_from; /* where the part of the path that messages show starts */
+    uint64_t size;
+    Span values; /* a block of one row: the columns that come from the path */
+} StageFile;
+
+typedef struct StageField {
+    Span name;
+    Type type;
+    uint32_t column;
+} StageField;
+
+typedef struct ExtractStep {
+    TextOptions options;
+    Span fields; /* StageField */
+    Span files;  /* StageFile */
+} ExtractStep;
+
+typedef struct StageAggregate {
+    Aggregate function; /* its column is one of the partial step's input */
+    TypeId argument_type;
+    uint32_t result; /* its column in the final step's output */
+} StageAggregate;
+
+/* The input is the probe side. The build side is the step's store. */
+typedef struct JoinStep {
+    Span build_keys; /* uint32_t */
+    bool builds_left;
+    bool partitioned; /* each piece has its own partition of the build side; else that was broadcast */
+    bool keeps_unmatched_probe, keeps_unmatched_build;
+} JoinStep;
+
+typedef struct OutputStep {
+    TextOptions options;
+    Span pending_path, name;
+    Span column_names; /* Span */
+} OutputStep;
+
+typedef struct Step {
+    StepKind kind;
+    SourcePos pos;
+    Span columns;   /* Type: what it passes on or writes, with TYPE_NONE where no later step reads one */
+    Span consumers; /* uint32_t: steps */
+
+    uint32_t store;           /* the one that it reads, fills or builds from */
+    uint32_t partition_count; /* of a store that it fills */
+    bool consumes;            /* no one needs the store that it reads again */
+    Span held_columns;   /* Type: a join's build side; the input of a final aggregate or of a step with sort
+                            keys */
+    Span keys;           /* uint32_t: columns of its input */
+    Span sort_keys;      /* SortKey */
+    Span aggregates;     /* StageAggregate; in a hash shuffle, those whose states it carries */
+    bool carries_states; /* a hash shuffle of partial aggregates, which the receiver may merge */
+    Span expressions;    /* Span: a packed expression, or an empty span, for each column; a filter's one */
+    union {
+        ExtractStep extract;
+        Span blocks; /* STEP_VALUES: bytes */
+        JoinStep join;
+        struct {
+            uint64_t first, end; /* STEP_TOP, STEP_SORT: the rows to keep, by their place among all */
+        } kept;
+        uint64_t stride;       /* STEP_SAMPLE */
+        uint32_t sample_store; /* STEP_RANGE_SHUFFLE, if it has several partitions */
+        OutputStep output;
+    };
+} Step;
+
+typedef struct Piece {
+    uint32_t source; /* a step */
+    uint32_t owner;
+    union {
+        Extent extent;
+        struct {
+            uint32_t partition;
+            uint64_t first_row; /* rows in the partitions before it */
+        };
+    };
+} Piece;
+
+typedef struct Stage {
+    uint64_t size;   /* bytes in all: a multiple of 16 */
+    uint32_t number; /* from 1; a stage that is run again keeps it */
+    Span steps, pieces;
+    Span spent_stores; /* uint32_t: no stage after this one needs them */
+} Stage;
+
+static inline const Step *stage_step(const Stage *stage, size_t index) {
+    return &STAGE_ITEMS(stage, Step, stage->steps)[index];
+}
+
+static inline const Type *step_columns(const Stage *stage, const Step *step) {
+    return STAGE_ITEMS(stage, Type, step->columns);
+}
+
+TextFile stage_text_file(const Stage *stage, const Step *extract, size_t file);
+
+/* The state of an aggregate is one or two ordinary columns. Returns how many. */
+enum { MOST_STATE_COLUMNS = 2 };
+size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]);
+
+/* What a stage measures is an array of counts, summed over the ranks. For each step that fills a store, in
+ * order, it has the store's bytes and then the rows of each partition. This is where a step's counts start.
+ */
+size_t stage_counts_offset(const Stage *stage, size_t step);
+
+const char *step_kind_name(StepKind kind);
