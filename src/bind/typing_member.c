@@ -144,6 +144,9 @@ static Status member_of_nullable(Typing *typing, const MemberUse *use, Expr **ou
         return typing_finish(
             use->pos, typing_call(typing, use->pos, "is not null", type_of(TYPE_BOOL), &value, 1), out);
     }
+    if (strcmp(name, "Equals") == 0 && use->arg_count == 1 && use->args[0]->type.id == value->type.id &&
+        !type_is_real(value->type.id)) /* NaN equals itself only for Equals */
+        return typing_binary(typing, use->pos, BINARY_EQUAL, value, use->args[0], out);
     BuiltinRange common = rows_of("Object", name);
     if (!is_empty(common) && use->arg_count == 0) return call_member(typing, use, common, out);
     Status status = compile_error(use->pos, "%s has no member '%s'%s", type_name(value->type).text, name,

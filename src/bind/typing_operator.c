@@ -98,7 +98,7 @@ static Expr *of_enum(Typing *typing, SourcePos pos, BinaryOp op, Expr *left, Exp
     const Expr *other = enum_first ? right : left;
     bool alike = typing_converts(other, (Type){id, true});
     bool moves = typing_converts(other, (Type){TYPE_INT, true}) &&
-                 (op == BINARY_ADD || (op == BINARY_SUBTRACT && enum_first));
+                 (op == BINARY_ADD || (op == BINARY_SUBTRACT && (enum_first || !alike)));
     if (!moves && !(alike && (op == BINARY_SUBTRACT || is_ordering(op) || is_equality(op) || is_bitwise(op))))
         return NULL;
     Expr *args[] = {retyped(typing, pos, left, TYPE_INT), retyped(typing, pos, right, TYPE_INT)};

@@ -27,6 +27,12 @@ ROW_KERNEL(from_real) {
     return STATUS_OK;
 }
 
+/* .NET has these overloads only so that a char is not taken for a number. */
+ROW_KERNEL(refuse_char) {
+    out->u64[i] = 0;
+    return arg_is_null(call, 0, i) ? STATUS_OK : call_error(call, i, "cannot convert a char");
+}
+
 MAP1(word_to_bool, u64, u64, x != 0)
 MAP1(real_to_bool, f64, u64, x != 0)
 
@@ -65,6 +71,9 @@ const Builtin convert_builtins[] = {
     TO("Single", TYPE_FLOAT, kernel_cast, kernel_cast, kernel_cast),
     TO("Double", TYPE_DOUBLE, kernel_cast, kernel_cast, kernel_cast),
     TO("Boolean", TYPE_BOOL, word_to_bool, word_to_bool, real_to_bool),
+    FROM("Single", TYPE_FLOAT, TYPE_CHAR, refuse_char),
+    FROM("Double", TYPE_DOUBLE, TYPE_CHAR, refuse_char),
+    FROM("Boolean", TYPE_BOOL, TYPE_CHAR, refuse_char),
     FROM("Char", TYPE_CHAR, TYPE_LONG, from_signed),
     FROM("Char", TYPE_CHAR, TYPE_ULONG, from_ulong),
     {"Convert.ToChar", STATIC_METHOD, TYPE_CHAR, {TYPE_STRING}, .kernel = kernel_parse},
