@@ -18,11 +18,13 @@ def write_sort(store, count=ROWS):
     return sorted(rows, key=lambda row: int(row.split(",")[1]))
 
 
-def leaves(value):
-    """Each scalar of a JSON value."""
-    if not isinstance(value, (dict, list)):
-        return [value]
-    return [leaf for item in (value.values() if isinstance(value, dict) else value) for leaf in leaves(item)]
+def run_for_stats(store, *arguments, ranks):
+    store.run("--stats", "stats.json", "--extent-size", "4K", *arguments, "job.usql", ranks=ranks)
+    return json.loads(store.read("stats.json"))["stages"]
+
+
+def total(stages, figure):
+    return sum(rank[figure] for stage in stages for rank in stage["ranks"])
 
 
 @test()
@@ -74,12 +76,23 @@ def explain_prints_one_plan_and_runs_nothing(store, ranks):
 
 
 @test(1, 3)
-def stats_are_json_with_the_rows_read(store, ranks):
+def stats_count_rows_and_bytes(store, ranks):
     write_sort(store)
-    store.run("--stats", "stats.json", "--extent-size", "4K", "job.usql", ranks=ranks)
-    stats = json.loads(store.read("stats.json"))
-    assert len(stats["stages"]) >= 2, "a sort has a stage on each side of its shuffle"
-    assert ranks > 1 or ROWS in leaves(stats), f"no count of {ROWS} rows in {stats}"
+    stages = run_for_stats(store, ranks=ranks)
+    assert all(len(stage["ranks"]) == ranks for stage in stages), stages
+    assert stages[-1]["steps"][-1]["rows"] == ROWS, stages[-1]
+    assert total(stages, "bytes_read") >= len(store.read("events.csv")), stages
+    assert total(stages, "bytes_written") == len(store.read("out.csv")), stages
+
+
+@test()
+def compress_decides_how_much_is_sent(store):
+    write_sort(store)
+    sent = {
+        level: total(run_for_stats(store, "--compress", level, ranks=3), "shuffle_compressed_bytes")
+        for level in ("off", "3")
+    }
+    assert 0 < sent["3"] < 0.8 * sent["off"], sent
 
 
 @test()
