@@ -43,7 +43,10 @@ static void add_field(void *bytes, size_t length, void *context) {
     HardRecords *hard = context;
     hard->last_field_empty = !bytes;
     if (++hard->fields_seen > hard->syntax.field_count) return;
-    bool quoted = hard->parser.quoted;
+    /* libcsv does not tell its callback whether a field was quoted, so follow it through the record. */
+    bool quoted = bytes && *hard->next_field == '"' && hard->syntax.quote == '"';
+    hard->next_field += length + 2 * (size_t)quoted + 1;
+    for (size_t i = 0; quoted && i < length; i++) hard->next_field += ((const char *)bytes)[i] == '"';
     buffer_append(&hard->text, "\"", quoted);
     buffer_append(&hard->text, bytes, length);
     buffer_append(&hard->text, "\"", quoted);
@@ -63,6 +66,7 @@ static Status quoting_error(HardRecords *hard, const char *what, const char *tex
 static Status split_fields(HardRecords *hard, const char *text, size_t length) {
     struct csv_parser *parser = &hard->parser;
     hard->fields_seen = 0;
+    hard->next_field = text;
     if (length == 0) add_field(NULL, 0, hard);
     csv_set_blk_size(parser, MAX(length / 8, 128)); /* its buffer grows by this step */
     for (size_t at = 0; (at += csv_parse(parser, text + at, length - at, add_field, NULL, hard)) < length;

@@ -16,6 +16,7 @@ typedef struct HardRecords {
     size_t rows;
     uint64_t offsets[HARD_ROWS]; /* where each row starts in its file */
     size_t fields_seen;          /* in the record that was last added */
+    const char *next_field;      /* in that record's text */
     bool last_field_empty;
 } HardRecords;
 

@@ -1,0 +1,71 @@
+#include "unit.h"
+
+#include <stdio.h>
+
+#include "operators/key_index.h"
+
+/* Enough keys that dozens of pairs share the 32 bits of hash which a slot holds. */
+enum { KEYS = 300 * BATCH_ROWS };
+
+static Batch keys_from(TypeId type, size_t first, Arena *arena) {
+    Batch batch = batch_new(BATCH_ROWS, 1, arena);
+    batch.columns[0] = vector_new(type, BATCH_ROWS, arena);
+    for (size_t i = 0; i < BATCH_ROWS; i++) {
+        Value value = {.i64 = (int64_t)(first + i)};
+        if (type == TYPE_STRING) {
+            const char *text = arena_printf(arena, i % 2 ? "%zu" : "a key that is not short %zu", first + i);
+            value.str = str_view(text, strlen(text));
+        }
+        vector_set(&batch.columns[0], i, value);
+    }
+    return batch;
+}
+
+static void check_keys(TypeId type) {
+    KeyIndex index;
+    Arena arena = {0};
+    uint32_t numbers[BATCH_ROWS];
+    key_index_init(&index, &(Type){type, true}, 1, "a test");
+    for (size_t first = 0; first < 2 * (size_t)KEYS; first += BATCH_ROWS, arena_reset(&arena)) {
+        Batch keys = keys_from(type, first % KEYS, &arena);
+        assert_ok(key_index_add(&index, &keys, &arena, numbers));
+    }
+    assert_int_equal(key_index_count(&index), KEYS);
+    for (size_t first = 0; first < 2 * (size_t)KEYS; first += BATCH_ROWS, arena_reset(&arena)) {
+        Batch keys = keys_from(type, first, &arena);
+        key_index_find(&index, &keys, &arena, numbers);
+        for (size_t i = 0; i < BATCH_ROWS; i++) {
+            assert_int_equal(numbers[i] == NO_KEY, first >= KEYS);
+            if (numbers[i] == NO_KEY) continue;
+            Value held = vector_get(index.keys.all.columns, numbers[i]), given = vector_get(keys.columns, i);
+            assert_true(type == TYPE_STRING ? str_equal(&held.str, &given.str) : held.i64 == given.i64);
+        }
+    }
+    key_index_free(&index);
+    arena_free(&arena);
+}
+
+TEST(integers_with_equal_hashes_stay_apart) { check_keys(TYPE_LONG); }
+
+TEST(strings_with_equal_hashes_stay_apart) { check_keys(TYPE_STRING); }
+
+TEST(null_is_one_key_and_is_not_zero) {
+    KeyIndex index;
+    Arena arena = {0};
+    uint32_t numbers[4];
+    Vector keys = {TYPE_INT, .nulls = (uint8_t[]){0, 1, 1, 0}, .i64 = (int64_t[]){0, 0, 0, 0}};
+    key_index_init(&index, &(Type){TYPE_INT, true}, 1, "a test");
+    assert_ok(key_index_add(&index, &(Batch){4, 1, &keys}, &arena, numbers));
+    assert_memory_equal(numbers, ((uint32_t[]){0, 1, 1, 0}), sizeof numbers);
+    key_index_free(&index);
+    arena_free(&arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(integers_with_equal_hashes_stay_apart),
+        cmocka_unit_test(strings_with_equal_hashes_stay_apart),
+        cmocka_unit_test(null_is_one_key_and_is_not_zero),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
