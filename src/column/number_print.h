@@ -12,7 +12,7 @@ typedef struct DigitWords {
 } DigitWords;
 
 ALWAYS_INLINE DigitWords split_number(uint64_t number, size_t words) {
-    DigitWords digits;
+    DigitWords digits = {0};
 #pragma GCC unroll 3
     for (size_t i = words - 1; i > 0; i--, number /= WORD_BASE)
         digits.words[i] = number_to_digits(number % WORD_BASE);
