@@ -41,6 +41,11 @@ def both(template, **parts):
     return Expr(fill("usql"), fill("sql"), "")
 
 
+def for_duckdb(sql):
+    """DuckDB 1.5.1 gives no rows for an OFFSET 0 that has no FETCH."""
+    return sql.replace("@", "").replace(" OFFSET 0 ROWS", "")
+
+
 def comparable(a, b):
     return a.kind == b.kind or {a.kind, b.kind} == {"int", "long"}
 
@@ -66,7 +71,7 @@ class Script:
 
     def add(self, query, columns, *inputs):
         name = self.fresh("r")
-        self.duckdb.execute(f"CREATE TABLE {name} AS {query.sql.replace('@', '')}")
+        self.duckdb.execute(f"CREATE TABLE {name} AS {for_duckdb(query.sql)}")
         rows = self.duckdb.number(f"SELECT count(*) FROM {name}")
         if inputs and rows == 0 and self.rng.random() < 0.8:
             return  # an empty result hides the faults of every step before it
@@ -212,7 +217,7 @@ class Script:
         path = f"out/{self.fresh('o')}.csv"
         self.statements.append(f'OUTPUT @{source.name} TO "/{path}"{clauses} USING Outputters.Csv();')
         items = ", ".join(f"{sql_as_output(c.kind, c.sql)} AS v{n}" for n, c in enumerate(source.columns))
-        rows = self.duckdb.rows(f"SELECT {items} FROM {source.name}{clauses}")
+        rows = self.duckdb.rows(for_duckdb(f"SELECT {items} FROM {source.name}{clauses}"))
         positions = [source.columns.index(key) for key in keys]
         self.outputs.append(Output(path, [column.kind for column in source.columns], positions, rows))
 
