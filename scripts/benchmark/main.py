@@ -66,6 +66,11 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def ratio(a: float, b: float) -> str:
+    """A tiny job, less start-up, can seem to take no time."""
+    return f"{a / b:.2f}x" if min(a, b) > 0 else "-"
+
+
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     """Prints Markdown, to paste into the docs."""
     widths = [max(map(len, column)) for column in zip(*rows)]
@@ -108,8 +113,8 @@ class Bench:
         size = sum((self.folder / table.file).stat().st_size for table in job.tables)
         cells = [f"{timing.seconds:.2f} s ({timing.setting})" for timing in best.values()]
         ours = best.pop(UsqlMpi.name, None)
-        ratio = f"{min(best.values()).seconds / ours.seconds:.2f}x" if ours and best else "-"
-        return [job.name, f"{size / 1e9:.2f} GB", *cells, ratio]
+        lead = ratio(min(best.values()).seconds, ours.seconds) if ours and best else "-"
+        return [job.name, f"{size / 1e9:.2f} GB", *cells, lead]
 
     def compare(self) -> None:
         heading = ["job", "input", *(engine.name for engine in self.engines), "against the faster peer"]
@@ -128,10 +133,8 @@ class Bench:
         for job in jobs:
             whole = [timing.seconds for timing in self.time(job, engines)]
             net = [seconds - start_up for seconds, start_up in zip(whole, idle)]
-            ratios = [whole[0] / whole[1], net[0] / net[1], net[2] / net[1]]
-            rows.append(
-                [job.name, *(f"{seconds:.2f} s" for seconds in whole), *(f"{r:.2f}x" for r in ratios)]
-            )
+            ratios = [ratio(whole[0], whole[1]), ratio(net[0], net[1]), ratio(net[2], net[1])]
+            rows.append([job.name, *(f"{seconds:.2f} s" for seconds in whole), *ratios])
         print_table(rows)
 
     def run(self) -> None:
