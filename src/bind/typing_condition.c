@@ -5,23 +5,24 @@
 /* Of the parts of a choice: the values are at the odd places and at the last. */
 static bool is_value(size_t part, size_t count) { return part % 2 == 1 || part + 1 == count; }
 
-/* The first value that does not convert to the type, or NULL. */
-static const Expr *misfit(Expr *const *parts, size_t count, Type type) {
-    for (size_t p = 0; p < count; p++)
-        if (is_value(p, count) && !typing_converts(parts[p], type)) return parts[p];
-    return NULL;
+/* The place of the first value that does not convert to the type, or `count`. */
+static size_t misfit(Expr *const *parts, size_t count, Type type) {
+    size_t p = 0;
+    while (p < count && (!is_value(p, count) || typing_converts(parts[p], type))) p++;
+    return p;
 }
 
 static Status choice_error(SourcePos pos, Expr *const *parts, size_t count, Type widest) {
-    const Expr *odd = misfit(parts, count, widest);
-    if (!odd)
-        return status_hint(compile_error(pos, "every branch is null, so there is no type"),
-                           "give one a type, as in (string)null");
+    size_t p = misfit(parts, count, widest);
+    if (p == count) {
+        Status status = compile_error(pos, "every branch is null, so there is no type");
+        return status_hint(status, "give one a type, as in (string)null");
+    }
+    Type odd = parts[p]->type, common;
     Status status = compile_error(pos, "the branches have no common type: one is %s and another is %s",
-                                  type_name(widest).text, type_name(odd->type).text);
-    Type common;
-    if (!typing_common_type(widest, odd->type, &common)) return status;
-    if (odd->type.id == TYPE_NONE) return status_hint(status, "write (%s)null", type_name(common).text);
+                                  type_name(widest).text, type_name(odd).text);
+    if (!typing_common_type(widest, odd, &common)) return status;
+    if (odd.id == TYPE_NONE) return status_hint(status, "write (%s)null", type_name(common).text);
     return status_hint(status, "cast one of them to %s", type_name(common).text);
 }
 
@@ -33,7 +34,7 @@ static Status choice_type(SourcePos pos, Expr *const *parts, size_t count, Type 
         Type type = parts[p]->type;
         if (!is_value(p, count) || tried[type.id][type.nullable]) continue;
         tried[type.id][type.nullable] = true;
-        bool fits = !misfit(parts, count, type);
+        bool fits = misfit(parts, count, type) == count;
         bool wider = chosen->id == TYPE_NONE || typing_widens(chosen->id, type.id);
         if (fits != found ? fits : wider) *chosen = type;
         found |= fits;
@@ -49,8 +50,8 @@ Status typing_choose(Typing *typing, SourcePos pos, Expr **parts, size_t count, 
     Expr **args = ARENA_ARRAY(typing->arena, Expr *, count);
     for (size_t p = 0; p < count; p++)
         args[p] = is_value(p, count) ? typing_coerce(typing, pos, parts[p], type) : parts[p];
-    return typing_finish(
-        pos, typing_fold(typing, expr_node(typing->arena, pos, EXPR_CHOOSE, type, args, count)), out);
+    Expr *choice = expr_node(typing->arena, pos, EXPR_CHOOSE, type, args, count);
+    return typing_finish(pos, typing_fold(typing, choice), out);
 }
 
 typedef struct Constants {

@@ -9,8 +9,9 @@
     MAP2(name##_uint, u64, u64, (uint32_t)(x operator y)) \
     MAP2(name##_word, u64, u64, x operator y)
 
-#define ROUNDING(name, operator)                             \
-    MAP2(name##_float, f64, f64, (float)x operator(float) y) \
+/* Rounding twice does no harm: a double has more than twice the digits of a float. */
+#define ROUNDING(name, operator)                        \
+    MAP2(name##_float, f64, f64, (float)(x operator y)) \
     MAP2(name##_double, f64, f64, x operator y)
 
 WRAPPING(add, +)
@@ -22,30 +23,44 @@ ROUNDING(multiply, *)
 ROUNDING(divide, /)
 MAP2(remainder_real, f64, f64, fmod(x, y)) /* exact, so it serves float too */
 
-/* The processor would trap on either fault. */
-ALWAYS_INLINE Status check_division(const Call *call, size_t i, TypeId type) {
-    int64_t divisor = arg_i64(call, 1, i);
-    if (UNLIKELY(divisor == 0))
-        return status_hint(call_error(call, i, "is a division by zero"),
-                           "test the divisor first, as in `b == 0 ? 0 : a / b`");
-    if (UNLIKELY(divisor == -1) && type != TYPE_ULONG && arg_i64(call, 0, i) == type_least(type))
-        return call_error(call, i, "overflows %s", type_table[type].name);
-    return STATUS_OK;
+static Status division_error(const Call *call, size_t i, TypeId type) {
+    if (arg_i64(call, 1, i) != 0) return call_error(call, i, "overflows %s", type_table[type].name);
+    return status_hint(call_error(call, i, "is a division by zero"),
+                       "test the divisor first, as in `b == 0 ? 0 : a / b`");
 }
 
-#define DIVISION(name, Integer, operator)                                                 \
-    ROW_KERNEL(name) {                                                                    \
-        TRY(check_division(call, i, out->type));                                          \
-        out->i64[i] = (Integer)arg_i64(call, 0, i) operator(Integer) arg_i64(call, 1, i); \
-        return STATUS_OK;                                                                 \
+/* The processor would trap on either fault. */
+#define DIVISION(name, Integer, least, formula)                                     \
+    ROW_KERNEL(name) {                                                              \
+        Integer x = (Integer)arg_i64(call, 0, i), y = (Integer)arg_i64(call, 1, i); \
+        if (UNLIKELY(y == 0 || ((least) < 0 && x == (least) && y == (Integer)-1)))  \
+            return division_error(call, i, out->type);                              \
+        out->i64[i] = (formula);                                                    \
+        return STATUS_OK;                                                           \
     }
 
-DIVISION(divide_int, int32_t, /)
-DIVISION(divide_long, int64_t, /)
-DIVISION(divide_unsigned, uint64_t, /)
-DIVISION(remainder_int, int32_t, %)
-DIVISION(remainder_long, int64_t, %)
-DIVISION(remainder_unsigned, uint64_t, %)
+DIVISION(divide_any_int, int32_t, INT32_MIN, x / y)
+DIVISION(divide_long, int64_t, INT64_MIN, x / y)
+DIVISION(divide_unsigned, uint64_t, 0, x / y)
+DIVISION(remainder_any_int, int32_t, INT32_MIN, x % y)
+DIVISION(remainder_long, int64_t, INT64_MIN, x % y)
+DIVISION(remainder_unsigned, uint64_t, 0, x % y)
+
+/* Dividing as doubles is exact for ints, and has a vector instruction. */
+static inline int32_t quotient(int32_t x, int32_t y) { return (int32_t)((double)x / y); }
+
+MAP2(divide_by_positive, i64, i64, quotient(x, y))
+MAP2(remainder_by_positive, i64, i64, (int32_t)x - quotient(x, y) * (int32_t)y)
+
+static bool cannot_fault(const Call *call) { return call->args[1].constant && call->args[1].i64[0] > 0; }
+
+static Status divide_int(const Call *call, Vector *out) {
+    return cannot_fault(call) ? divide_by_positive(call, out) : divide_any_int(call, out);
+}
+
+static Status remainder_int(const Call *call, Vector *out) {
+    return cannot_fault(call) ? remainder_by_positive(call, out) : remainder_any_int(call, out);
+}
 
 MAP2(shift_left_int, u64, i64, (int32_t)(x << (y & 31)))
 MAP2(shift_left_uint, u64, u64, (uint32_t)(x << (y & 31)))

@@ -51,15 +51,16 @@ VECTORISED static Status test_null(const Call *call, Vector *out) {
 MAP1(key_of_real, u64, u64, key_form(STORAGE_REAL, x))
 MAP1(key_of_datetime, u64, u64, key_form(STORAGE_DATETIME, x))
 
+/* clang-format off */
 #define ROW(symbol, T, function, rule) \
-    { symbol, OPERATOR, TYPE_BOOL, {T, T}, function, .nulls = (rule) }
+    {symbol, OPERATOR, TYPE_BOOL, {T, T}, function, .nulls = (rule)}
 #define ROWS(symbol, name, rule)                                                                     \
     ROW(symbol, TYPE_INT, name##_signed, rule), ROW(symbol, TYPE_UINT, name##_signed, rule),         \
         ROW(symbol, TYPE_LONG, name##_signed, rule), ROW(symbol, TYPE_ULONG, name##_unsigned, rule), \
         ROW(symbol, TYPE_FLOAT, name##_real, rule), ROW(symbol, TYPE_DOUBLE, name##_real, rule),     \
         ROW(symbol, TYPE_DATETIME, name##_datetime, rule), ROW(symbol, TYPE_TIMESPAN, name##_signed, rule)
 #define KEY(T, function) \
-    { "key", OPERATOR, T, {T}, function, .nulls = NULL_GIVES_NULL }
+    {"key", OPERATOR, T, {T}, function, .nulls = NULL_GIVES_NULL}
 
 const Builtin comparison_builtins[] = {
     ROWS("<", less, NULL_GIVES_FALSE),
@@ -71,12 +72,7 @@ const Builtin comparison_builtins[] = {
     ROW("==", TYPE_BOOL, equal_signed, NULL_IN_EQUAL),
     ROW("!=", TYPE_BOOL, not_equal_signed, NULL_IN_NOT_EQUAL),
     ROW("==", TYPE_STRING, compare_strings, NULL_IN_EQUAL),
-    {"!=",
-     OPERATOR,
-     TYPE_BOOL,
-     {TYPE_STRING, TYPE_STRING},
-     compare_strings,
-     NULL_IN_NOT_EQUAL,
+    {"!=", OPERATOR, TYPE_BOOL, {TYPE_STRING, TYPE_STRING}, compare_strings, NULL_IN_NOT_EQUAL,
      .datum = true},
     {"is null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .datum = false},
     {"is not null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .datum = true},
@@ -85,3 +81,4 @@ const Builtin comparison_builtins[] = {
     KEY(TYPE_DATETIME, key_of_datetime),
     {0},
 };
+/* clang-format on */

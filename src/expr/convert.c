@@ -57,7 +57,6 @@ static Status from_text(const Call *call, Vector *out) {
 #define TO_INTEGER(Name, T) \
     TO(Name, T, from_signed, from_ulong, from_real), \
     FROM(Name, T, TYPE_DAY_OF_WEEK, from_signed)
-/* clang-format on */
 
 const Builtin convert_builtins[] = {
     TO_INTEGER("SByte", TYPE_SBYTE),
@@ -78,20 +77,10 @@ const Builtin convert_builtins[] = {
     FROM("Char", TYPE_CHAR, TYPE_ULONG, from_ulong),
     {"Convert.ToChar", STATIC_METHOD, TYPE_CHAR, {TYPE_STRING}, .kernel = kernel_parse},
     FROM("DateTime", TYPE_DATETIME, TYPE_DATETIME, kernel_identity),
-    {"Convert.ToDateTime",
-     STATIC_METHOD,
-     TYPE_DATETIME,
-     {TYPE_STRING, TYPE_CULTURE},
-     kernel_parse,
-     NULL_IS_VALUE,
-     .optional = 1,
-     .reads_clock = true},
-    {"Convert.ToString",
-     STATIC_METHOD,
-     TYPE_STRING,
-     {PARAM_TEXT, TYPE_CULTURE},
-     from_text,
-     NULL_IS_VALUE,
+    {"Convert.ToDateTime", STATIC_METHOD, TYPE_DATETIME, {TYPE_STRING, TYPE_CULTURE}, kernel_parse,
+     NULL_IS_VALUE, .optional = 1, .reads_clock = true},
+    {"Convert.ToString", STATIC_METHOD, TYPE_STRING, {PARAM_TEXT, TYPE_CULTURE}, from_text, NULL_IS_VALUE,
      .optional = 1},
     {0},
 };
+/* clang-format on */

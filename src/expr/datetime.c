@@ -75,7 +75,7 @@ ROW_KERNEL(add_ticks) { return move_by(call, i, arg_u64(call, 1, i) * call->buil
 ROW_KERNEL(add_units) {
     int64_t unit = call->builtin->datum;
     double amount = isnan(arg_f64(call, 1, i)) ? 0 : arg_f64(call, 1, i);
-    if (fabs(amount) * (double)unit > 2.0 * DATETIME_MAX_TICKS) return out_of_range(call, i);
+    if (fabs(amount) * (double)unit > 2 * (double)DATETIME_MAX_TICKS) return out_of_range(call, i);
     int64_t whole = (int64_t)amount;
     return move_by(call, i, whole * unit + (int64_t)((amount - (double)whole) * (double)unit), out);
 }
@@ -118,15 +118,16 @@ static Status parse_with_styles(const Call *call, Vector *out) {
 
 MAP1(today, u64, u64, datetime_make(ticks_to_days(datetime_ticks(x)) * TICKS_PER_DAY, KIND_LOCAL))
 
+/* clang-format off */
 #define DATETIME TYPE_DATETIME
 #define INT TYPE_INT
 #define KIND TYPE_DATETIME_KIND
 #define NEW(function, optional_count, ...) \
-    { "DateTime.new", STATIC_METHOD, DATETIME, {__VA_ARGS__}, function, .optional = (optional_count) }
+    {"DateTime.new", STATIC_METHOD, DATETIME, {__VA_ARGS__}, function, .optional = (optional_count)}
 #define PART(name, T, function) \
-    { "DateTime." name, PROPERTY, T, {DATETIME}, .kernel = (function) }
+    {"DateTime." name, PROPERTY, T, {DATETIME}, .kernel = (function)}
 #define ADD(name, T, function, unit) \
-    { "DateTime." name, METHOD, DATETIME, {DATETIME, T}, function, .datum = (unit) }
+    {"DateTime." name, METHOD, DATETIME, {DATETIME, T}, function, .datum = (unit)}
 #define CLOCK(name, function, new_kind)                                                         \
     {                                                                                           \
         "DateTime." name, STATIC_PROPERTY, DATETIME, .kernel = (function), .reads_clock = true, \
@@ -181,19 +182,10 @@ const Builtin datetime_builtins[] = {
     {"DateTime.Compare", STATIC_METHOD, INT, {DATETIME, DATETIME}, .kernel = kernel_compare_to},
     COMPARABLE_ROWS("DateTime", DATETIME),
 
-    {"DateTime.Parse",
-     STATIC_METHOD,
-     DATETIME,
-     {TYPE_STRING, TYPE_CULTURE},
-     kernel_parse,
-     .optional = 1,
+    {"DateTime.Parse", STATIC_METHOD, DATETIME, {TYPE_STRING, TYPE_CULTURE}, kernel_parse, .optional = 1,
      .reads_clock = true},
-    {"DateTime.Parse",
-     STATIC_METHOD,
-     DATETIME,
-     {TYPE_STRING, TYPE_CULTURE, TYPE_DATETIME_STYLES},
-     parse_with_styles,
-     .reads_clock = true},
+    {"DateTime.Parse", STATIC_METHOD, DATETIME, {TYPE_STRING, TYPE_CULTURE, TYPE_DATETIME_STYLES},
+     parse_with_styles, .reads_clock = true},
     FORMATTABLE_ROWS("DateTime", DATETIME),
     {"DateTime.ToShortDateString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 'd'},
     {"DateTime.ToLongDateString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 'D'},
@@ -201,3 +193,4 @@ const Builtin datetime_builtins[] = {
     {"DateTime.ToLongTimeString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 'T'},
     {0},
 };
+/* clang-format on */

@@ -94,7 +94,7 @@ static const char *match_piece(const Piece *piece, const char *data, const char 
     data += piece->offset;
     if (at == end) return NULL;
     if (piece->kind == PIECE_LITERAL) {
-        bool same = (size_t)(end - at) >= piece->size && *at == *data && memcmp(at, data, piece->size) == 0;
+        bool same = (size_t)(end - at) >= piece->size && text_same(at, data, piece->size);
         return same ? at + piece->size : NULL;
     }
     int32_t point = point_read(&at, end);
@@ -158,13 +158,10 @@ static Status like(const Call *call, Vector *out) {
     return status;
 }
 
+/* clang-format off */
 const Builtin like_builtins[] = {
-    {"like",
-     OPERATOR,
-     TYPE_BOOL,
-     {TYPE_STRING, TYPE_STRING, TYPE_CHAR},
-     like,
-     NULL_GIVES_FALSE,
+    {"like", OPERATOR, TYPE_BOOL, {TYPE_STRING, TYPE_STRING, TYPE_CHAR}, like, NULL_GIVES_FALSE,
      .optional = 1},
     {0},
 };
+/* clang-format on */

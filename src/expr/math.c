@@ -77,20 +77,17 @@ ROW_KERNEL(math_round) {
     return STATUS_OK;
 }
 
+/* clang-format off */
 #define ONE(name, T, function) \
-    { "Math." name, STATIC_METHOD, T, {T}, .kernel = (function) }
+    {"Math." name, STATIC_METHOD, T, {T}, .kernel = (function)}
 #define TWO(name, T, function) \
-    { "Math." name, STATIC_METHOD, T, {T, T}, .kernel = (function) }
+    {"Math." name, STATIC_METHOD, T, {T, T}, .kernel = (function)}
 #define MIN_MAX(T, kind) TWO("Min", T, min_##kind), TWO("Max", T, max_##kind)
 
 const Builtin math_builtins[] = {
     {"Math.PI", STATIC_FIELD, TYPE_DOUBLE, .real_datum = M_PI},
     {"Math.E", STATIC_FIELD, TYPE_DOUBLE, .real_datum = M_E},
-    {"Math.Round",
-     STATIC_METHOD,
-     TYPE_DOUBLE,
-     {TYPE_DOUBLE, TYPE_INT, TYPE_MIDPOINT_ROUNDING},
-     math_round,
+    {"Math.Round", STATIC_METHOD, TYPE_DOUBLE, {TYPE_DOUBLE, TYPE_INT, TYPE_MIDPOINT_ROUNDING}, math_round,
      .optional = 2},
     {"Math.Round", STATIC_METHOD, TYPE_DOUBLE, {TYPE_DOUBLE, TYPE_MIDPOINT_ROUNDING}, .kernel = math_round},
     ONE("Floor", TYPE_DOUBLE, math_floor),
@@ -134,3 +131,4 @@ const Builtin math_builtins[] = {
     ONE("Tanh", TYPE_DOUBLE, math_tanh),
     {0},
 };
+/* clang-format on */

@@ -39,8 +39,19 @@ Printer *printer_of(TypeId type) {
     return type_is_enum(type) ? print_enum : print_plain;
 }
 
+static Status signed_to_string(const Call *call, Vector *out) {
+    TRY(text_begin(call, NUMBER_TEXT_ROOM));
+    char *digits = call->buffer->bytes;
+    for (size_t i = 0; i < call->rows; i++) {
+        size_t length = arg_is_null(call, 0, i) ? 0 : print_signed(arg_i64(call, 0, i), digits);
+        out->str[i] = str_keep(str_view_padded(digits, length), call->text);
+    }
+    return STATUS_OK;
+}
+
 Status kernel_to_string(const Call *call, Vector *out) {
     TypeId type = call->args[0].type;
+    if (call->arg_count == 1 && type >= TYPE_SBYTE && type <= TYPE_LONG) return signed_to_string(call, out);
     Printer *print = printer_of(type);
     char letter = (char)call->builtin->datum;
     const Str own_format = str_view(&letter, letter != 0);

@@ -21,39 +21,35 @@ ALWAYS_INLINE Text compared_text(const Call *call, size_t a, size_t i) {
     return ignores_case(call, i) ? upper_text(call, a, i) : arg_text(call, a, i);
 }
 
-/* The receiver, where no index is wanted. ASCII cannot match half of a pair, so the bytes serve as they are.
- */
-ALWAYS_INLINE Text searched_text(const Call *call, size_t i, Text needle) {
-    if (!needle.ascii || ignores_case(call, i)) return compared_text(call, 0, i);
-    const Str *s = arg_str(call, 0, i);
-    return (Text){str_bytes(s), str_length(s), false};
-}
-
 ALWAYS_INLINE bool matches_at(Text text, size_t offset, Text needle) {
-    if (needle.size > text.size) return false;
-    if (needle.size >= 8) return memcmp(text.bytes + offset, needle.bytes, needle.size) == 0;
-    uint64_t differences = 0;
-    for (size_t at = 0; at < needle.size; at++) differences |= text.bytes[offset + at] ^ needle.bytes[at];
-    return differences == 0;
+    return needle.size <= text.size && text_same(text.bytes + offset, needle.bytes, needle.size);
 }
 
-ROW_KERNEL(starts_with) {
-    Text needle = compared_text(call, 1, i), text = searched_text(call, i, needle);
-    out->u64[i] = matches_at(text, 0, needle);
+typedef enum Place { AT_START, AT_END, ANYWHERE } Place;
+
+ALWAYS_INLINE bool occurs(Text text, Text needle, Place place) {
+    if (place == ANYWHERE) return text_find(text.bytes, text.size, needle.bytes, needle.size) != NULL;
+    return matches_at(text, place == AT_END ? text.size - needle.size : 0, needle);
+}
+
+/* A constant ASCII needle cannot match half of a pair, so the receiver's bytes serve as they are. */
+ALWAYS_INLINE Status test_occurs(const Call *call, Place place, Vector *out) {
+    Text needle = arg_text(call, 1, 0);
+    if (call->arg_count == 2 && call->args[1].constant && needle.ascii) {
+        const Str *strings = call->args[0].str;
+        for (size_t i = 0, rows = call->rows; i < rows; i++)
+            out->u64[i] =
+                occurs((Text){str_bytes(&strings[i]), str_length(&strings[i]), false}, needle, place);
+        return STATUS_OK;
+    }
+    for (size_t i = 0; i < call->rows; i++)
+        out->u64[i] = occurs(compared_text(call, 0, i), compared_text(call, 1, i), place);
     return STATUS_OK;
 }
 
-ROW_KERNEL(ends_with) {
-    Text needle = compared_text(call, 1, i), text = searched_text(call, i, needle);
-    out->u64[i] = matches_at(text, text.size - needle.size, needle);
-    return STATUS_OK;
-}
-
-ROW_KERNEL(contains) {
-    Text needle = compared_text(call, 1, i), text = searched_text(call, i, needle);
-    out->u64[i] = text_find(text.bytes, text.size, needle.bytes, needle.size) != NULL;
-    return STATUS_OK;
-}
+static Status starts_with(const Call *call, Vector *out) { return test_occurs(call, AT_START, out); }
+static Status ends_with(const Call *call, Vector *out) { return test_occurs(call, AT_END, out); }
+static Status contains(const Call *call, Vector *out) { return test_occurs(call, ANYWHERE, out); }
 
 ROW_KERNEL(index_of) {
     Text text = compared_text(call, 0, i), needle = compared_text(call, 1, i);
@@ -114,17 +110,17 @@ ROW_KERNEL(equals) {
     return STATUS_OK;
 }
 
+/* clang-format off */
 #define STRING TYPE_STRING
 #define COMPARISON TYPE_STRING_COMPARISON
 #define TEST(name, NEEDLE, function) \
-    { name, METHOD, TYPE_BOOL, {STRING, NEEDLE, COMPARISON}, function, .optional = 1 }
-#define SEARCH(name, NEEDLE, function)                                                                   \
+    {name, METHOD, TYPE_BOOL, {STRING, NEEDLE, COMPARISON}, function, .optional = 1}
+#define SEARCH(name, NEEDLE, function) \
     {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, TYPE_INT, COMPARISON}, function, .optional = 3}, \
-        {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, COMPARISON}, .kernel = (function)}, {        \
-        name, METHOD, TYPE_INT, {STRING, NEEDLE, COMPARISON}, .kernel = (function)                       \
-    }
+    {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, COMPARISON}, .kernel = (function)}, \
+    {name, METHOD, TYPE_INT, {STRING, NEEDLE, COMPARISON}, .kernel = (function)}
 #define STATIC(name, RESULT, LAST, function) \
-    { name, STATIC_METHOD, RESULT, {STRING, STRING, LAST}, function, NULL_IS_VALUE, .optional = 1 }
+    {name, STATIC_METHOD, RESULT, {STRING, STRING, LAST}, function, NULL_IS_VALUE, .optional = 1}
 
 const Builtin string_search_builtins[] = {
     TEST("String.StartsWith", STRING, starts_with),
@@ -137,12 +133,7 @@ const Builtin string_search_builtins[] = {
     SEARCH("String.IndexOf", TYPE_CHAR, index_of),
     SEARCH("String.LastIndexOf", STRING, last_index_of),
     SEARCH("String.LastIndexOf", TYPE_CHAR, last_index_of),
-    {"String.Equals",
-     METHOD,
-     TYPE_BOOL,
-     {STRING, STRING, COMPARISON},
-     equals,
-     NULL_RECEIVER_IS_ERROR,
+    {"String.Equals", METHOD, TYPE_BOOL, {STRING, STRING, COMPARISON}, equals, NULL_RECEIVER_IS_ERROR,
      .optional = 1},
     {"String.CompareTo", METHOD, TYPE_INT, {STRING, STRING}, compare, .nulls = NULL_RECEIVER_IS_ERROR},
     {"String.CompareOrdinal", STATIC_METHOD, TYPE_INT, {STRING, STRING}, compare, .nulls = NULL_IS_VALUE},
@@ -151,3 +142,4 @@ const Builtin string_search_builtins[] = {
     STATIC("String.Equals", TYPE_BOOL, COMPARISON, equals),
     {0},
 };
+/* clang-format on */

@@ -108,21 +108,28 @@ size_t text_skip_units(Text text, size_t offset, size_t count) {
     return offset;
 }
 
+/* Looks at eight places at once for the needle's first and last bytes. */
 const char *text_find(const char *bytes, size_t size, const char *needle, size_t needle_size) {
     enum { WORTH_A_TABLE = 256 }; /* memmem builds one on every call */
     if (size >= WORTH_A_TABLE || needle_size == 0) return memmem(bytes, size, needle, needle_size);
-    if (needle_size > size) return NULL;
-    const char *end = bytes + size - needle_size + 1;
-    for (; (bytes = memchr(bytes, needle[0], end - bytes)); bytes++)
-        if (bytes[needle_size - 1] == needle[needle_size - 1] && memcmp(bytes, needle, needle_size) == 0)
-            return bytes;
+    uint64_t first = LOW_BITS * (uint8_t)needle[0], last = LOW_BITS * (uint8_t)needle[needle_size - 1];
+    for (size_t at = 0; at + needle_size <= size; at += 8) {
+        uint64_t differences =
+            (load_u64(bytes + at) ^ first) | (load_u64(bytes + at + needle_size - 1) ^ last);
+        for (uint64_t hits = (differences - LOW_BITS) & ~differences & HIGH_BITS; hits; hits &= hits - 1) {
+            size_t offset = at + __builtin_ctzll(hits) / 8;
+            if (offset + needle_size > size) return NULL;
+            if (text_same(bytes + offset, needle, needle_size)) return bytes + offset;
+        }
+    }
     return NULL;
 }
 
 /* Eight ASCII bytes at once: a sum carries into the high bit of each byte that has reached a bound. */
 static uint64_t word_in_case(uint64_t word, bool upper) {
-    uint64_t ones = HIGH_BITS >> 7, first = upper ? 'a' : 'A';
-    uint64_t letters = (word + ones * (0x80 - first)) & ~(word + ones * (0x80 - first - 26)) & HIGH_BITS;
+    uint64_t first = upper ? 'a' : 'A';
+    uint64_t letters =
+        (word + LOW_BITS * (0x80 - first)) & ~(word + LOW_BITS * (0x80 - first - 26)) & HIGH_BITS;
     return word ^ letters >> 2;
 }
 

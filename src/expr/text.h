@@ -14,6 +14,7 @@ typedef struct Text {
     bool ascii; /* an index is then an offset */
 } Text;
 
+#define LOW_BITS UINT64_C(0x0101010101010101)
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 
 static inline bool str_is_ascii(const Str *s) {
@@ -64,6 +65,12 @@ static inline size_t text_skip(Text text, size_t offset, int64_t count) {
 static inline Str text_slice(Text text, size_t begin, size_t end, Arena *arena) {
     if (LIKELY(text.ascii)) return str_view_padded(text.bytes + begin, end - begin);
     return text_join_pairs(text.bytes + begin, end - begin, arena);
+}
+
+/* Like the rest of this file, it may read a few bytes past the end of either (see MEMORY_SLACK). */
+static inline bool text_same(const char *a, const char *b, size_t size) {
+    if (size > 8) return load_u64(a) == load_u64(b) && memcmp(a, b, size) == 0;
+    return ((load_u64(a) ^ load_u64(b)) & str_short_masks[size][0]) == 0;
 }
 
 /* The first place of `needle` in the bytes, or NULL. */

@@ -41,7 +41,8 @@ void value_set_build(TypeId type, const Value *values, size_t count, Buffer *out
     for (size_t v = 0; v < count; v++) {
         if (type_is_real(type) && real_bits_are_nan(values[v].u64)) continue; /* it equals nothing */
         const Str *s = type == TYPE_STRING ? &values[v].str : NULL;
-        Slot key = s ? slot_of_string(s) : (Slot){key_form(type_storage(type), values[v].u64), 0, 0};
+        Slot key = type == TYPE_STRING ? slot_of_string(s)
+                                       : (Slot){key_form(type_storage(type), values[v].u64), 0, 0};
         bool found;
         size_t offset = probe(out->bytes, key, s, &found);
         if (found) continue;

@@ -137,8 +137,8 @@ static Value run_chain(const char *first, const char *term, size_t count, size_t
 TEST(chains_may_be_of_any_length) {
     enum { TERMS = 100000 };
     Sample sample = {0};
-    assert_int_equal(run_chain("i", " + i * 2 - i", TERMS / 2, 128, &sample).i64, TERMS / 2 + 1);
-    assert_int_equal(run_chain("i == 0", " OR i == 2", TERMS, 128, &sample).i64, false);
+    assert_int_equal(run_chain("i", " + i * 2 - i", TERMS / 2, 64, &sample).i64, TERMS / 2 + 1);
+    assert_int_equal(run_chain("i == 0", " OR i == 2", TERMS, 64, &sample).i64, false);
     assert_int_equal(run_chain("i > 0", " AND s.PadLeft(99) != s", TERMS / 10, 128, &sample).i64, true);
     Value text = run_chain("s", " + i", TERMS, 8, &sample);
     assert_int_equal(str_length(&text.str), TERMS + 3);
