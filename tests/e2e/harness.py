@@ -104,6 +104,8 @@ class Store:
         command = [str(options.build / "usql-mpi"), *arguments]
         if ranks > 1:
             command[:0] = ["mpirun", "--oversubscribe", "--bind-to", "none", *mpirun, "-n", str(ranks)]
+        if ranks > 2:  # telling our leaks from Open MPI's costs a second for each rank
+            env = {"ASAN_OPTIONS": "detect_leaks=0", **(env or {})}
         self.last_command = shlex.join(command)
         before = self.files() if status != 0 else {}
         result = execute(command, self.path, env)
