@@ -26,6 +26,10 @@ __attribute__((returns_nonnull)) static inline char *arena_bytes(Arena *arena, s
 /* Undoes the last allocation, from `bytes` on. */
 static inline void arena_give_back(Arena *arena, char *bytes) { arena->next = bytes; }
 
+static inline size_t arena_used(const Arena *arena) {
+    return arena->size - (size_t)(arena->end - arena->next);
+}
+
 /* Aligned to 16 bytes. */
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size);
 __attribute__((returns_nonnull)) void *arena_zeroed(Arena *arena, size_t size);

@@ -55,18 +55,20 @@ static void get_words(const void *from, ColumnHeader header, size_t count, uint6
 }
 
 static void put_strings(const Str *strings, size_t count, ColumnHeader *header, Buffer *out) {
-    uint64_t lengths[BATCH_ROWS], total = 0;
+    uint64_t lengths[BATCH_ROWS], total = 0, lengths_seen = 0;
     lengths[0] = 0;
-    for (size_t i = 0; i < count; i++) total += lengths[i] = str_length(&strings[i]);
-    put_words(lengths, count, header, out);
-    char *to = buffer_reserve(out, total + sizeof(Str));
-    out->size += total;
-    for (size_t i = 0; i < count; to += lengths[i++]) {
-        if (str_is_short(&strings[i]))
-            memcpy(to, &strings[i], sizeof(Str));
-        else
-            copy_long_text(to, strings[i].view.bytes, lengths[i]);
+    for (size_t i = 0; i < count; i++) {
+        total += lengths[i] = str_length(&strings[i]);
+        lengths_seen |= lengths[i];
     }
+    put_words(lengths, count, header, out);
+    char *to = buffer_reserve(out, total + COPY_PADDING);
+    out->size += total;
+    if (lengths_seen <= STR_SHORT)
+        for (size_t i = 0; i < count; to += lengths[i++]) memcpy(to, &strings[i], sizeof(Str));
+    else
+        for (size_t i = 0; i < count; to += lengths[i++])
+            copy_text_padded(to, str_bytes(&strings[i]), lengths[i]);
 }
 
 static void get_strings(const char *from, ColumnHeader header, size_t count, Str *strings) {

@@ -48,9 +48,21 @@ void rows_allow_nulls(Rows *rows, size_t column) {
     if (!vector->nulls) vector->nulls = memory_zeroed(rows->capacity);
 }
 
-static void keep_text(Str *strings, size_t count, Arena *arena) {
-    for (size_t i = 0; i < count; i++)
-        if (!str_is_short(&strings[i])) strings[i] = str_keep(strings[i], arena);
+static Status keep_text(Rows *rows, Str *restrict strings, size_t count) {
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) total += (uint32_t)(strings[i].words[1] & str_long_mask(&strings[i]));
+    if (total == 0) return STATUS_OK;
+    TRY(memory_ask(total, rows->purpose));
+    char *to = arena_bytes(&rows->text, total + COPY_PADDING);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t is_long = str_long_mask(&strings[i]);
+        size_t length = (uint32_t)(strings[i].words[1] & is_long);
+        copy_text_padded(to, str_bytes(&strings[i]), length);
+        strings[i].words[0] = choose_word(is_long, (uintptr_t)to, strings[i].words[0]);
+        to += length;
+    }
+    arena_give_back(&rows->text, to);
+    return STATUS_OK;
 }
 
 Status rows_append(Rows *rows, const Batch *batch, Selection selection) {
@@ -61,10 +73,10 @@ Status rows_append(Rows *rows, const Batch *batch, Selection selection) {
         if (batch->columns[c].nulls) rows_allow_nulls(rows, c);
         Vector end = vector_from(&rows->all.columns[c], rows->all.rows);
         vector_copy(&batch->columns[c], selection, &end);
-        if (type_storage(end.type) == STORAGE_STRING) keep_text(end.str, selection.count, &rows->text);
+        if (type_storage(end.type) == STORAGE_STRING) TRY(keep_text(rows, end.str, selection.count));
     }
     rows->all.rows += selection.count;
-    return memory_ask(0, rows->purpose);
+    return STATUS_OK;
 }
 
 Status rows_append_blank(Rows *rows, size_t count) {

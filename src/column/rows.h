@@ -31,5 +31,5 @@ void rows_allow_nulls(Rows *rows, size_t column);
 MUST_USE Status rows_reorder(Rows *rows, const uint32_t *order);
 
 static inline size_t rows_bytes(const Rows *rows) {
-    return rows->all.rows * rows->row_size + rows->text.size;
+    return rows->all.rows * rows->row_size + arena_used(&rows->text);
 }

@@ -24,13 +24,19 @@ typedef union Str {
 
 static inline bool str_is_short(const Str *s) { return (int64_t)s->words[1] >= 0; }
 
-static inline size_t str_length(const Str *s) {
-    return str_is_short(s) ? s->words[1] >> 56 : (uint32_t)s->view.marked_length;
+/* Short and long strings often alternate at random, so these choose by this mask, and not by a branch. */
+static inline uint64_t str_long_mask(const Str *s) { return (uint64_t)((int64_t)s->words[1] >> 63); }
+
+static inline uint64_t choose_word(uint64_t mask, uint64_t if_set, uint64_t if_clear) {
+    return if_clear ^ ((if_set ^ if_clear) & mask);
 }
+
+static inline size_t str_length(const Str *s) { return (uint32_t)(s->words[1] >> (~str_long_mask(s) & 56)); }
 
 /* For a short string this points into *s, and so lives only as long as *s stays where it is. */
 static inline const char *str_bytes(const Str *s) {
-    return str_is_short(s) ? s->in_place.bytes : s->view.bytes;
+    return (const char *)choose_word(str_long_mask(s), s->words[0],
+                                     (uintptr_t)s); // NOLINT(performance-no-int-to-ptr)
 }
 
 /* For each length up to STR_SHORT, the bits that its text takes in the two words. */
@@ -38,9 +44,18 @@ extern const uint64_t str_short_masks[STR_SHORT + 1][2];
 
 /* Like str_view, and faster, where 16 bytes can be read at `bytes` whatever the length (see MEMORY_SLACK). */
 static inline Str str_view_padded(const char *bytes, size_t length) {
-    if (length > STR_SHORT) return (Str){.view = {bytes, length | STR_LONG_MARK}};
-    const uint64_t *mask = str_short_masks[length];
-    return (Str){.words = {load_u64(bytes) & mask[0], (load_u64(bytes + 8) & mask[1]) | length << 56}};
+    const uint64_t *mask = str_short_masks[length & STR_SHORT], is_long = -(uint64_t)(length > STR_SHORT);
+    return (Str){.words = {choose_word(is_long, (uintptr_t)bytes, load_u64(bytes) & mask[0]),
+                           choose_word(is_long, length | STR_LONG_MARK,
+                                       (load_u64(bytes + 8) & mask[1]) | length << 56)}};
+}
+
+/* Copies text with no branch on the lengths that most fields have. Both sides need this many bytes, or more.
+ */
+enum { COPY_PADDING = 48 };
+static inline void copy_text_padded(char *to, const char *from, size_t length) {
+    memcpy(to, from, COPY_PADDING);
+    if (UNLIKELY(length > COPY_PADDING)) memcpy(to, from, length);
 }
 
 /* Long text is not copied: it must outlive the result. */
@@ -51,27 +66,11 @@ static inline Str str_view(const char *bytes, size_t length) {
     return s;
 }
 
-/* Copies 16 bytes or more, with no call into libc for the lengths that most fields have. */
-static inline void copy_long_text(char *to, const char *from, size_t length) {
-    if (length > 64) {
-        memcpy(to, from, length);
-        return;
-    }
-    if (length > 32) {
-        memcpy(to + 16, from + 16, 16);
-        memcpy(to + length - 32, from + length - 32, 16);
-    }
-    memcpy(to, from, 16);
-    memcpy(to + length - 16, from + length - 16, 16);
-}
-
 /* The same string, living as long as `arena`. */
 static inline Str str_keep(Str s, Arena *arena) {
     if (str_is_short(&s)) return s;
     size_t length = str_length(&s);
-    char *copy = arena_bytes(arena, length);
-    copy_long_text(copy, s.view.bytes, length);
-    s.view.bytes = copy;
+    s.view.bytes = memcpy(arena_bytes(arena, length), s.view.bytes, length);
     return s;
 }
 

@@ -167,10 +167,7 @@ ROW_KERNEL(concat) {
     char *end = call->buffer->bytes;
     for (size_t a = 0; a < call->arg_count; a++) {
         const Str *s = arg_str(call, a, i);
-        if (str_is_short(s))
-            memcpy(end, s, sizeof *s);
-        else
-            copy_long_text(end, s->view.bytes, str_length(s));
+        copy_text_padded(end, str_bytes(s), str_length(s));
         end += str_length(s);
     }
     call->buffer->size = size;

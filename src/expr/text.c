@@ -173,7 +173,7 @@ Status text_allow(size_t size) {
 Status text_begin(const Call *call, size_t size) {
     TRY(text_allow(size));
     call->buffer->size = 0;
-    buffer_reserve(call->buffer, size + sizeof(Str));
+    buffer_reserve(call->buffer, size + COPY_PADDING);
     return STATUS_OK;
 }
 

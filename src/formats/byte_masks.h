@@ -13,7 +13,6 @@ typedef struct ByteMasks {
 typedef struct MaskKernels {
     ByteMasks (*classify)(const char *block, const RecordSyntax *syntax);
     uint64_t (*running_xor)(uint64_t mask); /* bit i is the XOR of bits 0 to i */
-    uint32_t (*lowest_bit)(uint64_t mask);  /* its index; anything if there is none */
 } MaskKernels;
 
 #define EACH_BYTE ((uint64_t)0x0101010101010101)
@@ -44,11 +43,7 @@ static inline uint64_t running_xor_portably(uint64_t mask) {
     return mask;
 }
 
-static inline uint32_t lowest_bit_portably(uint64_t mask) {
-    return __builtin_ctzll(mask | (uint64_t)1 << 63);
-}
-
-static const MaskKernels portable_kernels = {classify_portably, running_xor_portably, lowest_bit_portably};
+static const MaskKernels portable_kernels = {classify_portably, running_xor_portably};
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -80,9 +75,7 @@ VECTOR_TARGET static inline uint64_t running_xor_clmul(uint64_t mask) {
     return _mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)mask), _mm_set1_epi8(-1), 0));
 }
 
-VECTOR_TARGET static inline uint32_t lowest_bit_bmi(uint64_t mask) { return _tzcnt_u64(mask); }
-
-static const MaskKernels vector_kernels = {classify_avx2, running_xor_clmul, lowest_bit_bmi};
+static const MaskKernels vector_kernels = {classify_avx2, running_xor_clmul};
 
 #elif defined(__aarch64__)
 #include <arm_neon.h>
@@ -110,7 +103,7 @@ static inline ByteMasks classify_neon(const char *text, const RecordSyntax *synt
                        vmaxvq_u8(block.val[0] | block.val[1] | block.val[2] | block.val[3]) & 0x80};
 }
 
-static const MaskKernels vector_kernels = {classify_neon, running_xor_portably, lowest_bit_portably};
+static const MaskKernels vector_kernels = {classify_neon, running_xor_portably};
 
 #else
 #define VECTOR_TARGET

@@ -35,17 +35,28 @@ ALWAYS_INLINE uint64_t apply_quotes(const MaskKernels *kernels, QuoteState *stat
     return stray;
 }
 
-/* Writes offsets in fixed groups, past the last one if need be: a loop on the count would be mispredicted. */
-ALWAYS_INLINE uint32_t *note_offsets(const MaskKernels *kernels, uint32_t *marks, uint32_t base,
-                                     uint64_t mask) {
-    uint32_t *end = marks + __builtin_popcountll(mask);
-#pragma GCC unroll 12
-    for (int i = 0; i < 12; i++, mask &= mask - 1) marks[i] = base + kernels->lowest_bit(mask);
-    for (marks += 12; mask; marks += 4) {
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++, mask &= mask - 1) marks[i] = base + kernels->lowest_bit(mask);
+typedef uint32_t Offsets __attribute__((vector_size(32)));
+
+/* For each byte, the places of its set bits and their number. */
+static Offsets bit_places[256];
+static uint8_t bit_counts[256];
+
+static void fill_bit_tables(void) {
+    for (int byte = 0; byte < 256; byte++)
+        for (int bit = 0; bit < 8; bit++)
+            if (byte >> bit & 1) bit_places[byte][bit_counts[byte]++] = bit;
+}
+
+/* Always writes eight offsets for each byte of the mask: a loop on their number would be mispredicted. */
+ALWAYS_INLINE uint32_t *note_offsets(uint32_t *marks, uint32_t base, uint64_t mask) {
+    Offsets bases = base + (Offsets){0};
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++, mask >>= 8, bases += 8) {
+        Offsets offsets = bit_places[mask & 0xFF] + bases;
+        memcpy(marks, &offsets, sizeof offsets);
+        marks += bit_counts[mask & 0xFF];
     }
-    return end;
+    return marks;
 }
 
 ALWAYS_INLINE Separators find_separators(const MaskKernels *kernels, const Scanner *scanner, const char *text,
@@ -66,7 +77,7 @@ ALWAYS_INLINE Separators find_separators(const MaskKernels *kernels, const Scann
         if (UNLIKELY(stray)) separators &= (stray & -stray) - 1;
         state.separators = separators;
         line_ends += __builtin_popcountll(separators & masks.line_ends);
-        next = note_offsets(kernels, next, at + 1, separators);
+        next = note_offsets(next, at + 1, separators);
     }
     return (Separators){next - first, line_ends, any_quotes, state.doubled, high_bytes, stray};
 }
@@ -141,6 +152,7 @@ void scanner_init(Scanner *scanner, const RecordSyntax *syntax, ScanPath path) {
     *scanner = (Scanner){*syntax, has_vector_kernels() ? path : SCAN_PORTABLE,
                          memory_alloc(most_marks * sizeof(uint32_t)), most_rows};
     scanner->marks[0] = 0;
+    if (bit_counts[1] == 0) fill_bit_tables();
 }
 
 void scanner_free(Scanner *scanner) { memory_free(scanner->marks); }

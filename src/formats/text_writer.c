@@ -10,7 +10,13 @@
 enum { CELLS_AT_ONCE = 512 }; /* they stay in the first-level cache between printing and copying */
 #define SURROGATE_LEAD '\xED'
 
-typedef char Bytes16 __attribute__((vector_size(16)));
+typedef int8_t Bytes16 __attribute__((vector_size(16)));
+
+static inline bool any_byte(Bytes16 bytes) {
+    uint64_t halves[2];
+    memcpy(halves, &bytes, sizeof halves);
+    return halves[0] | halves[1];
+}
 
 Status text_writer_init(TextWriter *writer, const TextOptions *options) {
     *writer = (TextWriter){.options = options};
@@ -43,30 +49,42 @@ static char *put_text_carefully(char *out, const char *text, size_t length, bool
     return out;
 }
 
-/* Copies 16 bytes, and marks those that need care. */
-static inline Bytes16 copy_and_check(char *out, const char *text) {
+/* Copies 16 bytes, and marks those among the first `length` that need care. */
+static inline Bytes16 copy_and_check(char *out, const char *text, ptrdiff_t length) {
     Bytes16 bytes;
     memcpy(&bytes, text, sizeof bytes);
     memcpy(out, &bytes, sizeof bytes);
-    return (Bytes16)((bytes == '"') | (bytes == SURROGATE_LEAD));
+    const Bytes16 places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return ((bytes == '"') | (bytes == (int8_t)SURROGATE_LEAD)) & (places < (int8_t)MIN(length, 16));
 }
 
-/* Needs room for twice the text and 16 bytes more. */
-static inline char *put_string(char *out, const Str *s, bool quoted) {
-    const char *text = str_bytes(s);
-    size_t length = str_length(s);
+/* Needs room for twice the text and COPY_PADDING more. `is_plain` says that it is short and needs no care. */
+ALWAYS_INLINE char *put_string(char *out, const Str *s, bool quoted, bool is_plain) {
     *out = '"';
     out += quoted;
-    Bytes16 special = copy_and_check(out, text);
-    if (!str_is_short(s)) {
-        for (size_t at = 16; at + 16 < length; at += 16) special |= copy_and_check(out + at, text + at);
-        special |= copy_and_check(out + length - 16, text + length - 16);
+    if (is_plain) {
+        memcpy(out, s, sizeof *s);
+        out += s->in_place.length;
+    } else {
+        const char *text = str_bytes(s);
+        ptrdiff_t length = (ptrdiff_t)str_length(s), at = 0;
+        Bytes16 special = {0};
+        for (; at < COPY_PADDING; at += 16) special |= copy_and_check(out + at, text + at, length - at);
+        for (; at < length; at += 16) special |= copy_and_check(out + at, text + at, length - at);
+        out = UNLIKELY(any_byte(special)) ? put_text_carefully(out, text, length, quoted) : out + length;
     }
-    uint64_t halves[2];
-    memcpy(halves, &special, sizeof halves);
-    out = UNLIKELY(halves[0] | halves[1]) ? put_text_carefully(out, text, length, quoted) : out + length;
     *out = '"';
     return out + quoted;
+}
+
+static bool are_plain(const Str *strings, size_t count) {
+    Bytes16 special = {0};
+    for (size_t i = 0; i < count; i++) {
+        Bytes16 bytes;
+        memcpy(&bytes, &strings[i], sizeof bytes);
+        special |= (bytes == '"') | (bytes < 0); /* which covers STR_LONG_MARK too */
+    }
+    return !any_byte(special);
 }
 
 /* Dates in a format of the user's are written as strings are. They are quoted only if they must be. */
@@ -92,7 +110,7 @@ static Status format_dates(TextWriter *writer, size_t rows, Vector *column, bool
 typedef struct Field {
     const uint8_t *nulls;
     const Str *strings; /* NULL where the text is in a cell */
-    bool quoted;
+    bool quoted, is_plain;
 } Field;
 
 typedef struct RowLayout {
@@ -113,7 +131,7 @@ static char *put_rows(char *out, RowLayout layout, size_t first, size_t count) {
             if (field->nulls && field->nulls[row]) {
                 if (null_length) out = mempcpy(out, null_text, null_length);
             } else if (field->strings) {
-                out = put_string(out, &field->strings[row], field->quoted);
+                out = put_string(out, &field->strings[row], field->quoted, field->is_plain);
             } else {
                 memcpy(out, cell, 32);
                 if (UNLIKELY(cell->length > 32)) memcpy(out, cell, sizeof *cell);
@@ -131,7 +149,7 @@ static char *put_rows(char *out, RowLayout layout, size_t first, size_t count) {
 static size_t most_bytes(RowLayout layout, size_t first, size_t count) {
     size_t bytes = count * (layout.field_count + 1) * (sizeof layout.options->null_escape + 1);
     for (const Field *field = layout.fields; field < layout.fields + layout.field_count; field++)
-        for (size_t row = first; field->strings && row < first + count; row++)
+        for (size_t row = first; field->strings && !field->is_plain && row < first + count; row++)
             bytes += 2 * str_length(&field->strings[row]);
     return bytes;
 }
@@ -141,10 +159,12 @@ static Status format_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
     Vector *columns = arena_copy(&writer->scratch, batch->columns, width * sizeof *columns);
     Field *fields = ARENA_NEW(&writer->scratch, Field, width);
     for (size_t c = 0; c < width; c++) {
-        fields[c] = (Field){columns[c].nulls, NULL, writer->options->quoting};
+        fields[c] = (Field){columns[c].nulls, .quoted = writer->options->quoting};
         if (columns[c].type == TYPE_DATETIME && *writer->options->datetime_format)
             TRY(format_dates(writer, batch->rows, &columns[c], &fields[c].quoted));
-        if (columns[c].type == TYPE_STRING) fields[c].strings = columns[c].str;
+        if (columns[c].type != TYPE_STRING) continue;
+        fields[c].strings = columns[c].str;
+        fields[c].is_plain = are_plain(columns[c].str, batch->rows);
     }
     Cell *cells = ARENA_ARRAY(&writer->scratch, Cell, step * width);
     RowLayout layout = {writer->options, fields, width, cells};
