@@ -12,8 +12,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
+# Fields left out of an initializer are meant to be zero.
 # Fused multiply-add would make results differ from .NET's, and from node to node.
-add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 if(USQL_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -38,6 +39,7 @@ find_external(zstd zstd.h)
 find_external(csv csv.h)
 find_external(xxhash xxhash.h)
 find_external(utf8proc utf8proc.h)
+find_external(pcre2-8 pcre2.h)
 
 # Makes the library usql_NAME of every source file in the calling folder.
 function(add_layer name)
@@ -49,10 +51,7 @@ endfunction()
 # A layer may use only those before it.
 foreach(layer src/base src/column src/syntax src/expr partition src/formats src/bind src/plan
               src/operators shuffle cluster src/cli)
-  file(GLOB ready ${layer}/*.c)
-  if(ready)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
 
 enable_testing()

@@ -47,7 +47,12 @@ Status status_first(Status first, Status second) {
     return first;
 }
 
-void status_free(Status status) { memory_free(status.error); }
+void status_free(Status status) {
+    for (Error *error = status.error, *next; error; error = next) {
+        next = error->next;
+        memory_free(error);
+    }
+}
 
 Quoted quote_value(const char *bytes, size_t length) {
     enum { SHOWN_BYTES = 80 };

@@ -13,8 +13,9 @@ typedef enum ErrorKind {
     ERROR_CANCELLED,  /* another rank failed first */
 } ErrorKind;
 
-/* Flat, so that it can be sent to rank 0 as it is. */
+/* But for `next`, which only compile errors have, it is flat and is sent to rank 0 as it is. */
 typedef struct Error {
+    struct Error *next; /* one more to report */
     ErrorKind kind;
     SourcePos pos;
     bool in_input;         /* the place is a row of an input file, given by the next three */

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "bind/bind.h"
-#include "bind/typing.h"
+#include "bind/expressions.h"
 #include "column/calendar.h"
 #include "syntax/tree.h"
 
@@ -15,6 +15,7 @@ typedef struct Variable {
     bool is_read;
     Type type;
     Value value;
+    const struct Function *function; /* of a Func variable, in place of a value */
 } Variable;
 
 typedef struct Binder {
@@ -27,6 +28,7 @@ typedef struct Binder {
     Variable **variables; /* in the script's order, with those that were assigned again */
     size_t node_budget;   /* how many more nodes of expressions may be bound */
     bool empty_string_is_null;
+    struct CSharpState *csharp; /* USINGs and the like; NULL at first */
 } Binder;
 
 typedef struct ScopeColumn {
@@ -50,9 +52,11 @@ typedef struct Scope {
     const char *description; /* for messages: "@log" */
     size_t count;
     ScopeColumn *columns;
-    Grouping *grouping;   /* if set, expressions read the groups' keys and aggregates, not the rows */
-    const Items *results; /* in the ORDER BY of a SELECT: names that hide the columns */
-    const Select *select; /* the SELECT that this is the input of, for messages */
+    Grouping *grouping;          /* if set, expressions read the groups' keys and aggregates, not the rows */
+    const Items *results;        /* in the ORDER BY of a SELECT: names that hide the columns */
+    const Select *select;        /* the SELECT that this is the input of, for messages */
+    struct Windows *windows;     /* if set, window functions may stand here */
+    const struct Locals *locals; /* the parameters and variables of the lambdas around, which hide all else */
 } Scope;
 
 static inline uint64_t binder_today(const Binder *binder) {
@@ -83,28 +87,6 @@ MUST_USE Status unknown_column(const Scope *scope, const char *qualifier, Name n
 MUST_USE Status bind_column(Binder *binder, const Scope *scope, const ScopeColumn *column, SourcePos pos,
                             Expr **out);
 
-/* expressions.c */
-static inline Name name_of(const Node *node) { return (Name){node->text, node->pos}; }
-MUST_USE Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Expr **out);
-/* Binds the children from `first` on. */
-MUST_USE Status bind_children(Binder *binder, const Scope *scope, const Node *node, size_t first,
-                              Expr ***out);
-/* `clause` is WHERE or HAVING. */
-MUST_USE Status bind_condition(Binder *binder, const Scope *scope, const Node *node, const char *clause,
-                               Expr **out);
-/* For what is to be a column of a Rel. */
-MUST_USE Status bind_column_value(Binder *binder, const Scope *scope, const Node *node, Expr **out);
-MUST_USE Status bind_constant(Binder *binder, const Node *node, Type type, Value *value);
-/* NULL for a null. */
-MUST_USE Status bind_constant_text(Binder *binder, const Node *node, const char **text);
-
-/* members.c */
-MUST_USE Status bind_type(Binder *binder, Name written, Type *type);
-/* For NODE_MEMBER, NODE_METHOD, NODE_INDEX and NODE_NEW. */
-MUST_USE Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **out);
-/* A node that is only names and dots, as text, less a namespace that is always open. NULL for any other. */
-const char *dotted_name(Binder *binder, const Node *node);
-
 /* rels.c: each of these adds to the plan. */
 Rel *add_rel(Binder *binder, RelKind kind, SourcePos pos, Rel **inputs, size_t input_count);
 /* With the input's columns. */
@@ -131,6 +113,9 @@ MUST_USE Status grouping_column(Binder *binder, Grouping *grouping, const ScopeC
 MUST_USE Status grouping_aggregate(Binder *binder, Grouping *grouping, const Node *call, Expr **out);
 Rel *grouping_finish(Binder *binder, Grouping *grouping, SourcePos pos);
 Rel *add_distinct(Binder *binder, SourcePos pos, Rel *input);
+
+/* windows.c. For NODE_WINDOW; it fails unless the scope has `windows`. */
+MUST_USE Status bind_window(Binder *binder, const Scope *scope, const Node *call, Expr **out);
 
 /* queries.c */
 MUST_USE Status bind_query(Binder *binder, const Query *query, Rel **rel);

@@ -23,7 +23,11 @@ typedef enum RelKind {
     REL_JOIN,      /* the left input's columns, then the right's */
     REL_UNION,     /* UNION ALL of inputs whose columns have the same TypeIds */
     REL_SORT,      /* the input's columns; the order lasts through projections to an output */
-    REL_OUTPUT,    /* writes all of the input's columns, and has the same */
+    REL_WINDOW,    /* the input's columns, then one for each function */
+    REL_EXPLODE, /* the input's columns, then an item of each array: a row for each position in the arrays */
+    REL_REPEAT,  /* the input's columns: each row as many times as a long column says, and none if that is
+                    below 1 */
+    REL_OUTPUT,  /* writes all of the input's columns, and has the same */
 } RelKind;
 
 typedef struct ExtractRel {
@@ -39,13 +43,16 @@ typedef struct ValuesRel {
     Value *cells; /* row after row */
 } ValuesRel;
 
-/* AVG is a SUM divided by a COUNT. */
+/* AVG is a SUM divided by a COUNT, and VAR a DEVIATION divided by one. DISTINCT aggregates are two Rels. */
 typedef enum AggregateKind {
     AGGREGATE_COUNT_ROWS, /* long */
     AGGREGATE_COUNT,      /* long */
-    AGGREGATE_SUM,        /* long? of any integer but ulong; double? of float or double */
+    AGGREGATE_SUM,        /* long? of any integer but ulong; double? of float or double; decimal? */
     AGGREGATE_MIN,        /* the argument's type, nullable */
     AGGREGATE_MAX,
+    AGGREGATE_DEVIATION, /* double? of double: the sum of squared distances from the mean */
+    AGGREGATE_ANY,       /* the argument's type, nullable */
+    AGGREGATE_ARRAY, /* SQL.ARRAY, with nulls, and null for no rows. All in one Rel list rows in one order */
 } AggregateKind;
 
 typedef struct Aggregate {
@@ -74,10 +81,46 @@ typedef struct SortKey {
 #define FETCH_ALL UINT64_MAX
 
 typedef struct SortRel {
-    size_t key_count; /* at least 1 */
+    size_t key_count; /* with none, any rows will do */
     SortKey *keys;
     uint64_t offset, fetch; /* each at most INT64_MAX, but for FETCH_ALL */
 } SortRel;
+
+/* The other window functions are expressions over these. */
+typedef enum WindowKind {
+    WINDOW_ROW_NUMBER, /* long, as are the next three, which need a sort key */
+    WINDOW_RANK,
+    WINDOW_DENSE_RANK,
+    WINDOW_LAST_PEER,   /* the row number of the last row that ties with this one */
+    WINDOW_AGGREGATE,   /* over the frame: a COUNT, SUM, MIN, MAX or DEVIATION */
+    WINDOW_FIRST_VALUE, /* the argument at the frame's first row, nullable, and null for an empty frame */
+    WINDOW_LAST_VALUE,
+} WindowKind;
+
+#define FRAME_UNBOUNDED ((int64_t)1 << 60)
+
+typedef struct WindowFunction {
+    WindowKind kind;
+    Aggregate aggregate; /* of a first or last value, only the column and the place */
+    int64_t first,
+        last; /* the frame, in rows after this one: -FRAME_UNBOUNDED <= first <= last <= FRAME_UNBOUNDED */
+} WindowFunction;
+
+typedef struct WindowRel {
+    size_t key_count, sort_key_count, function_count;
+    uint32_t *keys;     /* PARTITION BY */
+    SortKey *sort_keys; /* with none, every frame is the whole partition */
+    WindowFunction *functions;
+    /* If not 0, the functions are all row numbers, ranks or dense ranks, and rows may be left out where the
+     * first of them is past this. */
+    uint64_t rank_limit;
+} WindowRel;
+
+typedef struct ExplodeRel {
+    size_t array_count;
+    uint32_t *arrays; /* columns of SQL.ARRAYs, all as long as the first */
+    bool keeps_empty; /* a null or empty array gives one row, with nulls */
+} ExplodeRel;
 
 typedef struct OutputRel {
     TextOptions options;
@@ -99,11 +142,21 @@ typedef struct Rel {
         AggregateRel aggregate;
         JoinRel join;
         SortRel sort;
+        WindowRel window;
+        ExplodeRel explode;
+        uint32_t repeat_column;
         OutputRel output;
     };
 } Rel;
 
+typedef struct Warning {
+    SourcePos pos;
+    const char *message;
+} Warning;
+
 typedef struct LogicalPlan {
+    size_t warning_count; /* set even if the script does not compile */
+    Warning *warnings;
     size_t rel_count;
     Rel **rels; /* each comes after its inputs; one that leads to no output is ignored */
 } LogicalPlan;

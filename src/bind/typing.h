@@ -76,6 +76,17 @@ bool typing_common_type(Type a, Type b, Type *common);
 /* The type in which `a == b` is compared. */
 bool typing_comparison_type(Type a, Type b, Type *common);
 
+/* A SQL.ARRAY of the items, which are converted to the type implicitly. */
+MUST_USE Status typing_new_array(Typing *typing, SourcePos pos, Type item, Expr **items, size_t count,
+                                 Expr **out);
+/* A SQL.MAP from two arrays of one length. A null key fails the job; a repeated one keeps one of its values.
+ */
+MUST_USE Status typing_new_map(Typing *typing, SourcePos pos, Expr *keys, Expr *values, Expr **out);
+/* What EXPLODE takes apart, as SQL.ARRAYs of one length: one for a sequence, two for a map or pairs, and one
+ * for each member of tuples. They are null where the collection is. */
+MUST_USE Status typing_explode(Typing *typing, SourcePos pos, Expr *collection, Expr ***arrays,
+                               size_t *count);
+
 /* The value in the form that equal keys share bit for bit (see key_form), or `value` itself if it has it. */
 Expr *typing_key_form(Typing *typing, Expr *value);
 /* The value of an expression that reads no column. */

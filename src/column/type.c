@@ -1,7 +1,5 @@
 #include "column/type.h"
 
-#include <stdio.h>
-
 #define ENUM(name) \
     { name, name, STORAGE_SIGNED, .bits = 32, .is_signed = true }
 
@@ -20,6 +18,13 @@ const TypeInfo type_table[TYPE_COUNT] = {
     [TYPE_FLOAT] = {"float", "Single", STORAGE_REAL, .bits = 32, .is_signed = true},
     [TYPE_DOUBLE] = {"double", "Double", STORAGE_REAL, .bits = 64, .is_signed = true},
     [TYPE_DATETIME] = {"DateTime", "DateTime", .storage = STORAGE_DATETIME},
+    [TYPE_DECIMAL] = {"decimal", "Decimal", .storage = STORAGE_STRING},
+    [TYPE_GUID] = {"Guid", "Guid", .storage = STORAGE_STRING},
+    [TYPE_BYTES] = {"byte[]", "Byte[]", .storage = STORAGE_STRING},
+    [TYPE_ARRAY] = {"SQL.ARRAY", "SqlArray", .storage = STORAGE_STRING},
+    [TYPE_MAP] = {"SQL.MAP", "SqlMap", .storage = STORAGE_STRING},
+    [TYPE_CLR_ARRAY] = {"[]", "Array", .storage = STORAGE_STRING},
+    [TYPE_SEQUENCE] = {"IEnumerable", "IEnumerable", .storage = STORAGE_STRING},
     [TYPE_STRING] = {"string", "String", .storage = STORAGE_STRING},
     [TYPE_TIMESPAN] = {"TimeSpan", "TimeSpan", .storage = STORAGE_SIGNED},
     [TYPE_CULTURE] = {"CultureInfo", "CultureInfo", .storage = STORAGE_SIGNED},
@@ -29,10 +34,3 @@ const TypeInfo type_table[TYPE_COUNT] = {
     [TYPE_MIDPOINT_ROUNDING] = ENUM("MidpointRounding"),
     [TYPE_STRING_COMPARISON] = ENUM("StringComparison"),
 };
-
-TypeName type_name(Type type) {
-    TypeName name;
-    bool marked = type.nullable && !type_of(type.id).nullable;
-    snprintf(name.text, sizeof name.text, "%s%s", type_table[type.id].name, marked ? "?" : "");
-    return name;
-}

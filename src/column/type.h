@@ -18,8 +18,15 @@ typedef enum TypeId {
     TYPE_FLOAT,
     TYPE_DOUBLE,
     TYPE_DATETIME,
-    TYPE_STRING,
-    TYPE_TIMESPAN,    /* from here on, types that can occur only inside an expression */
+    TYPE_DECIMAL, /* see decimal.h */
+    TYPE_GUID,    /* its 16 bytes, in the order of its text, which is the order of CompareTo */
+    TYPE_STRING,  /* from here on to TYPE_TIMESPAN, reference types */
+    TYPE_BYTES,
+    TYPE_ARRAY,     /* SQL.ARRAY<T>. See collection.h for these four, and shape.h for their parts */
+    TYPE_MAP,       /* SQL.MAP<K, V> */
+    TYPE_CLR_ARRAY, /* T[]. From here on, types that can occur only inside an expression */
+    TYPE_SEQUENCE,  /* IEnumerable<T> */
+    TYPE_TIMESPAN,
     TYPE_CULTURE,     /* a CultureInfo, which can only be the invariant one */
     TYPE_DAY_OF_WEEK, /* from here on, enums, held as an int is */
     TYPE_DATETIME_KIND,
@@ -37,7 +44,7 @@ typedef enum Storage {
     STORAGE_UNSIGNED, /* u64: ulong alone */
     STORAGE_REAL,     /* f64; a float is held as the double of the same value */
     STORAGE_DATETIME, /* u64: ticks, with the Kind in the top two bits */
-    STORAGE_STRING,   /* str */
+    STORAGE_STRING,   /* str: text, or the bytes of any value that is no word */
 } Storage;
 
 typedef struct TypeInfo {
@@ -50,20 +57,26 @@ typedef struct TypeInfo {
 
 extern const TypeInfo type_table[TYPE_COUNT];
 
-/* `nullable` is always set for string and for TYPE_NONE. */
+/* `nullable` is always set for a reference type and for TYPE_NONE. */
 typedef struct Type {
     TypeId id;
     bool nullable;
+    uint32_t
+        shape; /* the parts of a generic type, or 0. Only the rank that compiled the script can read it */
 } Type;
 
-static inline Type type_of(TypeId id) { return (Type){id, id == TYPE_STRING || id == TYPE_NONE}; }
-static inline Type type_nullable(Type type) { return (Type){type.id, true}; }
-static inline bool type_equal(Type a, Type b) { return a.id == b.id && a.nullable == b.nullable; }
+static inline bool type_is_reference(TypeId id) { return id >= TYPE_STRING && id < TYPE_TIMESPAN; }
+static inline Type type_of(TypeId id) { return (Type){id, type_is_reference(id) || id == TYPE_NONE, 0}; }
+static inline Type type_nullable(Type type) { return (Type){type.id, true, type.shape}; }
+static inline bool type_equal(Type a, Type b) {
+    return a.id == b.id && a.nullable == b.nullable && a.shape == b.shape;
+}
 
 static inline Storage type_storage(TypeId id) { return type_table[id].storage; }
 static inline bool type_is_integer(TypeId id) { return id >= TYPE_SBYTE && id <= TYPE_ULONG; }
 static inline bool type_is_real(TypeId id) { return id == TYPE_FLOAT || id == TYPE_DOUBLE; }
-static inline bool type_is_column(TypeId id) { return id > TYPE_NONE && id < TYPE_TIMESPAN; }
+static inline bool type_is_column(TypeId id) { return id > TYPE_NONE && id < TYPE_CLR_ARRAY; }
+static inline bool type_is_comparable(TypeId id) { return id > TYPE_NONE && id < TYPE_ARRAY; }
 static inline bool type_is_enum(TypeId id) { return id >= TYPE_DAY_OF_WEEK && id < TYPE_COUNT; }
 
 /* The range of an integer type or of char. */
@@ -74,9 +87,9 @@ static inline int64_t type_least(TypeId id) {
     return type_table[id].is_signed ? -(int64_t)type_greatest(id) - 1 : 0;
 }
 
-/* As a script spells it: "int?". */
+/* As a script spells it: "int?". It is in shape.c, since it names a generic type's parts too. */
 typedef struct TypeName {
-    char text[32];
+    char text[128];
 } TypeName;
 TypeName type_name(Type type);
 

@@ -1,1 +1,1 @@
-add_layer(expr usql_column m)
+add_layer(expr usql_column external::pcre2-8)

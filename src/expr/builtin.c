@@ -1,4 +1,4 @@
-#include "expr/builtin.h"
+#include "expr/builtin_lists.h"
 
 #include <stdlib.h>
 

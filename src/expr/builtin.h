@@ -48,6 +48,10 @@ typedef struct Builtin {
     uint8_t optional; /* how many parameters may be left out, from the end */
     bool repeats;     /* the last parameter may be given any number of times */
     bool reads_clock; /* the job's reading of the clock, a DateTime, follows the arguments */
+    bool is_volatile; /* it gives each row another value, so it is never folded, shared or moved */
+    bool never_fails; /* on any values that are not null, so the planner may run it on more rows than it must
+                       */
+    TypeId item;      /* of its result or parameters, where they are arrays or sequences */
     union {           /* a field's value, or what tells apart the rows that share a kernel */
         int64_t datum;
         double real_datum;
@@ -68,9 +72,3 @@ BuiltinRange builtin_named(const char *name);
 BuiltinRange builtin_of_class(const char *class_name);
 /* The name without its class. */
 const char *builtin_member(const Builtin *builtin);
-
-/* The rows of each file. A row with no name ends each list. */
-extern const Builtin arithmetic_builtins[], cast_builtins[], char_builtins[], comparison_builtins[],
-    convert_builtins[], datetime_builtins[], enum_builtins[], like_builtins[], math_builtins[],
-    number_builtins[], object_builtins[], string_builtins[], string_search_builtins[], timespan_builtins[],
-    value_set_builtins[];

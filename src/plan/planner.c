@@ -163,7 +163,7 @@ static bool should_broadcast(Planner *planner, const Rel *rel, size_t build) {
     if (in_memory > (double)options->memory / 4) return false;
     /* Every rank builds the whole table; in return the probe side does not move. */
     double probe_bytes = size_of(input_of(planner, rel, !build)).bytes;
-    return size.bytes <= ALWAYS_BROADCAST_BYTES || size.bytes * options->rank_count <= 2 * probe_bytes;
+    return size.bytes <= ALWAYS_BROADCAST_BYTES || size.bytes * (options->rank_count - 1) <= probe_bytes / 2;
 }
 
 static DraftStep *shuffle_join_side(Planner *planner, const Rel *rel, size_t side, size_t partition_count) {

@@ -3,18 +3,6 @@
 
 #include "syntax/parser.h"
 
-#define AGGREGATES " COUNT SUM AVG MIN MAX "
-#define OTHER_AGGREGATES " VAR VARP STDEV STDEVP ANY_VALUE ARRAY_AGG MAP_AGG AGG "
-#define WINDOW_FUNCTIONS                                                                        \
-    " ROW_NUMBER RANK DENSE_RANK NTILE CUME_DIST PERCENT_RANK LAG LEAD FIRST_VALUE LAST_VALUE " \
-    "PERCENTILE_CONT PERCENTILE_DISC "
-
-static Name take_text(Parser *parser) {
-    Name text = {parser->token.text, here(parser)};
-    advance(parser);
-    return text;
-}
-
 /* argument := [name ':'] expression */
 static Status parse_argument(Parser *parser, NodeList *list) {
     if (token_is_among(&parser->token, " out ref "))
@@ -69,21 +57,6 @@ static Status parse_case(Parser *parser, Node **node) {
     return make_node(parser, kind, word, parts, node);
 }
 
-/* aggregate := COUNT '(' ['*'] ')' | function '(' expression ')' */
-static Status parse_aggregate(Parser *parser, Node **node) {
-    Name function = take_text(parser);
-    NodeList argument = {0};
-    TRY(expect(parser, "("));
-    if (at(parser, "DISTINCT"))
-        return compile_error(here(parser), "%s(DISTINCT ...) is not supported yet", function.text);
-    bool counts_rows = strcmp(function.text, "COUNT") == 0 && (take(parser, "*") || at(parser, ")"));
-    if (!counts_rows) TRY(append_expression(parser, &argument));
-    TRY(expect(parser, ")"));
-    if (at(parser, "OVER")) return expected(parser, "an operator");
-    parser->aggregates++;
-    return make_node(parser, NODE_AGGREGATE, function, argument, node);
-}
-
 /* csharp := CSHARP '(' expression ')' */
 static Status parse_csharp(Parser *parser, Node **node) {
     advance(parser);
@@ -109,37 +82,6 @@ static Status parse_parenthesized(Parser *parser, Node **node) {
     advance(parser);
     TRY(parse_inner_expression(parser, node));
     return expect(parser, ")");
-}
-
-/* Only aggregates are called with no receiver, so this is the error for any other function. */
-static Status refuse_function(const Parser *parser) {
-    const char *name = parser->token.text;
-    SourcePos pos = here(parser);
-    if (word_is_among(name, OTHER_AGGREGATES))
-        return compile_error(pos, "the aggregate %s is not supported yet", name);
-    if (word_is_among(name, WINDOW_FUNCTIONS))
-        return compile_error(pos, "the window function %s is not supported yet", name);
-    if (word_is_among(name, " checked unchecked typeof default sizeof nameof "))
-        return compile_error(pos, "%s(...) is not supported yet", name);
-    if (parser->token.kind == TOKEN_VARIABLE)
-        return compile_error(pos, "calling a variable, as in %s(...), is not supported yet", name);
-    const char *capitals = in_capitals(parser);
-    if (word_is_among(capitals, AGGREGATES OTHER_AGGREGATES WINDOW_FUNCTIONS))
-        return compile_error(pos, "built-in functions are upper case; write %s, not '%s'", capitals, name);
-    if (at_lower_case_keyword(parser) ||
-        word_is_among(name, " CAST CONVERT COALESCE ISNULL IFNULL EXISTS EXPLODE "))
-        return expected(parser, "an expression");
-    return status_hint(compile_error(pos, "there is no function '%s'", name),
-                       "U-SQL uses the methods of C#, as in s.ToUpper() and Math.Round(x)");
-}
-
-static bool at_function(const Parser *parser) {
-    const Token *token = &parser->token;
-    if (token->kind != TOKEN_NAME && token->kind != TOKEN_VARIABLE && token->kind != TOKEN_KEYWORD)
-        return false;
-    if (token_is_among(token, " FROM WHERE AND OR NOT IN ON THEN ELSE WHEN TOP ")) return false;
-    return then_comes(parser, "(") ||
-           (word_is_among(token->text, OTHER_AGGREGATES) && then_comes(parser, "<"));
 }
 
 /* name | 'global' '::' name */
@@ -172,13 +114,11 @@ static Status parse_primary(Parser *parser, Node **node) {
     if (at(parser, "new")) return parse_new(parser, node);
     if (at(parser, "CASE")) return parse_case(parser, node);
     if (at(parser, "CSHARP")) return parse_csharp(parser, node);
-    if (token_is_among(&parser->token, AGGREGATES) && then_comes(parser, "("))
-        return parse_aggregate(parser, node);
     if (token_is_among(&parser->token, " SELECT EXTRACT "))
         return status_hint(
             compile_error(here(parser), "a query gives a rowset, and cannot be used as a value"),
             "assign it to a rowset variable, and join to that");
-    if (at_function(parser)) return refuse_function(parser);
+    if (at_function(parser)) return parse_function(parser, node);
     if (parser->token.kind == TOKEN_VARIABLE)
         return make_node(parser, NODE_VARIABLE, take_text(parser), (NodeList){0}, node);
     if (token_is_among(&parser->token, TYPE_KEYWORDS) && then_comes(parser, "."))

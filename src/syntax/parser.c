@@ -88,3 +88,9 @@ Node *make_literal(Parser *parser, SourcePos pos, Literal literal) {
     *node = (Node){NODE_LITERAL, pos, .text = "", .literal = literal};
     return node;
 }
+
+Name take_text(Parser *parser) {
+    Name text = {parser->token.text, here(parser)};
+    advance(parser);
+    return text;
+}

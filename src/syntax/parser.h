@@ -2,6 +2,7 @@
  * which stands above it, and leaves the parser at the first token after it. */
 #pragma once
 
+#include "syntax/parse_expression.h"
 #include "syntax/tree.h"
 
 #define TYPE_KEYWORDS \
@@ -25,6 +26,7 @@ static inline SourcePos here(const Parser *parser) { return parser->token.start 
 static inline bool at(const Parser *parser, const char *word) { return token_is(&parser->token, word); }
 /* Whether the token after the next one is `word`. */
 bool then_comes(const Parser *parser, const char *word);
+Name take_text(Parser *parser);
 bool take(Parser *parser, const char *word);
 bool take_any(Parser *parser, const char *words);
 MUST_USE Status expect(Parser *parser, const char *word);
@@ -54,23 +56,9 @@ const char *in_capitals(const Parser *parser);
 /* Whether the next token is a keyword of U-SQL but for its case. */
 bool at_lower_case_keyword(const Parser *parser);
 
-/* parse_expression.c */
-MUST_USE Status parse_expression(Parser *parser, Node **node);
-/* These three go one level deeper. */
-MUST_USE Status parse_inner_expression(Parser *parser, Node **node);
-MUST_USE Status append_expression(Parser *parser, NodeList *list);
-/* Appends one or more, with commas between them. */
-MUST_USE Status parse_expressions(Parser *parser, NodeList *list);
-
-/* parse_operand.c */
-MUST_USE Status parse_unary(Parser *parser, Node **node);
-
-/* parse_type.c */
-MUST_USE Status parse_type(Parser *parser, Name *type);
-/* Whether the `(` that is next opens a cast. */
-bool at_cast(const Parser *parser);
-/* Fails if a generic's <arguments> are next, and not a comparison. */
-MUST_USE Status refuse_type_arguments(const Parser *parser, Name generic);
+/* parse_function.c */
+bool at_function(const Parser *parser);
+MUST_USE Status parse_function(Parser *parser, Node **node);
 
 /* parse_query.c */
 MUST_USE Status parse_query(Parser *parser, Query **query);

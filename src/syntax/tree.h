@@ -1,56 +1,7 @@
-/* The syntax tree: a script as it is written, with no name resolved.
- *
- * Recursion over a tree is bounded by NESTING_LIMIT, with one exception: the left operands of a chain of
- * binary operators may go to any depth, and must be walked by a loop. */
+/* The syntax tree: a script as it is written, with no name resolved. */
 #pragma once
 
-#include "syntax/lexer.h"
-
-enum { NESTING_LIMIT = 1000 };
-
-/* `text` is NULL where a name is optional and left out. A type is a name too: "System.Int32?". */
-typedef struct Name {
-    const char *text;
-    SourcePos pos;
-} Name;
-
-/* With what `text` holds, and then the children. */
-typedef enum NodeKind {
-    NODE_LITERAL,
-    NODE_NAME,      /* the name of a column, an alias, a type or a namespace */
-    NODE_GLOBAL,    /* a name that no column can hide: a type's keyword, or what follows global:: */
-    NODE_VARIABLE,  /* its name, with the @ */
-    NODE_UNARY,     /* C#'s operator; the operand */
-    NODE_BINARY,    /* C#'s operator; left, right */
-    NODE_CAST,      /* the type; the operand */
-    NODE_MEMBER,    /* the property or field; the receiver */
-    NODE_METHOD,    /* the method; the receiver, the arguments */
-    NODE_INDEX,     /* "[]"; the receiver, the arguments */
-    NODE_NEW,       /* the type; the arguments */
-    NODE_NAMED,     /* the name of an argument; its value */
-    NODE_AGGREGATE, /* the function; its argument, but for COUNT(*) */
-    NODE_CHOOSE,    /* ?: and CASE WHEN; {condition, value} [else] */
-    NODE_SWITCH,    /* CASE with an operand; the operand, {match, value} [else] */
-    NODE_IN,        /* the value, the list */
-    NODE_BETWEEN,   /* the value, low, high */
-    NODE_LIKE,      /* the text, the pattern [, the escape] */
-} NodeKind;
-
-/* An expression. */
-typedef struct Node {
-    NodeKind kind;
-    SourcePos pos;
-    uint32_t height; /* levels of nesting below it */
-    uint32_t child_count;
-    struct Node **children;
-    const char *text; /* never NULL */
-    Literal literal;  /* NODE_LITERAL */
-} Node;
-
-typedef struct NodeList {
-    size_t count;
-    Node **items;
-} NodeList;
+#include "syntax/node.h"
 
 typedef struct Query Query;
 

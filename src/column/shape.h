@@ -1,0 +1,9 @@
+/* Generic types. Equal lists of parts get one number, so a Type stays a plain value that can be compared. */
+#pragma once
+
+#include "column/type.h"
+
+Type type_generic(TypeId id, const Type *parts, size_t count);
+size_t type_part_count(Type type);
+/* An array's item type is part 0; a map's key and value types are parts 0 and 1. */
+Type type_part(Type type, size_t index);

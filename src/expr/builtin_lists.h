@@ -1,0 +1,9 @@
+#pragma once
+
+#include "expr/builtin.h"
+
+/* The rows of each file. A row with no name ends each list. */
+extern const Builtin arithmetic_builtins[], cast_builtins[], char_builtins[], comparison_builtins[],
+    convert_builtins[], datetime_builtins[], enum_builtins[], like_builtins[], math_builtins[],
+    number_builtins[], object_builtins[], string_builtins[], string_search_builtins[], timespan_builtins[],
+    value_set_builtins[];
