@@ -3,9 +3,11 @@
  * itself. Readers of numbers come in several widths, and a sample of the column chooses the first. */
 #include "column/parse.h"
 
+#include "column/bytes.h"
 #include "column/charconv.h"
 #include "column/cursor.h"
 #include "column/datetime_parse.h"
+#include "column/decimal.h"
 #include "column/number_parse.h"
 #include "column/parse_dates.h"
 #include "column/parse_numbers.h"
@@ -166,6 +168,21 @@ bool parse_field(TypeId type, const char *text, size_t length, uint64_t today, u
         *word = datetime_ticks(*word);
         return true;
     default: return parse_integer(type, text, length, word) == PARSE_OK;
+    }
+}
+
+bool parse_value(TypeId type, const char *text, size_t length, uint64_t today, Arena *arena, Value *value) {
+    Decimal decimal;
+    *value = (Value){0};
+    switch (type) {
+    case TYPE_STRING: value->str = str_keep(str_view(text, length), arena); return true;
+    case TYPE_GUID: return guid_parse(text, length, arena, &value->str);
+    case TYPE_BYTES: return bytes_parse(text, length, arena, &value->str);
+    case TYPE_DECIMAL:
+        if (decimal_parse(text, length, &decimal) != PARSE_OK) return false;
+        value->str = decimal_pack(decimal);
+        return true;
+    default: return type < TYPE_DECIMAL && parse_field(type, text, length, today, &value->u64);
     }
 }
 

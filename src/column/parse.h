@@ -20,9 +20,13 @@ typedef struct FieldColumn {
  * among the others. The caller reads those with parse_field. */
 size_t parse_column(const FieldColumn *fields, Vector *out, uint32_t *others);
 
-/* Reads one field, without its quotes, in any spelling that extractors accept for a type other than string.
+/* Reads one field, without its quotes, in any spelling that extractors accept for a type held in a word.
  * A char is read as its number. No padding is needed. `today` is a DateTime, for a time without a date. */
 bool parse_field(TypeId type, const char *text, size_t length, uint64_t today, uint64_t *word);
+
+/* The same for every column type that text can hold. A string is the text itself. Long values live in
+ * `arena`. */
+bool parse_value(TypeId type, const char *text, size_t length, uint64_t today, Arena *arena, Value *value);
 
 /* Whether the text, which parse_field refused, would be a DateTime if it were read with the day first. */
 bool parse_is_day_first_date(const char *text, size_t length);

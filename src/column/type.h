@@ -26,6 +26,15 @@ typedef enum TypeId {
     TYPE_MAP,       /* SQL.MAP<K, V> */
     TYPE_CLR_ARRAY, /* T[]. From here on, types that can occur only inside an expression */
     TYPE_SEQUENCE,  /* IEnumerable<T> */
+    TYPE_TUPLE,
+    TYPE_PAIR, /* KeyValuePair<K, V> */
+    TYPE_DICTIONARY,
+    TYPE_REGEX, /* see expr/regex.h for these four */
+    TYPE_MATCH,
+    TYPE_GROUPS,
+    TYPE_GROUP,
+    TYPE_ENCODING, /* its name */
+    TYPE_RANDOM,
     TYPE_TIMESPAN,
     TYPE_CULTURE,     /* a CultureInfo, which can only be the invariant one */
     TYPE_DAY_OF_WEEK, /* from here on, enums, held as an int is */
@@ -33,6 +42,9 @@ typedef enum TypeId {
     TYPE_DATETIME_STYLES,
     TYPE_MIDPOINT_ROUNDING,
     TYPE_STRING_COMPARISON,
+    TYPE_SPLIT_OPTIONS,
+    TYPE_NUMBER_STYLES,
+    TYPE_REGEX_OPTIONS,
     TYPE_COUNT
 } TypeId;
 

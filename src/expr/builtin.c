@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 static const Builtin *const lists[] = {
-    arithmetic_builtins, cast_builtins,   char_builtins,          comparison_builtins, convert_builtins,
-    datetime_builtins,   enum_builtins,   like_builtins,          math_builtins,       number_builtins,
-    object_builtins,     string_builtins, string_search_builtins, timespan_builtins,   value_set_builtins,
+    arithmetic_builtins,    cast_builtins,     char_builtins,      comparison_builtins,
+    convert_builtins,       datetime_builtins, enum_builtins,      like_builtins,
+    math_builtins,          number_builtins,   object_builtins,    string_builtins,
+    string_search_builtins, timespan_builtins, value_set_builtins, random_builtins,
 };
 
 typedef struct Entry {

@@ -1,4 +1,5 @@
 /* The comparison operators. None branches on a value, but for long strings of equal length. */
+#include "column/decimal.h"
 #include "column/order.h"
 #include "expr/kernel.h"
 
@@ -49,18 +50,19 @@ VECTORISED static Status test_null(const Call *call, Vector *out) {
 }
 
 MAP1(key_of_real, u64, u64, key_form(STORAGE_REAL, x))
+MAP1(key_of_decimal, str, str, decimal_key(&x))
 MAP1(key_of_datetime, u64, u64, key_form(STORAGE_DATETIME, x))
 
 /* clang-format off */
 #define ROW(symbol, T, function, rule) \
-    {symbol, OPERATOR, TYPE_BOOL, {T, T}, function, .nulls = (rule)}
+    {symbol, OPERATOR, TYPE_BOOL, {T, T}, function, .nulls = (rule), .never_fails = true}
 #define ROWS(symbol, name, rule)                                                                     \
     ROW(symbol, TYPE_INT, name##_signed, rule), ROW(symbol, TYPE_UINT, name##_signed, rule),         \
         ROW(symbol, TYPE_LONG, name##_signed, rule), ROW(symbol, TYPE_ULONG, name##_unsigned, rule), \
         ROW(symbol, TYPE_FLOAT, name##_real, rule), ROW(symbol, TYPE_DOUBLE, name##_real, rule),     \
         ROW(symbol, TYPE_DATETIME, name##_datetime, rule), ROW(symbol, TYPE_TIMESPAN, name##_signed, rule)
 #define KEY(T, function) \
-    {"key", OPERATOR, T, {T}, function, .nulls = NULL_GIVES_NULL}
+    {"key", OPERATOR, T, {T}, function, .nulls = NULL_GIVES_NULL, .never_fails = true}
 
 const Builtin comparison_builtins[] = {
     ROWS("<", less, NULL_GIVES_FALSE),
@@ -73,11 +75,12 @@ const Builtin comparison_builtins[] = {
     ROW("!=", TYPE_BOOL, not_equal_signed, NULL_IN_NOT_EQUAL),
     ROW("==", TYPE_STRING, compare_strings, NULL_IN_EQUAL),
     {"!=", OPERATOR, TYPE_BOOL, {TYPE_STRING, TYPE_STRING}, compare_strings, NULL_IN_NOT_EQUAL,
-     .datum = true},
-    {"is null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .datum = false},
-    {"is not null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .datum = true},
+     .datum = true, .never_fails = true},
+    {"is null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .never_fails = true},
+    {"is not null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .datum = true, .never_fails = true},
     KEY(TYPE_FLOAT, key_of_real),
     KEY(TYPE_DOUBLE, key_of_real),
+    KEY(TYPE_DECIMAL, key_of_decimal),
     KEY(TYPE_DATETIME, key_of_datetime),
     {0},
 };

@@ -1,13 +1,7 @@
 /* The values of the .NET enums that kernels take. */
 #pragma once
 
-typedef enum MidpointRounding {
-    ROUND_TO_EVEN,
-    ROUND_AWAY_FROM_ZERO,
-    ROUND_TO_ZERO,
-    ROUND_DOWN,
-    ROUND_UP,
-} MidpointRounding;
+#include "column/decimal.h" /* MidpointRounding */
 
 typedef enum DateTimeStyles {
     STYLE_ALLOW_WHITE_SPACES = 7,
