@@ -1,10 +1,82 @@
 #include "column/shape.h"
 
+#include <search.h>
 #include <stdio.h>
 
+#include "base/arena.h"
+
+typedef struct Shape {
+    uint32_t number; /* 1 + its index in `shapes` */
+    size_t count;
+    const Type *parts;
+} Shape;
+
+/* These last as long as the process. */
+static Arena arena;
+static Shape **shapes;
+static uint32_t shape_count;
+static void *shape_tree;
+
+static uint64_t rank_of(Type type) { return (uint64_t)type.shape << 32 | type.id << 1 | type.nullable; }
+
+static int compare_shapes(const void *left, const void *right) {
+    const Shape *a = left, *b = right;
+    for (size_t i = 0; i < a->count && i < b->count; i++)
+        if (!type_equal(a->parts[i], b->parts[i]))
+            return rank_of(a->parts[i]) < rank_of(b->parts[i]) ? -1 : 1;
+    return (a->count > b->count) - (a->count < b->count);
+}
+
+Type type_generic(TypeId id, const Type *parts, size_t count) {
+    Shape wanted = {shape_count + 1, count, parts};
+    Shape **found = (Shape **)tfind(&wanted, &shape_tree, compare_shapes);
+    if (found) return (Type){id, true, (*found)->number};
+    wanted.parts = arena_copy(&arena, parts, count * sizeof *parts);
+    Shape *added = arena_copy(&arena, &wanted, sizeof wanted);
+    ARENA_PUSH(&arena, shapes, shape_count, added);
+    tsearch(added, &shape_tree, compare_shapes);
+    return (Type){id, true, added->number};
+}
+
+size_t type_part_count(Type type) {
+    return type.shape && type.shape <= shape_count ? shapes[type.shape - 1]->count : 0;
+}
+
+Type type_part(Type type, size_t index) { return shapes[type.shape - 1]->parts[index]; }
+
+Type type_array_of(Type item) {
+    return type_equal(item, type_of(TYPE_BYTE)) ? type_of(TYPE_BYTES) : type_holding(TYPE_CLR_ARRAY, item);
+}
+
+/* A second part, of no type, marks it. */
+Type type_list_of(Type item) { return type_generic(TYPE_SEQUENCE, (Type[]){item, type_of(TYPE_NONE)}, 2); }
+
+bool type_is_list(Type type) { return type.id == TYPE_SEQUENCE && type_part_count(type) == 2; }
+
+static bool has_room(const TypeName *name) { return strlen(name->text) + 1 < sizeof name->text; }
+
+static void append(TypeName *name, const char *text) {
+    size_t length = strlen(name->text);
+    snprintf(name->text + length, sizeof name->text - length, "%s", text);
+}
+
+static void append_type(TypeName *name, Type type) {
+    size_t count = type_part_count(type) - type_is_list(type);
+    if (type.id == TYPE_CLR_ARRAY && count) {
+        append_type(name, type_part(type, 0));
+        append(name, "[]");
+        return;
+    }
+    append(name, type_is_list(type) ? "List" : type_table[type.id].name);
+    for (size_t i = 0; i < count && has_room(name); i++) {
+        append(name, i ? ", " : "<");
+        append_type(name, type_part(type, i));
+    }
+    append(name, count ? ">" : type.nullable && !type_of(type.id).nullable ? "?" : "");
+}
+
 TypeName type_name(Type type) {
-    TypeName name;
-    bool marked = type.nullable && !type_of(type.id).nullable;
-    snprintf(name.text, sizeof name.text, "%s%s", type_table[type.id].name, marked ? "?" : "");
+    TypeName name = {""};
+    append_type(&name, type);
     return name;
 }

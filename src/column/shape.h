@@ -7,3 +7,10 @@ Type type_generic(TypeId id, const Type *parts, size_t count);
 size_t type_part_count(Type type);
 /* An array's item type is part 0; a map's key and value types are parts 0 and 1. */
 Type type_part(Type type, size_t index);
+
+static inline Type type_holding(TypeId id, Type item) { return type_generic(id, &item, 1); }
+/* T[], which for bytes is a type of its own. */
+Type type_array_of(Type item);
+/* List<T>: a sequence that can also be counted and indexed. */
+Type type_list_of(Type item);
+bool type_is_list(Type type);
