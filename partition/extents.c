@@ -14,14 +14,15 @@ uint64_t extent_size_for(uint64_t total, int rank_count, uint64_t wanted) {
     return MAX(USUAL_SMALLEST, MIN(share, largest));
 }
 
-static Status pass_records(const RecordSyntax *syntax, Window *window, uint64_t offset) {
-    for (RecordSize size = {1, 1}; window->offset < offset && size.whole > 0; window_pass(window, size.whole))
+static Status pass_records(const RecordSyntax *syntax, TextWindow *window, uint64_t offset) {
+    for (RecordSize size = {1, 1}; window->offset < offset && size.whole > 0;
+         text_window_pass(window, size.whole))
         TRY(record_measure(syntax, window, &size));
     return STATUS_OK;
 }
 
 /* The first extent always holds the first record, which is converted in full. */
-static Status cut_off_extents(Window *window, const RecordSyntax *syntax, uint64_t size, Extent *rest,
+static Status cut_off_extents(TextWindow *window, const RecordSyntax *syntax, uint64_t size, Extent *rest,
                               Arena *arena, ExtentList *list) {
     TRY(records_pass_preamble(syntax, window));
     for (uint64_t cut = window->offset + size; cut < window->file.size; cut += size) {
@@ -39,10 +40,10 @@ Status extents_cut(const TextFile *file, uint32_t file_index, const RecordSyntax
                    bool exactly, Arena *arena, ExtentList *list) {
     Extent rest = {0, UINT64_MAX, file_index, exactly};
     if (file->size > size && !encoding_needs_decoding(file->encoding)) {
-        Window window = {0};
-        Status status = window_open(&window, file, 0, exactly ? UINT64_MAX : 0);
+        TextWindow window = {0};
+        Status status = text_window_open(&window, file, 0, exactly ? UINT64_MAX : 0);
         if (!status.error) status = cut_off_extents(&window, syntax, size, &rest, arena, list);
-        window_free(&window);
+        text_window_free(&window);
         /* A fault in the text is left to the extent's reader: an earlier one may be the first to report. */
         if (status.error && !status.error->in_input) return status;
         status_free(status);

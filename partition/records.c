@@ -1,12 +1,12 @@
 #include "partition/records.h"
 
-static Status have_bytes(Window *window, size_t count) {
-    while (window->length < count && !window->at_end) TRY(window_extend(window));
+static Status have_bytes(TextWindow *window, size_t count) {
+    while (window->length < count && !window->at_end) TRY(text_window_extend(window));
     return STATUS_OK;
 }
 
 /* The size of the line end that starts at text[at]: 0 at the end of the file. */
-static Status measure_line_end(const RecordSyntax *syntax, Window *window, size_t at, size_t *size) {
+static Status measure_line_end(const RecordSyntax *syntax, TextWindow *window, size_t at, size_t *size) {
     *size = at < window->length;
     if (!*size || window->text[at] != '\r' || !allows_crlf(syntax)) return STATUS_OK;
     TRY(have_bytes(window, at + 2));
@@ -31,31 +31,31 @@ static size_t find_record_end(const RecordSyntax *syntax, const char *text, size
     return length;
 }
 
-Status record_measure(const RecordSyntax *syntax, Window *window, RecordSize *size) {
+Status record_measure(const RecordSyntax *syntax, TextWindow *window, RecordSize *size) {
     while ((size->text = find_record_end(syntax, window->text, window->length)) == window->length &&
            !window->at_end)
-        TRY(window_extend(window));
+        TRY(text_window_extend(window));
     TRY(measure_line_end(syntax, window, size->text, &size->whole));
     size->whole += size->text;
     return STATUS_OK;
 }
 
-Status records_pass_line(const RecordSyntax *syntax, Window *window, uint64_t limit) {
+Status records_pass_line(const RecordSyntax *syntax, TextWindow *window, uint64_t limit) {
     for (;;) {
         size_t at = 0;
         while (at < window->length && !is_line_end(syntax, window->text[at])) at++;
-        window_pass(window, at);
+        text_window_pass(window, at);
         if (window->length > 0 || window->at_end) break;
         if (window->offset >= limit) return STATUS_OK;
-        TRY(window_extend(window));
+        TRY(text_window_extend(window));
     }
     size_t size;
     TRY(measure_line_end(syntax, window, 0, &size));
-    window_pass(window, size);
+    text_window_pass(window, size);
     return STATUS_OK;
 }
 
-Status records_pass_preamble(const RecordSyntax *syntax, Window *window) {
+Status records_pass_preamble(const RecordSyntax *syntax, TextWindow *window) {
     for (uint64_t line = 0;; line++) {
         TRY(have_bytes(window, 1));
         if (window->length == 0) return STATUS_OK;
@@ -65,10 +65,10 @@ Status records_pass_preamble(const RecordSyntax *syntax, Window *window) {
     }
 }
 
-static Status count_lines(const RecordSyntax *syntax, Window *window, uint64_t offset, uint64_t *line) {
+static Status count_lines(const RecordSyntax *syntax, TextWindow *window, uint64_t offset, uint64_t *line) {
     char previous = 0;
     while (window->offset < offset && !window->at_end) {
-        TRY(window_extend(window));
+        TRY(text_window_extend(window));
         size_t length = MIN(window->length, offset - window->offset);
         const char *text = window->text;
         uint64_t ends = 0, pairs = length > 0 && previous == '\r' && text[0] == '\n';
@@ -77,7 +77,7 @@ static Status count_lines(const RecordSyntax *syntax, Window *window, uint64_t o
         for (size_t i = 1; i < length; i++) pairs += (text[i - 1] == '\r') & (text[i] == '\n');
         *line += ends - (allows_crlf(syntax) ? pairs : 0);
         if (length > 0) previous = text[length - 1];
-        window_pass(window, length);
+        text_window_pass(window, length);
     }
     return STATUS_OK;
 }
@@ -85,9 +85,9 @@ static Status count_lines(const RecordSyntax *syntax, Window *window, uint64_t o
 Status records_line_at(const RecordSyntax *syntax, const TextFile *file, uint64_t offset, uint64_t *line) {
     *line = 1;
     if (offset == 0) return STATUS_OK;
-    Window window = {0};
-    Status status = window_open(&window, file, 0, offset);
+    TextWindow window = {0};
+    Status status = text_window_open(&window, file, 0, offset);
     if (!status.error) status = count_lines(syntax, &window, offset, line);
-    window_free(&window);
+    text_window_free(&window);
     return status;
 }

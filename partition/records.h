@@ -33,12 +33,12 @@ typedef struct RecordSize {
 } RecordSize;
 
 /* Measures the record at the start of the window, which it extends as far as need be. */
-MUST_USE Status record_measure(const RecordSyntax *syntax, Window *window, RecordSize *size);
+MUST_USE Status record_measure(const RecordSyntax *syntax, TextWindow *window, RecordSize *size);
 
 /* Passes the next line end. Gives up, somewhere at or after `limit`, if there is none before that offset. */
-MUST_USE Status records_pass_line(const RecordSyntax *syntax, Window *window, uint64_t limit);
+MUST_USE Status records_pass_line(const RecordSyntax *syntax, TextWindow *window, uint64_t limit);
 /* From the start of a file, passes what stands before the first record. */
-MUST_USE Status records_pass_preamble(const RecordSyntax *syntax, Window *window);
+MUST_USE Status records_pass_preamble(const RecordSyntax *syntax, TextWindow *window);
 
 /* The line, from 1, on which the byte at `offset` stands. */
 MUST_USE Status records_line_at(const RecordSyntax *syntax, const TextFile *file, uint64_t offset,

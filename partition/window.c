@@ -33,14 +33,14 @@ Status error_in_row(Status status, uint64_t offset) {
     return status;
 }
 
-static Status read_file(Window *window, char *into, size_t size) {
+static Status read_file(TextWindow *window, char *into, size_t size) {
     size_t got;
     TRY(file_read_at(window->fd, window->file.path.shown, window->file_offset, into, size, &got));
     return got == size ? STATUS_OK
                        : run_error("'%s' became shorter while it was read", window->file.path.shown);
 }
 
-static Status pass_mark(Window *window) {
+static Status pass_mark(TextWindow *window) {
     char head[4];
     size_t size = MIN(sizeof head, window->file.size);
     TRY(read_file(window, head, size));
@@ -57,14 +57,14 @@ static Status pass_mark(Window *window) {
     return STATUS_OK;
 }
 
-static void close_file(Window *window) {
+static void close_file(TextWindow *window) {
     if (window->is_open) close(window->fd);
     if (window->decoder) iconv_close(window->decoder);
     window->is_open = false;
     window->decoder = NULL;
 }
 
-static Status open_file(Window *window, const TextFile *file) {
+static Status open_file(TextWindow *window, const TextFile *file) {
     close_file(window);
     window->fd = open(file->path.host, O_RDONLY | O_CLOEXEC);
     if (window->fd < 0) return system_error("read", file->path.shown);
@@ -76,7 +76,7 @@ static Status open_file(Window *window, const TextFile *file) {
     return STATUS_OK;
 }
 
-Status window_open(Window *window, const TextFile *file, uint64_t offset, uint64_t wanted_end) {
+Status text_window_open(TextWindow *window, const TextFile *file, uint64_t offset, uint64_t wanted_end) {
     if (!window->is_open || window->decoder || window->file.path.host != file->path.host)
         TRY(open_file(window, file));
     window->file = *file;
@@ -90,7 +90,7 @@ Status window_open(Window *window, const TextFile *file, uint64_t offset, uint64
 }
 
 /* Gives the text before an invalid byte first, so that the error comes when the reader is at its row. */
-static Status read_decoded(Window *window, char *into, size_t *size) {
+static Status read_decoded(TextWindow *window, char *into, size_t *size) {
     size_t raw_size = MIN(*size / 4 + 4, window->file.size - window->file_offset), room = *size;
     char *raw = buffer_reserve(&window->undecoded, raw_size);
     TRY(read_file(window, raw, raw_size));
@@ -106,7 +106,7 @@ static Status read_decoded(Window *window, char *into, size_t *size) {
     return STATUS_OK;
 }
 
-static Status check_row_limit(const Window *window, size_t limit) {
+static Status check_row_limit(const TextWindow *window, size_t limit) {
     if (window->length <= limit) return STATUS_OK;
     Status status = run_error("the row is longer than the limit of %.4g MB%s", (double)limit / MIB,
                               limit < STR_MAX_LENGTH ? ", a quarter of --memory" : "");
@@ -116,7 +116,7 @@ static Status check_row_limit(const Window *window, size_t limit) {
                         window->offset);
 }
 
-Status window_extend(Window *window) {
+Status text_window_extend(TextWindow *window) {
     size_t limit = MIN(STR_MAX_LENGTH, memory_limit() / 4);
     TRY(check_row_limit(window, limit));
     uint64_t wanted = window->wanted_end - MIN(window->wanted_end, window->offset + window->length);
@@ -139,7 +139,7 @@ Status window_extend(Window *window) {
     return STATUS_OK;
 }
 
-void window_free(Window *window) {
+void text_window_free(TextWindow *window) {
     close_file(window);
     buffer_free(&window->buffer);
     buffer_free(&window->undecoded);

@@ -1,7 +1,8 @@
 /* A window that slides over the text of an input file, as UTF-8.
  *
  * Offsets count bytes of that text. They are the file's own unless it is decoded from another encoding; such
- * a file can be read only from its start. A zeroed Window is ready, and keeps its memory from file to file.
+ * a file can be read only from its start. A zeroed TextWindow is ready, and keeps its memory from file to
+ * file.
  */
 #pragma once
 
@@ -20,7 +21,7 @@ typedef struct TextFile {
     const char *encoding; /* iconv's name, or empty for UTF-8 */
 } TextFile;
 
-typedef struct Window {
+typedef struct TextWindow {
     const char *text; /* the bytes that are read and not yet passed */
     size_t length;
     uint64_t offset; /* of text[0] */
@@ -33,20 +34,21 @@ typedef struct Window {
     uint64_t file_offset; /* of the next byte to read */
     uint64_t wanted_end;  /* the reader will want little past this offset */
     Buffer buffer, undecoded;
-} Window;
+} TextWindow;
 
 /* ASCII is a part of UTF-8, so it is checked but not decoded. */
 bool encoding_is_ascii(const char *encoding);
 bool encoding_needs_decoding(const char *encoding);
 
 /* At offset 0, this passes a byte order mark, and refuses one of another encoding. */
-MUST_USE Status window_open(Window *window, const TextFile *file, uint64_t offset, uint64_t wanted_end);
+MUST_USE Status text_window_open(TextWindow *window, const TextFile *file, uint64_t offset,
+                                 uint64_t wanted_end);
 /* Reads more, and moves `text`. The window must hold at most a part of one row: that is what the limit is
  * for. */
-MUST_USE Status window_extend(Window *window);
-void window_free(Window *window);
+MUST_USE Status text_window_extend(TextWindow *window);
+void text_window_free(TextWindow *window);
 
-static inline void window_pass(Window *window, size_t bytes) {
+static inline void text_window_pass(TextWindow *window, size_t bytes) {
     window->text += bytes;
     window->length -= bytes;
     window->offset += bytes;

@@ -31,7 +31,8 @@ static Status pick_bounds(Ranges *ranges, Operator *op, Rows *sample) {
     if (count == 0) return STATUS_OK;
     Str *keys, *bounds = ARENA_ARRAY(arena, Str, range_count);
     uint32_t *order;
-    TRY(sort_keys_encode(op, &sample->all, &op->scratch, &keys));
+    SortOrder sort_order = step_sort_order(op);
+    TRY(sort_keys_encode(&sort_order, &sample->all, &op->scratch, &keys));
     TRY(sort_keys_order(keys, count, op->run->exchange, &op->scratch, &order));
     for (size_t i = 1; i < range_count; i++)
         bounds[i - 1] = str_keep(keys[order[i * count / range_count]], arena);
@@ -73,7 +74,8 @@ Status ranges_assign(const Ranges *ranges, Operator *op, const Batch *batch, uin
     memset(partitions, 0, rows * sizeof *partitions);
     if (ranges->bound_count == 0) return STATUS_OK;
     Str *keys;
-    TRY(sort_keys_encode(op, batch, &op->scratch, &keys));
+    SortOrder order = step_sort_order(op);
+    TRY(sort_keys_encode(&order, batch, &op->scratch, &keys));
     uint64_t *words = ARENA_ARRAY(&op->scratch, uint64_t, rows);
     for (size_t i = 0; i < rows; i++) words[i] = sort_key_word(&keys[i], ranges->common);
     /* A binary search of all rows at once: it has no branch, and no load waits for another. */

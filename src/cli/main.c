@@ -9,6 +9,7 @@
 #include "cli/options.h"
 #include "cluster/coordinator.h"
 #include "column/calendar.h"
+#include "plan/rewrite.h"
 
 typedef struct Invocation {
     Arena arena;
@@ -55,35 +56,44 @@ static Status explain(Invocation *call) {
     return status;
 }
 
+/* In one write, so that a launcher's own words do not land inside it. */
+static void print_message(const Invocation *call, const char *severity, SourcePos pos, const char *message,
+                          const char *hint) {
+    Buffer text = {0};
+    bool in_script = pos && call->script.text && call->job.input_place.size == 0;
+    if (in_script) {
+        LineColumn place = script_locate(&call->script, pos);
+        buffer_printf(&text, "%s:%u:%u", call->script.name, place.line, place.column);
+    } else {
+        buffer_printf(&text, "%s", call->job.input_place.size ? call->job.input_place.bytes : "usql-mpi");
+    }
+    buffer_printf(&text, ": %s: %s\n", severity, message);
+    if (in_script) script_excerpt(&call->script, pos, &text);
+    if (*hint) buffer_printf(&text, "hint: %s\n", hint);
+    fwrite(text.bytes, 1, text.size, stderr);
+    buffer_free(&text);
+}
+
+static void print_warnings(const Invocation *call, const LogicalPlan *plan) {
+    for (size_t i = 0; i < plan->warning_count && !call->options.quiet; i++)
+        print_message(call, "warning", plan->warnings[i].pos, plan->warnings[i].message, "");
+}
+
 /* All that rank 0 does and the others do not. */
 static Status lead(Invocation *call) {
     const Options *options = &call->options;
     if (options->action == ACTION_HELP) return print(options_help);
     if (options->action == ACTION_VERSION) return print("usql-mpi " USQL_VERSION "\n");
     LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
-    TRY(compile(call, plan));
+    Status compiled = compile(call, plan);
+    print_warnings(call, plan);
+    TRY(compiled);
+    rewrite_plan(plan, &call->arena);
     call->job = (Job){&call->script, plan, options->extent_size, .stats_path = options->stats_path};
     if (options->action == ACTION_CHECK) return STATUS_OK;
     if (options->action == ACTION_EXPLAIN) return explain(call);
     TRY(cluster_check_launch(call->cluster));
     return coordinator_run(call->cluster, &call->job);
-}
-
-/* In one write, so that a launcher's own words do not land inside it. */
-static void print_error(const Invocation *call, const Error *error) {
-    Buffer text = {0};
-    bool in_script = error->pos && call->script.text && call->job.input_place.size == 0;
-    if (in_script) {
-        LineColumn place = script_locate(&call->script, error->pos);
-        buffer_printf(&text, "%s:%u:%u", call->script.name, place.line, place.column);
-    } else {
-        buffer_printf(&text, "%s", call->job.input_place.size ? call->job.input_place.bytes : "usql-mpi");
-    }
-    buffer_printf(&text, ": error: %s\n", error->message);
-    if (in_script) script_excerpt(&call->script, error->pos, &text);
-    if (*error->hint) buffer_printf(&text, "hint: %s\n", error->hint);
-    fwrite(text.bytes, 1, text.size, stderr);
-    buffer_free(&text);
 }
 
 int main(int argc, char **argv) {
@@ -97,7 +107,8 @@ int main(int argc, char **argv) {
     int exit_status = 0;
     if (!call.cluster || cluster_rank(call.cluster) == 0) {
         if (!status.error) status = lead(&call);
-        if (status.error) print_error(&call, status.error);
+        for (const Error *error = status.error; error; error = error->next)
+            print_message(&call, "error", error->pos, error->message, error->hint);
         if (status.error) exit_status = status.error->kind == ERROR_COMPILE ? 2 : 1;
     }
     if (call.cluster) cluster_finish(call.cluster);

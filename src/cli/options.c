@@ -80,7 +80,7 @@ static Status apply_option(int option, const char *written, Arena *arena, Option
     case HELP: options->action = ACTION_HELP; break;
     case VERSION: options->action = ACTION_VERSION; break;
     case STATS: options->stats_path = optarg; break;
-    case QUIET: break;
+    case QUIET: options->quiet = true; break;
     case MEMORY: return parse_size("--memory", optarg, LEAST_MEMORY, &options->cluster.memory);
     case EXTENT_SIZE: return parse_size("--extent-size", optarg, 1, &options->extent_size);
     case COMPRESS: return parse_compression(optarg, &options->cluster);

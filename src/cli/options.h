@@ -12,6 +12,7 @@ typedef struct Options {
     const char **params;
     size_t param_count;
     uint64_t extent_size; /* or 0 */
+    bool quiet;
     ClusterOptions cluster;
 } Options;
 

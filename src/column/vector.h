@@ -52,6 +52,13 @@ static inline bool vector_is_null(const Vector *vector, size_t row) {
     return vector->nulls && vector->nulls[row];
 }
 
+/* The same vector, with no `nulls` if none of its rows is null: code that reads it then takes its faster
+ * path. */
+static inline Vector vector_without_needless_nulls(Vector vector, size_t rows) {
+    if (vector.nulls && !memchr(vector.nulls, 1, rows)) vector.nulls = NULL;
+    return vector;
+}
+
 /* Values are left unset, and none is null. */
 Vector vector_new(TypeId type, size_t rows, Arena *arena);
 /* A constant vector. Long text is shared with `value`, not copied. */

@@ -22,7 +22,7 @@ void text_reader_init(TextReader *reader, const TextOptions *options, const Text
 }
 
 void text_reader_free(TextReader *reader) {
-    window_free(&reader->window);
+    text_window_free(&reader->window);
     scanner_free(&reader->scanner);
     hard_records_free(&reader->hard);
 }
@@ -31,7 +31,7 @@ Status text_reader_start(TextReader *reader, const TextFile *file, Extent extent
     reader->extent = extent;
     reader->at_first_row = extent.begin == 0;
     bool seeks_line = extent.begin > 0 && !extent.exact;
-    TRY(window_open(&reader->window, file, extent.begin - seeks_line, extent.end));
+    TRY(text_window_open(&reader->window, file, extent.begin - seeks_line, extent.end));
     if (seeks_line) return records_pass_line(&reader->scanner.syntax, &reader->window, extent.end);
     return extent.begin == 0 ? records_pass_preamble(&reader->scanner.syntax, &reader->window) : STATUS_OK;
 }
@@ -65,22 +65,22 @@ static Status check_encoding(const TextReader *reader, const char *text, size_t 
 /* Passes `size` bytes of whole records, the last of which has `text_size` bytes before its line end. The next
  * extent's reader starts after the first line end from its own begin - 1 on, which must be that one. */
 static Status pass_records(TextReader *reader, size_t text_size, size_t size) {
-    Window *window = &reader->window;
+    TextWindow *window = &reader->window;
     if (!reader->extent.exact)
         for (uint64_t at = reader->extent.end - 1 - window->offset; at < text_size; at++)
             if (is_line_end(&reader->scanner.syntax, window->text[at]))
                 return (Status){error_new(ERROR_MISALIGNED, 0, "an extent starts inside a quoted field")};
-    window_pass(window, size);
+    text_window_pass(window, size);
     return STATUS_OK;
 }
 
 static bool has_records(const TextReader *reader) {
-    const Window *window = &reader->window;
+    const TextWindow *window = &reader->window;
     return window->offset < reader->extent.end && (window->length > 0 || !window->at_end);
 }
 
 static Status read_hard_record(TextReader *reader) {
-    Window *window = &reader->window;
+    TextWindow *window = &reader->window;
     const RecordSyntax *syntax = &reader->scanner.syntax;
     RecordSize size;
     TRY(record_measure(syntax, window, &size));
@@ -109,12 +109,12 @@ static Status read_hard_records(TextReader *reader) {
 
 /* Leaves the table with no rows if the next record is a hard one. */
 static Status scan_plain_records(TextReader *reader, FieldTable *table) {
-    Window *window = &reader->window;
+    TextWindow *window = &reader->window;
     Scan scan;
     for (;;) {
         scan = scanner_scan(&reader->scanner, window->text, window->length, reader->rows_to_scan);
         if (scan.fields.rows > 0 || scan.met_hard_record || window->at_end) break;
-        TRY(window_extend(window));
+        TRY(text_window_extend(window));
     }
     *table = scan.fields;
     reader->rows_to_scan =

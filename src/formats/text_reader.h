@@ -10,7 +10,7 @@
 typedef struct TextReader {
     const TextOptions *options;
     const TextColumn *columns; /* one for each field */
-    Window window;
+    TextWindow window;
     Scanner scanner;
     HardRecords hard;
     Extent extent;

@@ -2,7 +2,8 @@
  *
  * The partial half holds only as many groups as suit the caches. When it is full it passes them on, and if
  * they were hardly fewer than the rows that made them, it passes rows straight on for a while. The final half
- * sees one partition at a time. */
+ * sees one partition at a time. Where the input is already partitioned on the keys, one whole aggregate does
+ * it all. */
 #include "base/memory.h"
 #include "operators/aggregate_states.h"
 #include "operators/groups.h"
@@ -67,6 +68,11 @@ static Status final_push(Operator *op, const Batch *batch) {
     return groups_merge(&((Aggregation *)op->state)->groups, batch, &op->scratch);
 }
 
+static Status whole_push(Operator *op, const Batch *batch) {
+    Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
+    return groups_add(&((Aggregation *)op->state)->groups, &keys, batch, &op->scratch);
+}
+
 static Status final_end_piece(Operator *op, const Piece *piece) {
     (void)piece;
     Groups *groups = &((Aggregation *)op->state)->groups;
@@ -76,7 +82,7 @@ static Status final_end_piece(Operator *op, const Piece *piece) {
     memcpy(results.columns, rows.columns, groups->key_count * sizeof *rows.columns);
     const Vector *state = rows.columns + groups->key_count;
     for (size_t a = 0; a < groups->aggregate_count; state += aggregate_state_count(&groups->aggregates[a++]))
-        TRY(aggregate_result(&groups->aggregates[a], state, rows.rows,
+        TRY(aggregate_result(&groups->aggregates[a], state, rows.rows, &op->scratch,
                              &results.columns[groups->aggregates[a].result]));
     return emit_groups(op, &results);
 }
@@ -90,4 +96,6 @@ static void aggregation_close(Operator *op) {
 const OperatorType partial_aggregate_operator = {sizeof(Aggregation), partial_open, .push = partial_push,
                                                  .finish = partial_finish, .close = aggregation_close};
 const OperatorType final_aggregate_operator = {sizeof(Aggregation), final_open, .push = final_push,
+                                               .end_piece = final_end_piece, .close = aggregation_close};
+const OperatorType whole_aggregate_operator = {sizeof(Aggregation), final_open, .push = whole_push,
                                                .end_piece = final_end_piece, .close = aggregation_close};

@@ -5,22 +5,43 @@
 #include "column/rows.h"
 #include "plan/stage.h"
 
-/* Where each row of a batch goes. */
+/* Adds row sources[i] to group groups[i], for each i in turn. Rows may therefore be merged into the very
+ * states that they come from, which is how a window makes running totals. */
 typedef struct Grouping {
     const uint32_t *groups;
-    size_t rows;
+    const uint32_t *sources; /* NULL for row i */
+    size_t count;
+    Arena *text; /* keeps the strings that states take */
 } Grouping;
 
-/* `state` is the aggregate's first state column, and `text` keeps the strings that it takes. */
-void aggregate_update(const StageAggregate *aggregate, const Batch *input, Grouping grouping, Vector *state,
-                      Arena *text);
-/* The same for rows that hold states themselves, from the column `partial` on. */
-void aggregate_merge(const StageAggregate *aggregate, const Vector *partial, Grouping grouping, Vector *state,
-                     Arena *text);
+ALWAYS_INLINE size_t source_row(Grouping by, size_t i) { return by.sources ? by.sources[i] : i; }
+
+/* `state` and `partial` are the first of an aggregate's state columns. */
+typedef struct AggregateType {
+    Status (*update)(const Vector *argument, Grouping by, Vector *state);
+    Status (*merge)(const Vector *partial, Grouping by, Vector *state);
+    /* `result` comes as the first state column. NULL if that is the result. */
+    Status (*finish)(const StageAggregate *aggregate, const Vector *state, size_t rows, Arena *arena,
+                     Vector *result);
+} AggregateType;
+
+extern const AggregateType count_aggregate, integer_sum_aggregate, real_sum_aggregate, decimal_sum_aggregate,
+    deviation_aggregate, min_aggregate, max_aggregate, any_aggregate, array_aggregate;
+
+/* Rows whose blank ones are blank states. */
+void aggregate_states_init(Rows *states, const Type *types, size_t count, const char *purpose);
+
+MUST_USE Status aggregate_update(const StageAggregate *aggregate, const Batch *input, Grouping by,
+                                 Vector *state);
+MUST_USE Status aggregate_merge(const StageAggregate *aggregate, const Vector *partial, Grouping by,
+                                Vector *state);
 MUST_USE Status aggregate_result(const StageAggregate *aggregate, const Vector *state, size_t rows,
-                                 Vector *result);
+                                 Arena *arena, Vector *result);
 
 static inline size_t aggregate_state_count(const StageAggregate *aggregate) {
     Type types[MOST_STATE_COLUMNS];
     return aggregate_state_types(aggregate->function.kind, aggregate->argument_type, types);
 }
+
+/* first, first + 1, and so on. */
+uint32_t *numbers_from(size_t first, size_t count, Arena *arena);

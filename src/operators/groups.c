@@ -9,9 +9,7 @@ void groups_init(Groups *groups, const Operator *op, const Type *columns, size_t
     *groups = (Groups){STEP_ITEMS(op, StageAggregate, aggregates), op->step->aggregates.count,
                        .key_count = key_count};
     key_index_init(&groups->index, columns, key_count, PURPOSE);
-    rows_init(&groups->states, columns + key_count, column_count - key_count, PURPOSE);
-    for (size_t c = key_count; c < column_count; c++)
-        if (columns[c].nullable) rows_allow_nulls(&groups->states, c - key_count);
+    aggregate_states_init(&groups->states, columns + key_count, column_count - key_count, PURPOSE);
 }
 
 void groups_free(Groups *groups) {
@@ -30,7 +28,7 @@ Status groups_add_only_group(Groups *groups) {
 
 static Status find_groups(Groups *groups, const Batch *keys, Arena *scratch, Grouping *grouping) {
     uint32_t *numbers = ARENA_ARRAY(scratch, uint32_t, keys->rows);
-    *grouping = (Grouping){numbers, keys->rows};
+    *grouping = (Grouping){numbers, NULL, keys->rows, &groups->states.text};
     if (groups->key_count == 0) {
         memset(numbers, 0, keys->rows * sizeof *numbers);
         return groups_add_only_group(groups);
@@ -39,17 +37,17 @@ static Status find_groups(Groups *groups, const Batch *keys, Arena *scratch, Gro
     return rows_append_blank(&groups->states, key_index_count(&groups->index) - groups_count(groups));
 }
 
-static void update_states(Groups *groups, const Batch *input, Grouping grouping) {
+static Status update_states(Groups *groups, const Batch *input, Grouping grouping) {
     Vector *state = groups->states.all.columns;
     for (size_t a = 0; a < groups->aggregate_count; state += aggregate_state_count(&groups->aggregates[a++]))
-        aggregate_update(&groups->aggregates[a], input, grouping, state, &groups->states.text);
+        TRY(aggregate_update(&groups->aggregates[a], input, grouping, state));
+    return STATUS_OK;
 }
 
 Status groups_add(Groups *groups, const Batch *keys, const Batch *input, Arena *scratch) {
     Grouping grouping;
     TRY(find_groups(groups, keys, scratch, &grouping));
-    update_states(groups, input, grouping);
-    return STATUS_OK;
+    return update_states(groups, input, grouping);
 }
 
 Status groups_merge(Groups *groups, const Batch *partial, Arena *scratch) {
@@ -58,8 +56,8 @@ Status groups_merge(Groups *groups, const Batch *partial, Arena *scratch) {
                     &grouping));
     for (size_t a = 0, c = 0; a < groups->aggregate_count;
          c += aggregate_state_count(&groups->aggregates[a++]))
-        aggregate_merge(&groups->aggregates[a], &partial->columns[groups->key_count + c], grouping,
-                        &groups->states.all.columns[c], &groups->states.text);
+        TRY(aggregate_merge(&groups->aggregates[a], &partial->columns[groups->key_count + c], grouping,
+                            &groups->states.all.columns[c]));
     return STATUS_OK;
 }
 
@@ -67,9 +65,8 @@ static Batch keys_then_states(const Groups *groups, const Batch *keys, Arena *ar
     const Batch *states = &groups->states.all;
     Batch batch = batch_new(states->rows, keys->column_count + states->column_count, arena);
     for (size_t c = 0; c < batch.column_count; c++) {
-        Vector *column = &batch.columns[c];
-        *column = c < keys->column_count ? keys->columns[c] : states->columns[c - keys->column_count];
-        if (column->nulls && !memchr(column->nulls, 1, batch.rows)) column->nulls = NULL;
+        Vector column = c < keys->column_count ? keys->columns[c] : states->columns[c - keys->column_count];
+        batch.columns[c] = vector_without_needless_nulls(column, batch.rows);
     }
     return batch;
 }
@@ -80,10 +77,11 @@ Batch groups_as_rows(const Groups *groups, Arena *arena) {
 
 Status groups_of_single_rows(Groups *groups, const Batch *keys, const Batch *input, Arena *scratch,
                              Batch *out) {
-    uint32_t *numbers = ARENA_ARRAY(scratch, uint32_t, input->rows);
-    for (size_t i = 0; i < input->rows; i++) numbers[i] = i;
+
     TRY(rows_append_blank(&groups->states, input->rows));
-    update_states(groups, input, (Grouping){numbers, input->rows});
+    TRY(update_states(
+        groups, input,
+        (Grouping){numbers_from(0, input->rows, scratch), NULL, input->rows, &groups->states.text}));
     *out = keys_then_states(groups, keys, scratch);
     return STATUS_OK;
 }

@@ -38,8 +38,7 @@ static Status join_open(Operator *op) {
 
 /* A union can put other sources' pieces in the same stage. */
 static bool is_own_partition(const Operator *op, const Piece *piece) {
-    return op->step->join.partitioned &&
-           STEP_ITEMS(&op->run->operators[piece->source], uint32_t, consumers)[0] == operator_index(op);
+    return op->step->join.partitioned && piece->source == op->step->join.source;
 }
 
 static Status join_begin_piece(Operator *op, const Piece *piece) {

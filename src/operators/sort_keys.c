@@ -1,7 +1,10 @@
 #include "operators/sort_keys.h"
 
 #include "base/memory.h"
+#include "column/decimal.h"
 #include "column/order.h"
+
+enum { DECIMAL_KEY_BYTES = 14 };
 
 /* The bytes of a word that can differ between values of the type. */
 static size_t word_width(TypeId type) {
@@ -10,7 +13,9 @@ static size_t word_width(TypeId type) {
 }
 
 static size_t longest_key(const Vector *column, size_t row) {
-    return 1 + (type_storage(column->type) == STORAGE_STRING ? str_length(&column->str[row]) + 1 : 8);
+    if (type_storage(column->type) != STORAGE_STRING) return 1 + sizeof(uint64_t);
+    if (column->type == TYPE_DECIMAL) return 1 + DECIMAL_KEY_BYTES;
+    return 2 + str_length(&column->str[row]) * (column->type == TYPE_STRING ? 1 : 2);
 }
 
 ALWAYS_INLINE void put_words(Storage storage, const Vector *column, size_t rows, uint64_t flip, char **ends) {
@@ -35,12 +40,49 @@ static void put_strings(const Vector *column, size_t rows, uint64_t flip, char *
     }
 }
 
+/* Any byte can occur, so the two lowest each take two, and 0 is again free to end the value. */
+static void put_bytes(const Vector *column, size_t rows, uint64_t flip, char **ends) {
+    for (size_t i = 0; i < rows; i++) {
+        const uint8_t *bytes = (const uint8_t *)str_bytes(&column->str[i]);
+        for (size_t at = 0; at < str_length(&column->str[i]); at++) {
+            if (bytes[at] <= 1) *ends[i]++ = (char)(1 ^ flip);
+            *ends[i]++ = (char)(bytes[at] ^ flip);
+        }
+        *ends[i]++ = (char)flip;
+    }
+}
+
+/* As a floating-point number: a byte for the sign and the power of ten, then exactly 29 digits, in 97 bits.
+ */
+static void put_decimals(const Vector *column, size_t rows, uint64_t flip, char **ends) {
+    enum { DIGITS = 29 };
+    __uint128_t powers[DIGITS + 1] = {1};
+    for (int i = 1; i <= DIGITS; i++) powers[i] = 10 * powers[i - 1];
+    for (size_t i = 0; i < rows; i++) {
+        Decimal value = decimal_unpack(&column->str[i]);
+        uint64_t high = (uint64_t)(value.magnitude >> 64);
+        int bits = high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)value.magnitude | 1);
+        int digits = bits * 1233 >> 12; /* log10(2) of the bits: right, or one short */
+        digits += value.magnitude >= powers[digits];
+        __uint128_t key = (__uint128_t)(digits ? 0x80 + DIGITS + digits - value.scale : 0x80) << 120;
+        key |= value.magnitude * powers[DIGITS - digits] << 16;
+        uint64_t mask = value.negative && digits ? ~flip : flip;
+        store_u64(ends[i], __builtin_bswap64((uint64_t)(key >> 64) ^ mask));
+        store_u64(ends[i] + 8, __builtin_bswap64((uint64_t)key ^ mask));
+        ends[i] += DECIMAL_KEY_BYTES;
+    }
+}
+
 static void put_column(const Vector *column, Type type, bool descending, size_t rows, char **ends) {
     if (type.nullable) /* nulls come last, in both directions */
         for (size_t i = 0; i < rows; i++) *ends[i]++ = (char)vector_is_null(column, i);
     uint64_t flip = -(uint64_t)descending;
     switch (type_storage(type.id)) {
-    case STORAGE_STRING: put_strings(column, rows, flip, ends); break;
+    case STORAGE_STRING:
+        (type.id == TYPE_STRING    ? put_strings
+         : type.id == TYPE_DECIMAL ? put_decimals
+                                   : put_bytes)(column, rows, flip, ends);
+        break;
     case STORAGE_SIGNED: put_words(STORAGE_SIGNED, column, rows, flip, ends); break;
     case STORAGE_REAL: put_words(STORAGE_REAL, column, rows, flip, ends); break;
     case STORAGE_DATETIME: put_words(STORAGE_DATETIME, column, rows, flip, ends); break;
@@ -50,19 +92,19 @@ static void put_column(const Vector *column, Type type, bool descending, size_t 
 
 enum { ROWS_AT_ONCE = 256, OVERRUN = 8 }; /* words are stored whole, so each key needs room past its end */
 
-static Status encode_some(const Operator *op, const Batch *batch, size_t first, Arena *arena, Str *keys) {
-    const SortKey *sort_keys = STEP_ITEMS(op, SortKey, sort_keys);
-    const Type *types = STEP_ITEMS(op, Type, held_columns);
+static Status encode_some(const SortOrder *order, const Batch *batch, size_t first, Arena *arena, Str *keys) {
+    const SortKey *sort_keys = order->keys;
+    const Type *types = order->types;
     size_t rows = MIN(ROWS_AT_ONCE, batch->rows - first), sizes[ROWS_AT_ONCE], total = 0;
     for (size_t i = 0; i < rows; i++) sizes[i] = OVERRUN;
-    for (size_t k = 0; k < op->step->sort_keys.count; k++)
+    for (size_t k = 0; k < order->count; k++)
         for (size_t i = 0; i < rows; i++)
             sizes[i] += longest_key(&batch->columns[sort_keys[k].column], first + i);
     for (size_t i = 0; i < rows; i++) total += sizes[i];
     TRY(memory_ask(total, "ORDER BY"));
     char *text = arena_bytes(arena, total), *ends[ROWS_AT_ONCE];
     for (size_t i = 0, at = 0; i < rows; at += sizes[i++]) ends[i] = text + at;
-    for (size_t k = 0; k < op->step->sort_keys.count; k++) {
+    for (size_t k = 0; k < order->count; k++) {
         Vector column = vector_from(&batch->columns[sort_keys[k].column], first);
         put_column(&column, types[sort_keys[k].column], sort_keys[k].descending, rows, ends);
     }
@@ -75,10 +117,10 @@ static Status encode_some(const Operator *op, const Batch *batch, size_t first, 
     return STATUS_OK;
 }
 
-Status sort_keys_encode(const Operator *op, const Batch *batch, Arena *arena, Str **keys) {
+Status sort_keys_encode(const SortOrder *order, const Batch *batch, Arena *arena, Str **keys) {
     TRY(memory_ask(batch->rows * sizeof(Str), "ORDER BY"));
     *keys = ARENA_ARRAY(arena, Str, batch->rows);
     for (size_t first = 0; first < batch->rows; first += ROWS_AT_ONCE)
-        TRY(encode_some(op, batch, first, arena, *keys + first));
+        TRY(encode_some(order, batch, first, arena, *keys + first));
     return STATUS_OK;
 }

@@ -4,8 +4,19 @@
 
 #include "operators/operator.h"
 
-/* A key for each row of a batch of any length, by the step's sort keys. They live in `arena`. */
-MUST_USE Status sort_keys_encode(const Operator *op, const Batch *batch, Arena *arena, Str **keys);
+typedef struct SortOrder {
+    const SortKey *keys;
+    size_t count;
+    const Type *types; /* by column */
+} SortOrder;
+
+static inline SortOrder step_sort_order(const Operator *op) {
+    return (SortOrder){STEP_ITEMS(op, SortKey, sort_keys), op->step->sort_keys.count,
+                       STEP_ITEMS(op, Type, held_columns)};
+}
+
+/* A key for each row of a batch of any length. They live in `arena`. */
+MUST_USE Status sort_keys_encode(const SortOrder *order, const Batch *batch, Arena *arena, Str **keys);
 
 /* The eight bytes from `depth` on, as a number that orders as they do. Past the key's end they are zero. */
 static inline uint64_t sort_key_word(const Str *key, size_t depth) {

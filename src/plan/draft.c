@@ -5,6 +5,7 @@
 static void add_to_draft(Drafts *drafts, Draft *draft, DraftStep *step) {
     step->draft = draft;
     step->index = draft->step_count;
+    draft->source_count += step_is_source(step->step.kind);
     if (step->filled) step->filled->filler = draft;
     ARENA_PUSH(&drafts->arena, draft->steps, draft->step_count, step);
 }
@@ -73,6 +74,8 @@ static void keep_awaited_rowsets(Drafts *drafts, Draft *draft) {
         rowset->store = draft_sink(drafts, step, STEP_KEEP, step->rel, rowset->columns, 0)->filled;
         rowset->store->users = rowset->waiting;
         rowset->tip = NULL;
+        if (draft->source_count > 1)
+            rowset->partitioning = (Partitioning){0}; /* its partitions are all pieces */
     }
 }
 

@@ -23,6 +23,15 @@ typedef struct PlannedStore {
     uint64_t *partition_rows;
 } PlannedStore;
 
+/* Says that each piece is one partition of a hash shuffle, so that rows with equal keys are already together.
+ */
+typedef struct Partitioning {
+    size_t key_count; /* 0 if nothing is known */
+    size_t partition_count;
+    const uint32_t *key_of_column; /* for each column, 1 + which of the hashed keys it equals, or 0 */
+    const DraftStep *source;       /* the step that reads those pieces */
+} Partitioning;
+
 /* Where the rows of a Rel can be had: at the end of a draft's step, or else from a store. */
 typedef struct Rowset {
     size_t waiting; /* consumers that are not planned yet */
@@ -30,6 +39,7 @@ typedef struct Rowset {
     size_t column_count;
     DraftStep *tip;
     PlannedStore *store;
+    Partitioning partitioning;
 } Rowset;
 
 struct DraftStep {
@@ -41,7 +51,12 @@ struct DraftStep {
     size_t key_count;
     const Type *held_columns; /* see Step */
     size_t held_count;
-    const Type *results; /* the columns of an aggregate's Rel that are needed */
+    const SortKey *sort_keys;
+    size_t sort_key_count;
+    const StageAggregate *aggregates;
+    const StageFunction *functions;
+    size_t aggregate_count, function_count;
+    const DraftStep *source; /* of a join's probe partitions */
     PlannedStore *filled, *read, *sample;
     Size size; /* of what it passes on */
 
@@ -55,7 +70,7 @@ struct DraftStep {
 
 struct Draft {
     DraftStep **steps;
-    size_t step_count;
+    size_t step_count, source_count;
     bool has_run; /* or has been merged into another */
 };
 
@@ -93,10 +108,4 @@ static inline uint64_t extract_bytes(const Rel *rel) {
     uint64_t bytes = 0;
     for (size_t f = 0; f < rel->extract.file_count; f++) bytes += rel->extract.files[f].size;
     return bytes;
-}
-
-static inline TypeId aggregate_argument_type(const Rel *rel, size_t index) {
-    const Aggregate *aggregate = &rel->aggregate.aggregates[index];
-    return aggregate->kind == AGGREGATE_COUNT_ROWS ? TYPE_NONE
-                                                   : rel->inputs[0]->columns[aggregate->column].type.id;
 }

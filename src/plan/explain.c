@@ -27,7 +27,7 @@ static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
 
 static void explain_details(const Stage *stage, size_t index, Buffer *out) {
     const Step *step = stage_step(stage, index);
-    if (step->keys.count > 0)
+    if (step->keys.count > 0 && step->kind != STEP_EXPLODE)
         buffer_printf(out, " on %" PRIu64 " key%s", step->keys.count, plural(step->keys.count));
     switch (step->kind) {
     case STEP_EXTRACT: explain_extract(stage, index, out); break;

@@ -42,18 +42,6 @@ static Span put_expressions(Layout *layout, Expr *const *exprs, const Type *want
     return PUT(layout, spans, count);
 }
 
-static Span put_aggregates(Layout *layout, const DraftStep *draft) {
-    const AggregateRel *rel = &draft->rel->aggregate;
-    StageAggregate *aggregates = ARENA_NEW(&layout->arena, StageAggregate, rel->aggregate_count);
-    size_t count = 0;
-    for (size_t a = 0; a < rel->aggregate_count; a++) {
-        if (draft->results[rel->key_count + a].id == TYPE_NONE) continue;
-        aggregates[count++] =
-            (StageAggregate){rel->aggregates[a], aggregate_argument_type(draft->rel, a), rel->key_count + a};
-    }
-    return PUT(layout, aggregates, count);
-}
-
 static Span put_values(Layout *layout, const DraftStep *draft) {
     const ValuesRel *values = &draft->rel->values;
     Batch batch = batch_new(values->rows, draft->column_count, &layout->arena);
@@ -126,14 +114,15 @@ static void put_details(Layout *layout, const DraftStep *draft, Step *step) {
         break;
     case STEP_JOIN:
         step->join.build_keys = PUT(layout, rel->join.keys[!step->join.builds_left], rel->join.key_count);
+        step->join.source = draft->source ? draft->source->index : 0;
         break;
-    case STEP_TOP:
-    case STEP_SORT:
-    case STEP_RANGE_SHUFFLE: step->sort_keys = PUT(layout, rel->sort.keys, rel->sort.key_count); break;
+    case STEP_WINDOW:
+    case STEP_WINDOW_SUMMARY:
+        step->window.functions = PUT(layout, draft->functions, draft->function_count);
+        break;
     case STEP_OUTPUT: step->output = put_output(layout, rel); break;
     default: break;
     }
-    if (draft->results) step->aggregates = put_aggregates(layout, draft);
 }
 
 static void note_if_spent(Layout *layout, const PlannedStore *store) {
@@ -148,6 +137,8 @@ static Step put_step(Layout *layout, const DraftStep *draft) {
     step.columns = PUT(layout, draft->columns, draft->column_count);
     step.held_columns = PUT(layout, draft->held_columns, draft->held_count);
     step.keys = PUT(layout, draft->keys, draft->key_count);
+    step.sort_keys = PUT(layout, draft->sort_keys, draft->sort_key_count);
+    step.aggregates = PUT(layout, draft->aggregates, draft->aggregate_count);
     if (draft->read) step.store = draft->read->id;
     if (draft->sample) step.sample_store = draft->sample->id;
     if (draft->filled) {
@@ -237,10 +228,13 @@ static void partition_kept_rows(Layout *layout, const Draft *draft) {
 
 /* A store can be freed as it is read if nothing reads it afterwards: no other step, and no second run. */
 static void mark_last_readers(const Draft *draft, Step *steps) {
-    size_t sources = 0;
-    for (size_t i = 0; i < draft->step_count; i++) sources += step_is_source(steps[i].kind);
-    for (size_t i = 0; sources == 1 && steps[0].kind == STEP_READ && i < draft->step_count; i++)
-        steps[i].consumes = draft->steps[i]->read && draft->steps[i]->read->users == 0;
+    if (draft->source_count > 1 || steps[0].kind != STEP_READ) return;
+    for (size_t i = 0; i < draft->step_count; i++) {
+        const PlannedStore *store = draft->steps[i]->read;
+        steps[i].consumes = store && store->users == 0;
+        for (size_t other = 0; steps[i].consumes && other < draft->step_count; other++)
+            steps[i].consumes = other == i || draft->steps[other]->read != store;
+    }
 }
 
 static void put_stage(Layout *layout, const Draft *draft) {

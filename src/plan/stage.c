@@ -7,16 +7,39 @@ TextFile stage_text_file(const Stage *stage, const Step *extract, size_t index) 
 }
 
 size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]) {
+    for (size_t i = 0; i < MOST_STATE_COLUMNS; i++) types[i] = type_of(TYPE_LONG);
     switch (kind) {
     case AGGREGATE_COUNT_ROWS:
-    case AGGREGATE_COUNT: types[0] = type_of(TYPE_LONG); return 1;
+    case AGGREGATE_COUNT: return 1;
     case AGGREGATE_MIN:
-    case AGGREGATE_MAX: types[0] = type_nullable(type_of(argument)); return 1;
+    case AGGREGATE_MAX:
+    case AGGREGATE_ANY: types[0] = (Type){argument, true}; return 1;
+    case AGGREGATE_ARRAY: types[0] = type_of(TYPE_BYTES); return 1;
+    case AGGREGATE_DEVIATION: /* the result, the mean and the count */
+        types[0] = (Type){TYPE_DOUBLE, true};
+        types[1] = type_of(TYPE_DOUBLE);
+        return 3;
     case AGGREGATE_SUM: break;
     }
-    types[0] = type_nullable(type_of(type_is_real(argument) ? TYPE_DOUBLE : TYPE_LONG));
-    types[1] = type_of(TYPE_LONG); /* how often the sum has wrapped: it may yet come back into range */
-    return type_is_real(argument) ? 1 : 2;
+    /* An integer sum also counts how often it has wrapped, since it may yet come back into range. */
+    types[0] = (Type){type_is_real(argument) ? TYPE_DOUBLE : TYPE_LONG, true};
+    return type_is_real(argument) ? 1 : argument == TYPE_DECIMAL ? 5 : 2;
+}
+
+size_t window_element_types(const StageFunction *function, Type types[MOST_STATE_COLUMNS]) {
+    if (!window_has_frame(function->kind)) return 0;
+    AggregateKind kind =
+        function->kind == WINDOW_AGGREGATE ? function->aggregate.function.kind : AGGREGATE_ANY;
+    return aggregate_state_types(kind, function->aggregate.argument_type, types);
+}
+
+Type *window_summary_types(const StageFunction *functions, size_t count, Arena *arena, size_t *column_count) {
+    Type *types = ARENA_NEW(arena, Type, SUMMARY_ELEMENTS + count * MOST_STATE_COLUMNS);
+    types[SUMMARY_PLACE] = types[SUMMARY_DISTINCT_KEYS] = type_of(TYPE_LONG);
+    *column_count = SUMMARY_ELEMENTS;
+    for (size_t f = 0; f < count; f++)
+        *column_count += window_element_types(&functions[f], types + *column_count);
+    return types;
 }
 
 size_t stage_counts_offset(const Stage *stage, size_t step) {
@@ -36,6 +59,10 @@ const char *step_kind_name(StepKind kind) {
         [STEP_UNION] = "union",
         [STEP_PARTIAL_AGGREGATE] = "partial aggregate",
         [STEP_FINAL_AGGREGATE] = "final aggregate",
+        [STEP_WHOLE_AGGREGATE] = "aggregate",
+        [STEP_EXPLODE] = "explode",
+        [STEP_WINDOW] = "window",
+        [STEP_WINDOW_SUMMARY] = "window summary",
         [STEP_JOIN] = "join",
         [STEP_TOP] = "top",
         [STEP_SAMPLE] = "sample",

@@ -26,8 +26,12 @@ typedef enum StepKind {
     STEP_UNION,
     STEP_PARTIAL_AGGREGATE, /* gives the keys, then the states of the aggregates */
     STEP_FINAL_AGGREGATE,
+    STEP_WHOLE_AGGREGATE, /* of rows that are already partitioned on the keys */
+    STEP_EXPLODE,
+    STEP_WINDOW,
+    STEP_WINDOW_SUMMARY,
     STEP_JOIN,
-    STEP_TOP,    /* this rank's first rows by the sort keys, in no order */
+    STEP_TOP,    /* this rank's first rows by the sort keys, of each group if it has keys, in no order */
     STEP_SAMPLE, /* about one row in `stride` */
     STEP_SORT,
     STEP_KEEP, /* sinks. This one stores rows where they are: a partition for each piece */
@@ -72,10 +76,23 @@ typedef struct StageAggregate {
 /* The input is the probe side. The build side is the step's store. */
 typedef struct JoinStep {
     Span build_keys; /* uint32_t */
+    uint32_t source; /* if partitioned: the step whose pieces are the probe side's partitions */
     bool builds_left;
     bool partitioned; /* each piece has its own partition of the build side; else that was broadcast */
     bool keeps_unmatched_probe, keeps_unmatched_build;
 } JoinStep;
+
+typedef struct StageFunction {
+    WindowKind kind;
+    StageAggregate aggregate; /* its `result` is set for every kind */
+    int64_t first, last;
+} StageFunction;
+
+/* A window with no keys can have a store: the summaries of all ranges. */
+typedef struct WindowStep {
+    Span functions; /* StageFunction */
+    uint64_t reach; /* how many rows of a range's two ends the frames of other ranges can tell apart */
+} WindowStep;
 
 typedef struct OutputStep {
     TextOptions options;
@@ -89,14 +106,14 @@ typedef struct Step {
     Span columns;   /* Type: what it passes on or writes, with TYPE_NONE where no later step reads one */
     Span consumers; /* uint32_t: steps */
 
-    uint32_t store;           /* the one that it reads, fills or builds from */
+    uint32_t store;           /* the one that it reads, fills or builds from, or 0 */
     uint32_t partition_count; /* of a store that it fills */
     bool consumes;            /* no one needs the store that it reads again */
-    Span held_columns;   /* Type: a join's build side; the input of a final aggregate or of a step with sort
-                            keys */
-    Span keys;           /* uint32_t: columns of its input */
-    Span sort_keys;      /* SortKey */
-    Span aggregates;     /* StageAggregate; in a hash shuffle, those whose states it carries */
+    Span held_columns; /* Type: a join's build side; an aggregate's keys and states; the input of a step that
+                          sorts */
+    Span keys;         /* uint32_t: columns of its input */
+    Span sort_keys;    /* SortKey */
+    Span aggregates;   /* StageAggregate; in a hash shuffle, those whose states it carries */
     bool carries_states; /* a hash shuffle of partial aggregates, which the receiver may merge */
     Span expressions;    /* Span: a packed expression, or an empty span, for each column; a filter's one */
     union {
@@ -105,9 +122,15 @@ typedef struct Step {
         JoinStep join;
         struct {
             uint64_t first, end; /* STEP_TOP, STEP_SORT: the rows to keep, by their place among all */
+            WindowKind counting; /* STEP_TOP: how places are counted where rows tie */
         } kept;
         uint64_t stride;       /* STEP_SAMPLE */
         uint32_t sample_store; /* STEP_RANGE_SHUFFLE, if it has several partitions */
+        WindowStep window;
+        struct {
+            uint32_t array_count; /* the keys are arrays; or if there are none, the one key is a count */
+            bool keeps_empty;
+        } explode;
         OutputStep output;
     };
 } Step;
@@ -141,9 +164,18 @@ static inline const Type *step_columns(const Stage *stage, const Step *step) {
 
 TextFile stage_text_file(const Stage *stage, const Step *extract, size_t file);
 
-/* The state of an aggregate is one or two ordinary columns. Returns how many. */
-enum { MOST_STATE_COLUMNS = 2 };
+/* The state of an aggregate is a few ordinary columns. Returns how many. */
+enum { MOST_STATE_COLUMNS = 5 };
 size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]);
+
+static inline bool window_has_frame(WindowKind kind) { return kind >= WINDOW_AGGREGATE; }
+/* The columns that stand for some rows of a function's frames: its state, or a value. A rank has none. */
+size_t window_element_types(const StageFunction *function, Type types[MOST_STATE_COLUMNS]);
+
+/* The columns of a summary: the range and the element's number in it, how many distinct sort keys the range
+ * has (in its first element), and then each function's element. */
+enum { SUMMARY_PLACE, SUMMARY_DISTINCT_KEYS, SUMMARY_ELEMENTS };
+Type *window_summary_types(const StageFunction *functions, size_t count, Arena *arena, size_t *column_count);
 
 /* What a stage measures is an array of counts, summed over the ranks. For each step that fills a store, in
  * order, it has the store's bytes and then the rows of each partition. This is where a step's counts start.

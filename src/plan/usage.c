@@ -15,6 +15,24 @@ static void mark_aggregate(const AggregateRel *rel, const Type *wanted, bool *us
             used[rel->aggregates[a].column] = true;
 }
 
+static void mark_sort_keys(const SortKey *keys, size_t count, bool *used) {
+    for (size_t k = 0; k < count; k++) used[keys[k].column] = true;
+}
+
+/* `wanted` has the columns of the functions, or of the items. */
+static void mark_window(const WindowRel *rel, const Type *wanted, bool *used) {
+    mark_keys(rel->keys, rel->key_count, used);
+    mark_sort_keys(rel->sort_keys, rel->sort_key_count, used);
+    for (size_t f = 0; f < rel->function_count; f++)
+        if (wanted[f].id != TYPE_NONE && window_has_argument(&rel->functions[f]))
+            used[rel->functions[f].aggregate.column] = true;
+}
+
+static void mark_explode(const ExplodeRel *rel, const Type *wanted, bool *used) {
+    for (size_t a = 0; a < rel->array_count; a++)
+        if (a == 0 || wanted[a].id != TYPE_NONE) used[rel->arrays[a]] = true;
+}
+
 static void mark_input(const Rel *rel, const Type *wanted, size_t input, bool *used) {
     size_t count = rel->inputs[input]->column_count;
     switch (rel->kind) {
@@ -30,8 +48,10 @@ static void mark_input(const Rel *rel, const Type *wanted, size_t input, bool *u
     default: mark_passed(wanted, count, used);
     }
     if (rel->kind == REL_FILTER) expr_mark_columns(rel->predicate, used);
-    for (size_t k = 0; rel->kind == REL_SORT && k < rel->sort.key_count; k++)
-        used[rel->sort.keys[k].column] = true;
+    if (rel->kind == REL_SORT) mark_sort_keys(rel->sort.keys, rel->sort.key_count, used);
+    if (rel->kind == REL_WINDOW) mark_window(&rel->window, wanted + count, used);
+    if (rel->kind == REL_EXPLODE) mark_explode(&rel->explode, wanted + count, used);
+    if (rel->kind == REL_REPEAT) used[rel->repeat_column] = true;
 }
 
 Type *usage_of_input(const Usage *usages, const Rel *rel, size_t input, Arena *arena) {

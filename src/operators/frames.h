@@ -1,0 +1,25 @@
+/* Window functions over frames of rows.
+ *
+ * They are computed on a list of elements, each an aggregate's state (or for FIRST_VALUE and LAST_VALUE, a
+ * value). A row is one element. In a window with no PARTITION BY, the rows of other ranges are there too:
+ * those that a frame's edge can fall on one by one, and the rest of each range as one element. */
+#pragma once
+
+#include "operators/aggregate_states.h"
+
+/* The rows of window partitions, side by side: partition p has the elements from starts[p] up to starts[p +
+ * 1]. */
+typedef struct Frames {
+    const uint32_t *starts;
+    size_t partition_count;
+    size_t first, count; /* the elements that need a result */
+} Frames;
+
+void frames_init_elements(Rows *elements, const StageFunction *function);
+/* Appends the rows from `first` on, each as an element, or all as one if `as_one` is set. */
+MUST_USE Status frames_add_rows(Rows *elements, const StageFunction *function, const Batch *rows,
+                                size_t first, size_t count, bool as_one, Arena *arena);
+
+/* Uses the elements up. The result lives in `arena` and in `results`, which is made as the elements are. */
+MUST_USE Status frames_evaluate(const StageFunction *function, const Frames *frames, Rows *elements,
+                                Rows *results, Arena *arena, Vector *result);

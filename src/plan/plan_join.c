@@ -1,0 +1,131 @@
+#include "plan/planning.h"
+
+#define ALWAYS_BROADCAST_BYTES (1.0 * MIB)
+
+/* How both sides of a partitioned join are hashed. */
+typedef struct Hashing {
+    const uint32_t *keys; /* which of the join's keys, in order */
+    size_t key_count, partition_count;
+} Hashing;
+
+/* The smaller side, but one whose unmatched rows are kept only if it is much smaller: it cannot be broadcast.
+ */
+static size_t choose_build_side(Planner *planner, const Rel *rel) {
+    double cost[2];
+    for (size_t side = 0; side < 2; side++) {
+        cost[side] = size_of(input_of(planner, rel, side)).bytes;
+        if (rel->join.keeps_unmatched[side]) cost[side] = 4 * cost[side] + ALWAYS_BROADCAST_BYTES;
+    }
+    return cost[1] <= cost[0];
+}
+
+/* The hashing that a side already has. Its `keys` are NULL if it has none that serves the join. */
+static Hashing present_hashing(Planner *planner, const Rel *rel, size_t side) {
+    const Partitioning *partitioning = &input_of(planner, rel, side)->partitioning;
+    return (Hashing){partitioning_within(planner, partitioning, rel->join.keys[side], rel->join.key_count),
+                     partitioning->key_count, partitioning->partition_count};
+}
+
+static bool is_hashed(Planner *planner, const Rel *rel, size_t side, Hashing wanted) {
+    Hashing present = present_hashing(planner, rel, side);
+    return present.keys && present.key_count == wanted.key_count &&
+           present.partition_count == wanted.partition_count &&
+           memcmp(present.keys, wanted.keys, wanted.key_count * sizeof *wanted.keys) == 0;
+}
+
+/* A side's own hashing is kept, unless its partitions would be far too large. */
+static Hashing choose_hashing(Planner *planner, const Rel *rel, size_t build) {
+    double build_bytes = size_of(input_of(planner, rel, build)).bytes,
+           probe_bytes = size_of(input_of(planner, rel, !build)).bytes;
+    size_t needed = partitions_for(planner, build_bytes);
+    for (size_t i = 0; i < 2; i++) {
+        Hashing present = present_hashing(planner, rel, i == 0 ? !build : build);
+        if (present.keys && 4 * present.partition_count >= needed) return present;
+    }
+    uint32_t *keys = ARENA_ARRAY(planner_arena(planner), uint32_t, rel->join.key_count);
+    for (size_t k = 0; k < rel->join.key_count; k++) keys[k] = k;
+    return (Hashing){keys, rel->join.key_count, partitions_for(planner, 4 * build_bytes + probe_bytes / 4)};
+}
+
+static bool should_broadcast(Planner *planner, const Rel *rel, size_t build, Hashing hashing) {
+    if (rel->join.key_count == 0) return true;
+    if (rel->join.keeps_unmatched[build] || is_hashed(planner, rel, !build, hashing)) return false;
+    const PlanOptions *options = &planner->drafts.options;
+    Size size = size_of(input_of(planner, rel, build));
+    double in_memory =
+        2 * size.bytes + size.rows * (48 + GUESSED_FIELD_BYTES * (double)rel->inputs[build]->column_count);
+    if (in_memory > (double)options->memory / 4) return false;
+    /* Every rank builds the whole table; in return the probe side does not move. */
+    double probe_bytes = size_of(input_of(planner, rel, !build)).bytes;
+    return size.bytes <= ALWAYS_BROADCAST_BYTES || size.bytes * (options->rank_count - 1) <= probe_bytes / 2;
+}
+
+static DraftStep *shuffle_side(Planner *planner, const Rel *rel, size_t side, Hashing hashing) {
+    uint32_t *keys = ARENA_ARRAY(planner_arena(planner), uint32_t, hashing.key_count);
+    for (size_t k = 0; k < hashing.key_count; k++) keys[k] = rel->join.keys[side][hashing.keys[k]];
+    return hash_shuffle(planner, take_input(planner, rel, side).step, rel, needed_columns(planner, rel, side),
+                        keys, hashing.key_count, hashing.partition_count);
+}
+
+/* The build side is stored already. This moves it to where it is needed, unless it is there. */
+static Status place_build_side(Planner *planner, const Rel *rel, size_t build, const Hashing *hashing,
+                               PlannedStore **store) {
+    if (hashing && is_hashed(planner, rel, build, *hashing)) {
+        Rowset *rowset = input_of(planner, rel, build);
+        rowset->waiting--;
+        *store = rowset->store;
+        return STATUS_OK;
+    }
+    DraftStep *sink = hashing ? shuffle_side(planner, rel, build, *hashing)
+                              : draft_sink(&planner->drafts, take_input(planner, rel, build).step,
+                                           STEP_BROADCAST, rel, needed_columns(planner, rel, build), 1);
+    *store = sink->filled;
+    return draft_run(&planner->drafts, sink->draft);
+}
+
+/* A side's keys still tell the partition unless that side can be padded with nulls. */
+static void pass_partitioning_on(Planner *planner, const Rel *rel, size_t build, Partitioning probe) {
+    const JoinRel *join = &rel->join;
+    size_t firsts[2] = {0, rel->inputs[0]->column_count};
+    uint32_t *sources = ARENA_ARRAY(planner_arena(planner), uint32_t, rel->column_count);
+    for (size_t c = 0; c < rel->column_count; c++) sources[c] = NO_COLUMN;
+    for (size_t c = 0; c < rel->inputs[!build]->column_count && !join->keeps_unmatched[build]; c++)
+        sources[firsts[!build] + c] = c;
+    for (size_t k = 0; k < join->key_count && !join->keeps_unmatched[!build]; k++)
+        sources[firsts[build] + join->keys[build][k]] = join->keys[!build][k];
+    map_partitioning(planner, rel, probe, sources, rel->column_count);
+}
+
+static Size joined_size(const Rel *rel, Size build, Size probe) {
+    double rows = rel->join.key_count ? MAX(probe.rows, build.rows) : probe.rows * build.rows;
+    return (Size){rows, rows * (probe.bytes / MAX(probe.rows, 1) + build.bytes / MAX(build.rows, 1))};
+}
+
+Status plan_join(Planner *planner, const Rel *rel) {
+    size_t build;
+    while (input_of(planner, rel, build = choose_build_side(planner, rel))->tip)
+        TRY(measure(planner, input_of(planner, rel, build)));
+    Size size =
+        joined_size(rel, size_of(input_of(planner, rel, build)), size_of(input_of(planner, rel, !build)));
+    Hashing hashing = choose_hashing(planner, rel, build);
+    bool partitioned = !should_broadcast(planner, rel, build, hashing);
+    PlannedStore *store;
+    TRY(place_build_side(planner, rel, build, partitioned ? &hashing : NULL, &store));
+
+    bool must_move = partitioned && !is_hashed(planner, rel, !build, hashing);
+    Stream probe = must_move ? read_shuffled(planner, shuffle_side(planner, rel, !build, hashing))
+                             : take_input(planner, rel, !build);
+    DraftStep *join = add_last_step(planner, probe.step, STEP_JOIN, rel);
+    hold(join, needed_columns(planner, rel, build), rel->inputs[build]->column_count);
+    join->read = store;
+    join->source = partitioned ? probe.partitioning.source : NULL;
+    join->keys = rel->join.keys[!build];
+    join->key_count = rel->join.key_count;
+    join->size = size;
+    join->step.join = (JoinStep){.builds_left = build == 0,
+                                 .partitioned = partitioned,
+                                 .keeps_unmatched_probe = rel->join.keeps_unmatched[!build],
+                                 .keeps_unmatched_build = rel->join.keeps_unmatched[build]};
+    pass_partitioning_on(planner, rel, build, probe.partitioning);
+    return STATUS_OK;
+}

@@ -1,0 +1,82 @@
+#include <math.h>
+
+#include "plan/planning.h"
+
+enum { SAMPLES_PER_RANGE = 48, MOST_TOP_CANDIDATES = 1 << 18 };
+
+void set_ordering(DraftStep *step, Ordering ordering, const Type *columns, size_t column_count) {
+    hold(step, columns, column_count);
+    step->sort_keys = ordering.keys;
+    step->sort_key_count = ordering.count;
+}
+
+bool is_top(const Planner *planner, uint64_t count) {
+    return count <= (uint64_t)MOST_TOP_CANDIDATES / planner->drafts.options.rank_count;
+}
+
+DraftStep *add_top(Planner *planner, DraftStep *input, const Rel *rel, Ordering ordering, uint64_t count) {
+    DraftStep *top = draft_step(&planner->drafts, input, STEP_TOP, rel, needed_columns(planner, rel, 0),
+                                input->column_count);
+    set_ordering(top, ordering, top->columns, top->column_count);
+    top->step.kept.end = count;
+    return top;
+}
+
+DraftStep *gather_top(Planner *planner, const Rel *rel, DraftStep *top) {
+    double share = MIN(1, (double)top->step.kept.end / MAX(top->size.rows, 1));
+    top->size = (Size){share * top->size.rows, share * top->size.bytes};
+    return hash_shuffle(planner, top, rel, top->columns, NULL, 0, 1);
+}
+
+/* Gives every rank the same sample of the sort keys, from which each picks the same ranges. */
+static PlannedStore *sample_keys(Planner *planner, const Rel *rel, Ordering ordering, size_t range_count) {
+    const Rowset *rowset = input_of(planner, rel, 0);
+    Type *keys = ARENA_NEW(planner_arena(planner), Type, rowset->column_count);
+    for (size_t k = 0; k < ordering.count; k++)
+        keys[ordering.keys[k].column] = rowset->columns[ordering.keys[k].column];
+    rowset->store->users++;
+    DraftStep *read = draft_read(&planner->drafts, rowset->store, rel, keys, rowset->column_count);
+    DraftStep *sample = draft_step(&planner->drafts, read, STEP_SAMPLE, rel, keys, rowset->column_count);
+    sample->step.stride =
+        (uint64_t)MAX(1, rowset->store->size.rows / (double)(range_count * SAMPLES_PER_RANGE));
+    return draft_sink(&planner->drafts, sample, STEP_BROADCAST, rel, keys, 1)->filled;
+}
+
+Status range_shuffle(Planner *planner, const Rel *rel, Ordering ordering, uint64_t reach, DraftStep **sink) {
+    TRY(measure(planner, input_of(planner, rel, 0)));
+    Size size = size_of(input_of(planner, rel, 0));
+    size_t range_count = partitions_for(planner, size.bytes + 2 * GUESSED_FIELD_BYTES * size.rows);
+    /* What a range sees of all others should be no more than its own rows. */
+    if (reach > 0) range_count = MIN(range_count, 1 + (size_t)sqrt(size.rows / 2 / (double)reach));
+    PlannedStore *sample = range_count > 1 ? sample_keys(planner, rel, ordering, range_count) : NULL;
+    const Type *columns = needed_columns(planner, rel, 0);
+    *sink = draft_sink(&planner->drafts, take_input(planner, rel, 0).step, STEP_RANGE_SHUFFLE, rel, columns,
+                       range_count);
+    set_ordering(*sink, ordering, columns, (*sink)->column_count);
+    (*sink)->sample = sample;
+    return STATUS_OK;
+}
+
+static uint64_t last_kept(const SortRel *sort) {
+    return sort->fetch == FETCH_ALL ? FETCH_ALL : sort->offset + sort->fetch;
+}
+
+bool sort_runs_stages(const Planner *planner, const Rel *rel) {
+    return !is_top(planner, last_kept(&rel->sort));
+}
+
+Status plan_sort(Planner *planner, const Rel *rel) {
+    Ordering ordering = {rel->sort.keys, rel->sort.key_count};
+    DraftStep *sink;
+    if (sort_runs_stages(planner, rel))
+        TRY(range_shuffle(planner, rel, ordering, 0, &sink));
+    else
+        sink = gather_top(
+            planner, rel,
+            add_top(planner, take_input(planner, rel, 0).step, rel, ordering, last_kept(&rel->sort)));
+    DraftStep *sort = add_last_step(planner, read_after(planner, sink), STEP_SORT, rel);
+    set_ordering(sort, ordering, sink->columns, sink->column_count);
+    sort->step.kept.first = rel->sort.offset;
+    sort->step.kept.end = last_kept(&rel->sort);
+    return STATUS_OK;
+}
