@@ -35,8 +35,8 @@ static inline size_t str_length(const Str *s) { return (uint32_t)(s->words[1] >>
 
 /* For a short string this points into *s, and so lives only as long as *s stays where it is. */
 static inline const char *str_bytes(const Str *s) {
-    return (const char *)choose_word(str_long_mask(s), s->words[0],
-                                     (uintptr_t)s); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return (const char *)choose_word(str_long_mask(s), s->words[0], (uintptr_t)s);
 }
 
 /* For each length up to STR_SHORT, the bits that its text takes in the two words. */

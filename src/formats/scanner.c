@@ -132,7 +132,7 @@ Scan scanner_scan(Scanner *scanner, const char *text, size_t length, size_t most
 
     FieldTable table = {text - 1, scanner->marks,   syntax->field_count,
                         0,        found.has_quotes, found.has_doubled_quotes};
-    if (found.count >= syntax->field_count) {
+    if (found.count >= table.stride && table.stride > 0) {
         uint32_t first_end = table.marks[syntax->field_count];
         table.stride +=
             allows_crlf(syntax) && first_end < length && memcmp(table.text + first_end, "\r\n", 2) == 0;

@@ -25,7 +25,7 @@ void shared_file_free(SharedFile *file);
 
 /* A rank begins and ends each of its parts, empty ones too, in order. In between it appends to the buffer,
  * and calls shared_file_offer after each batch. */
-void shared_file_begin_part(SharedFile *file, size_t part);
+void shared_file_begin_part(SharedFile *file, size_t index);
 Buffer *shared_file_buffer(SharedFile *file);
 MUST_USE Status shared_file_offer(SharedFile *file);
 MUST_USE Status shared_file_end_part(SharedFile *file);

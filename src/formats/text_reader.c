@@ -165,7 +165,8 @@ Status text_reader_next(TextReader *reader, Arena *scratch, Batch *batch) {
     size_t field = 0, row = convert_rows(reader, table, scratch, batch, &field);
     if (row < table.rows)
         return error_in_row(
-            text_fields_error(&table, row, field, &reader->columns[field], reader->at_first_row && row == 0),
+            text_fields_error(&table, row, field, &reader->columns[field],
+                              reader->at_first_row && row == 0 && !reader->options->skipped_lines),
             is_plain ? offset + field_table_size(&table, row) : reader->hard.offsets[row]);
     reader->at_first_row = false;
     return STATUS_OK;

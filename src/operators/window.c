@@ -64,7 +64,8 @@ static Status order_rows(Operator *op, Ordered *ordered) {
 
 static bool ties_with_previous(const Ordered *ordered, size_t row) {
     const Sorting *sorting = &ordered->sorting;
-    return str_equal(&sorting->keys[sorting->rows[row - 1]], &sorting->keys[sorting->rows[row]]);
+    return !sorting->keys ||
+           str_equal(&sorting->keys[sorting->rows[row - 1]], &sorting->keys[sorting->rows[row]]);
 }
 
 static void rank_partition(WindowKind kind, const Ordered *ordered, size_t start, size_t end, uint64_t *out) {

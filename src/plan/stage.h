@@ -162,7 +162,7 @@ static inline const Type *step_columns(const Stage *stage, const Step *step) {
     return STAGE_ITEMS(stage, Type, step->columns);
 }
 
-TextFile stage_text_file(const Stage *stage, const Step *extract, size_t file);
+TextFile stage_text_file(const Stage *stage, const Step *extract, size_t index);
 
 /* The state of an aggregate is a few ordinary columns. Returns how many. */
 enum { MOST_STATE_COLUMNS = 5 };
