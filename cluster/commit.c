@@ -158,7 +158,8 @@ static void sync_folder(const char *folder) {
 }
 
 Status commit_apply(Commit *commit) {
-    mask_stop_signals(SIG_BLOCK); /* for good: a job that has committed reports success */
+    /* Ignored, since masking them would only send them to one of MPI's threads. */
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) signal(stop_signals[i], SIG_IGN);
     Status status = STATUS_OK;
     size_t tried = 0;
     for (; tried < commit->count && !status.error; tried++)

@@ -17,12 +17,13 @@ void inbox_free(Inbox *inbox) {
     buffer_free(&inbox->block);
 }
 
-void inbox_append_entry(Operator *op, uint32_t partition, const Batch *rows, size_t first, size_t count,
-                        Buffer *message) {
+Status inbox_append_entry(Operator *op, uint32_t partition, const Batch *rows, size_t first, size_t count,
+                          Buffer *message) {
     buffer_append(message, &partition, sizeof partition);
     size_t start = message->size;
-    block_encode(rows, first, count, message);
+    TRY(block_encode(rows, first, count, message));
     operator_count_block(op, partition, message->bytes + start);
+    return STATUS_OK;
 }
 
 static Status merge_partition(Inbox *inbox, const Operator *op, uint32_t partition) {
@@ -34,7 +35,7 @@ static Status merge_partition(Inbox *inbox, const Operator *op, uint32_t partiti
     Batch rows = groups_as_rows(&inbox->groups, &inbox->scratch);
     for (size_t first = 0; first < rows.rows; first += BATCH_ROWS) {
         inbox->block.size = 0;
-        block_encode(&rows, first, MIN(BATCH_ROWS, rows.rows - first), &inbox->block);
+        TRY(block_encode(&rows, first, MIN(BATCH_ROWS, rows.rows - first), &inbox->block));
         TRY(store_add(store, partition, inbox->block.bytes));
     }
     inbox->merged_bytes[partition] = store->partitions[partition].bytes;

@@ -19,6 +19,6 @@ void inbox_init(Inbox *inbox, const Operator *op);
 void inbox_free(Inbox *inbox);
 
 /* Appends an entry with `count` rows from `first` on, and measures it. */
-void inbox_append_entry(Operator *op, uint32_t partition, const Batch *rows, size_t first, size_t count,
-                        Buffer *message);
+MUST_USE Status inbox_append_entry(Operator *op, uint32_t partition, const Batch *rows, size_t first,
+                                   size_t count, Buffer *message);
 MUST_USE Status inbox_receive(Inbox *inbox, const Operator *op, const char *message, size_t size);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 
 #define MOST_IN_FLIGHT (8 * MIB)
+#define SEND_COST (16 * KIB) /* keeps small messages few too: each is tested at every poll */
 #define SMALLEST_COMPRESSED 256
 #define POLL_SECONDS 50e-6
 #define CANCEL_CHANNEL UINT32_MAX
@@ -80,7 +81,7 @@ static void link_send(Exchange *exchange, int to, uint32_t channel, const void *
         int rank = to == ALL_OTHER_RANKS ? (exchange->rank + 1 + i) % exchange->rank_count : to;
         MPI_Issend(send->frame, words, MPI_UINT64_T, rank, link->tag, link->comm, &send->requests[i]);
     }
-    link->bytes_in_flight += send->size;
+    link->bytes_in_flight += send->size + SEND_COST;
     link->traffic.bytes += count * size;
     link->traffic.compressed_bytes += count * (filled - sizeof(FrameHeader));
 }
@@ -142,7 +143,7 @@ static bool make_progress(Link *link) {
         memory_free(receive);
     }
     for (Transfer **at = &link->sends, *send; (send = take_finished(&at)); moved = true) {
-        link->bytes_in_flight -= send->size;
+        link->bytes_in_flight -= send->size + SEND_COST;
         memory_free(send);
     }
     return moved;

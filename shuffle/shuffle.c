@@ -47,7 +47,7 @@ static Status send_rows(Operator *op, int to, uint32_t partition, const Batch *r
                         size_t end) {
     Buffer *message = &((Shuffle *)op->state)->message;
     for (; first < end; first += BATCH_ROWS) {
-        inbox_append_entry(op, partition, rows, first, MIN(BATCH_ROWS, end - first), message);
+        TRY(inbox_append_entry(op, partition, rows, first, MIN(BATCH_ROWS, end - first), message));
         if (message->size >= MESSAGE_BYTES) TRY(send_message(op, to));
     }
     return STATUS_OK;

@@ -1,5 +1,7 @@
 #include "column/block.h"
 
+#include "base/memory.h"
+
 /* It is followed by a bit for each null, if there are any, the narrowed words, and any text. */
 typedef struct ColumnHeader {
     uint64_t base;
@@ -54,13 +56,14 @@ static void get_words(const void *from, ColumnHeader header, size_t count, uint6
     }
 }
 
-static void put_strings(const Str *strings, size_t count, ColumnHeader *header, Buffer *out) {
+static Status put_strings(const Str *strings, size_t count, ColumnHeader *header, Buffer *out) {
     uint64_t lengths[BATCH_ROWS], total = 0, lengths_seen = 0;
     lengths[0] = 0;
     for (size_t i = 0; i < count; i++) {
         total += lengths[i] = str_length(&strings[i]);
         lengths_seen |= lengths[i];
     }
+    TRY(memory_ask(total, "a block of rows")); /* a join can repeat one long string in every row */
     put_words(lengths, count, header, out);
     char *to = buffer_reserve(out, total + COPY_PADDING);
     out->size += total;
@@ -69,6 +72,7 @@ static void put_strings(const Str *strings, size_t count, ColumnHeader *header, 
     else
         for (size_t i = 0; i < count; to += lengths[i++])
             copy_text_padded(to, str_bytes(&strings[i]), lengths[i]);
+    return STATUS_OK;
 }
 
 static void get_strings(const char *from, ColumnHeader header, size_t count, Str *strings) {
@@ -97,30 +101,32 @@ static uint8_t *get_nulls(const uint8_t *bits, size_t count, Arena *arena) {
     return nulls;
 }
 
-static void put_column(Vector vector, size_t count, Buffer *out) {
+static Status put_column(Vector vector, size_t count, Buffer *out) {
     ColumnHeader header = {.has_nulls = vector.nulls && memchr(vector.nulls, 1, count)};
     size_t start = out->size;
     buffer_append(out, &header, sizeof header);
-    if (vector.type == TYPE_NONE) return;
+    if (vector.type == TYPE_NONE) return STATUS_OK;
     if (header.has_nulls) put_nulls(vector.nulls, count, out);
     if (type_storage(vector.type) == STORAGE_STRING)
-        put_strings(vector.str, count, &header, out);
+        TRY(put_strings(vector.str, count, &header, out));
     else
         put_words(vector.u64, count, &header, out);
     header.size = out->size - start - sizeof header;
     memcpy(out->bytes + start, &header, sizeof header);
+    return STATUS_OK;
 }
 
-void block_encode(const Batch *batch, size_t first, size_t count, Buffer *out) {
+Status block_encode(const Batch *batch, size_t first, size_t count, Buffer *out) {
     BlockHeader header;
     memset(&header, 0, sizeof header);
     size_t start = out->size;
     buffer_append(out, &header, sizeof header);
     for (size_t c = 0; c < batch->column_count; c++)
-        put_column(vector_from(&batch->columns[c], first), count, out);
+        TRY(put_column(vector_from(&batch->columns[c], first), count, out));
     header.size = out->size - start;
     header.rows = count;
     memcpy(out->bytes + start, &header, sizeof header);
+    return STATUS_OK;
 }
 
 static Vector get_column(const char *from, ColumnHeader header, TypeId type, size_t count, Arena *arena) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/status.h"
 #include "column/vector.h"
 
 typedef struct BlockHeader {
@@ -20,7 +21,7 @@ static inline BlockHeader block_header(const char *block) {
 }
 
 /* Appends `count` rows from `first` on, at least 1 and at most BATCH_ROWS. */
-void block_encode(const Batch *batch, size_t first, size_t count, Buffer *out);
+MUST_USE Status block_encode(const Batch *batch, size_t first, size_t count, Buffer *out);
 
 /* Columns of TYPE_NONE are passed over. Long strings point into the block. */
 Batch block_decode(const char *block, const Type *types, size_t column_count, Arena *arena);

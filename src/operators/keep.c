@@ -15,7 +15,7 @@ static Status keep_push(Operator *op, const Batch *batch) {
     Keep *keep = op->state;
     Batch wanted = batch_keep(batch, op->columns, &op->scratch);
     keep->block.size = 0;
-    block_encode(&wanted, 0, wanted.rows, &keep->block);
+    TRY(block_encode(&wanted, 0, wanted.rows, &keep->block));
     operator_count_block(op, keep->partition, keep->block.bytes);
     return store_add(operator_store(op), keep->partition, keep->block.bytes);
 }

@@ -12,6 +12,7 @@ typedef struct Layout {
     size_t piece_count;
     uint32_t *spent;
     size_t spent_count;
+    Status status; /* of the first block that did not fit in memory */
 } Layout;
 
 static Span start_span(Buffer *out) {
@@ -42,6 +43,11 @@ static Span put_expressions(Layout *layout, Expr *const *exprs, const Type *want
     return PUT(layout, spans, count);
 }
 
+static void put_block(Layout *layout, const Batch *batch, size_t first) {
+    if (!layout->status.error)
+        layout->status = block_encode(batch, first, MIN(BATCH_ROWS, batch->rows - first), layout->out);
+}
+
 static Span put_values(Layout *layout, const DraftStep *draft) {
     const ValuesRel *values = &draft->rel->values;
     Batch batch = batch_new(values->rows, draft->column_count, &layout->arena);
@@ -52,8 +58,7 @@ static Span put_values(Layout *layout, const DraftStep *draft) {
             vector_set(&batch.columns[c], row, values->cells[row * batch.column_count + c]);
     }
     Span span = start_span(layout->out);
-    for (size_t first = 0; first < batch.rows; first += BATCH_ROWS)
-        block_encode(&batch, first, MIN(BATCH_ROWS, batch.rows - first), layout->out);
+    for (size_t first = 0; first < batch.rows; first += BATCH_ROWS) put_block(layout, &batch, first);
     return end_span(layout->out, span);
 }
 
@@ -67,7 +72,7 @@ static Span put_path_values(Layout *layout, const DraftStep *draft, const InputF
                 vector_repeat(draft->columns[c].id, file->values[path_values[c]], 1, scratch);
     row.column_count = count;
     Span span = start_span(layout->out);
-    block_encode(&row, 0, 1, layout->out);
+    put_block(layout, &row, 0);
     return end_span(layout->out, span);
 }
 
@@ -256,5 +261,5 @@ Status draft_to_stage(Drafts *drafts, const Draft *draft, bool cut_exactly, Buff
     Status status = find_pieces(&layout, draft, cut_exactly);
     if (!status.error) put_stage(&layout, draft);
     arena_free(&layout.arena);
-    return status;
+    return status_first(status, layout.status);
 }

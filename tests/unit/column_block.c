@@ -33,7 +33,7 @@ TEST(rows_come_back_from_a_store_as_they_were) {
         size_t rows = 1 + next_random(&seed) % (round % 2 ? 20 : BATCH_ROWS),
                first = next_random(&seed) % rows;
         Batch batch = random_batch(&seed, rows, &arena), back;
-        block_encode(&batch, first, rows - first, &block);
+        assert_ok(block_encode(&batch, first, rows - first, &block));
         Store *store = store_new(2);
         assert_ok(store_add(store, 1, block.bytes));
         StoreCursor cursor = {store, 1, types, COUNT_OF(types), .consumes = true};
@@ -59,8 +59,8 @@ TEST(close_values_take_one_byte_each) {
     int64_t values[1000];
     for (size_t i = 0; i < COUNT_OF(values); i++) values[i] = 5000000000 + (int64_t)(i * 7 % 100);
     Buffer block = {0};
-    block_encode(&(Batch){COUNT_OF(values), 1, &(Vector){TYPE_LONG, .i64 = values}}, 0, COUNT_OF(values),
-                 &block);
+    assert_ok(block_encode(&(Batch){COUNT_OF(values), 1, &(Vector){TYPE_LONG, .i64 = values}}, 0,
+                           COUNT_OF(values), &block));
     assert_in_range(block.size, 1000, 1064);
     buffer_free(&block);
 }
