@@ -9,23 +9,26 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from statistics import geometric_mean
 
 from . import tables
 from .engines import DuckDb, Polars, UsqlMpi
-from .jobs import JOBS, START_UP, Job
+from .jobs import GROUPS, JOBS, START_UP, Job
 from .timing import Timing, time_job
 from .tools import CACHE, BenchError
 
 CROWD = 8  # ranks for each core in the oversubscribed runs
 
 
-def some_of(names: Sequence[str]) -> Callable[[str], list[str]]:
+def some_of(names: Sequence[str], groups: Mapping[str, Sequence[str]]) -> Callable[[str], list[str]]:
+    sets = {**groups, "all": names, "none": []}
+
     def parse(text: str) -> list[str]:
-        chosen = {"all": list(names), "none": []}.get(text, text.split(","))
+        chosen = [name for word in text.split(",") for name in sets.get(word, [word])]
         if not set(chosen) <= set(names):
-            raise argparse.ArgumentTypeError(f"choose from {', '.join(names)}, or say all or none")
+            raise argparse.ArgumentTypeError(f"choose from {', '.join([*names, *sets])}")
         return chosen
 
     return parse
@@ -40,14 +43,18 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="jobs:\n" + "\n".join(f"  {job.name:14}{job.about}" for job in JOBS),
+        epilog="\n\n".join(
+            f"{name} jobs:" + "".join(f"\n  {job.name:16}{job.about}" for job in group)
+            for name, group in GROUPS.items()
+        ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    jobs = some_of([job.name for job in JOBS])
-    engines = some_of([UsqlMpi.name, DuckDb.name, Polars.name])
+    groups = {name: [job.name for job in group] for name, group in GROUPS.items()}
+    jobs = some_of([job.name for job in JOBS], groups)
+    engines = some_of([UsqlMpi.name, DuckDb.name, Polars.name], {})
     program = Path(__file__).resolve().parents[2] / "build" / "usql-mpi"
     add = parser.add_argument
-    add("--jobs", type=jobs, default="all", help="a comma list (default: all)")
+    add("--jobs", type=jobs, default="all", help="a comma list of jobs and groups (default: all)")
     add(
         "--engines",
         type=engines,
@@ -107,18 +114,20 @@ class Bench:
         commands = [command for engine in engines for command in engine.commands(job, self.folder)]
         return time_job(job, commands, self.folder, self.options.repeats, self.options.check)
 
-    def comparison_row(self, job: Job) -> list[str]:
-        timings = self.time(job, self.engines)
-        best = {engine.name: min(t for t in timings if t.engine == engine.name) for engine in self.engines}
-        size = sum((self.folder / table.file).stat().st_size for table in job.tables)
-        cells = [f"{timing.seconds:.2f} s ({timing.setting})" for timing in best.values()]
-        ours = best.pop(UsqlMpi.name, None)
-        lead = ratio(min(best.values()).seconds, ours.seconds) if ours and best else "-"
-        return [job.name, f"{size / 1e9:.2f} GB", *cells, lead]
-
-    def compare(self) -> None:
-        heading = ["job", "input", *(engine.name for engine in self.engines), "against the faster peer"]
-        print_table([heading, *map(self.comparison_row, self.jobs)])
+    def compare(self, group: str, jobs: Sequence[Job]) -> None:
+        names = [engine.name for engine in self.engines]
+        rows, leads = [[f"{group} job", "input", *names, "against the faster peer"]], []
+        for job in jobs:
+            timings = self.time(job, self.engines)
+            best = {name: min(t for t in timings if t.engine == name) for name in names}
+            size = sum((self.folder / table.file).stat().st_size for table in job.tables)
+            cells = [f"{timing.seconds:.2f} s ({timing.setting})" for timing in best.values()]
+            if (ours := best.pop(UsqlMpi.name, None)) and best:
+                leads.append(min(best.values()).seconds / ours.seconds)
+            rows.append([job.name, f"{size / 1e9:.2f} GB", *cells, f"{leads[-1]:.2f}x" if leads else "-"])
+        if leads:
+            rows.append(["geometric mean", "", *("" for _ in names), f"{geometric_mean(leads):.2f}x"])
+        print_table(rows)
 
     def scale(self, jobs: Sequence[Job]) -> None:
         """Times one rank, one for each core, and many more than there are cores."""
@@ -139,8 +148,9 @@ class Bench:
 
     def run(self) -> None:
         self.prepare()
-        if self.engines:
-            self.compare()
+        for name, group in GROUPS.items():
+            if self.engines and (jobs := [job for job in group if job in self.jobs]):
+                self.compare(name, jobs)
         scaled = [job for job in self.jobs if job.name in self.options.scaling]
         if scaled and self.ours in self.engines:
             self.scale(scaled)

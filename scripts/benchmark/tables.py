@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
@@ -23,6 +23,7 @@ class Type(Enum):
     INT = ("int", "INTEGER", "pl.Int32")
     LONG = ("long", "BIGINT", "pl.Int64")
     DOUBLE = ("double", "DOUBLE", "pl.Float64")
+    DECIMAL = ("decimal", "DECIMAL(15, 2)", "pl.Decimal(15, 2)")
     STRING = ("string", "VARCHAR", "pl.String")
     DATE = ("DateTime", "DATE", "pl.Date")
 
@@ -87,6 +88,14 @@ LINEITEM = Table(
     ],
 )
 
+# The same file, with its money read exactly.
+DECIMAL_LINEITEM = replace(
+    LINEITEM,
+    columns=[
+        (name, Type.DECIMAL if kind is Type.DOUBLE else kind, sql) for name, kind, sql in LINEITEM.columns
+    ],
+)
+
 ORDERS = Table(
     "orders",
     ORDER_COUNT,
@@ -122,6 +131,25 @@ SEARCHES = Table(
         ),
     ],
     quote_strings=True,
+)
+
+# A web server's log of two years.
+MOMENT = "TIMESTAMP '2016-01-01' + to_seconds(draw(i, 71, 730 * 86400))"
+AGENTS = (
+    "Mozilla/5.0 (Windows NT 10.0) Chrome/%d.0|Mozilla/5.0 (X11; Linux) Firefox/%d.0|"
+    "Mozilla/5.0 (iPhone) Safari/%d.1|crawler/%d.2"
+)
+REQUESTS = Table(
+    "requests",
+    10_000_000,
+    [
+        ("client", Type.LONG, "1000000 + draw(i, 70, 2000000)"),
+        ("stamp", Type.STRING, f"strftime({MOMENT}, '%d/%b/%Y:%H:%M:%S')"),
+        ("url", Type.STRING, f"printf('/%s/item-%d.html', {one_of(72, WORDS, ' ')}, draw(i, 73, 999999))"),
+        ("status", Type.INT, "[200, 200, 200, 200, 200, 304, 404, 500][1 + draw(i, 74, 8)]"),
+        ("size", Type.INT, "draw(i, 75, 100000)"),
+        ("agent", Type.STRING, f"printf({one_of(76, AGENTS)}, 40 + draw(i, 77, 30))"),
+    ],
 )
 
 
