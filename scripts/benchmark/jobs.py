@@ -143,17 +143,19 @@ LANGUAGE = [
                        ROW_NUMBER() OVER (PARTITION BY suppkey ORDER BY price DESC, orderkey) AS place
                 FROM @lineitem;
             @result = SELECT * FROM @ranked WHERE place <= 3;""",
+        # Both peers are several times faster with their top-n aggregates than with a ranking window.
         sql="""
-            SELECT suppkey, orderkey, price,
-                   row_number() OVER (PARTITION BY suppkey ORDER BY price DESC, orderkey) AS place
-            FROM lineitem
-            QUALIFY place <= 3""",
+            SELECT suppkey, unnest(best).orderkey AS orderkey, -unnest(best).negated AS price,
+                   generate_subscripts(best, 1) AS place
+            FROM (SELECT suppkey, min({negated: -price, orderkey: orderkey}, 3) AS best
+                  FROM lineitem
+                  GROUP BY suppkey)""",
         polars="""
-            lineitem.group_by("suppkey")
-            .agg(col("orderkey", "price").top_k_by(["price", "orderkey"], 3, reverse=[False, True]))
-            .explode("orderkey", "price")
+            lineitem.select("suppkey", "orderkey", "price")
+            .filter(col.price >= col.price.top_k(3).min().over("suppkey"))
             .sort("price", "orderkey", descending=[True, False])
-            .with_columns(place=pl.int_range(1, pl.len() + 1).over("suppkey"))""",
+            .with_columns(place=pl.int_range(1, pl.len() + 1).over("suppkey"))
+            .filter(col.place <= 3)""",
     ),
     Job(
         "window-frame",
@@ -177,7 +179,7 @@ LANGUAGE = [
                   WINDOW part AS (PARTITION BY partkey ORDER BY shipdate, orderkey, linenumber))
             GROUP BY partkey""",
         polars="""
-            lineitem.sort("shipdate", "orderkey", "linenumber")
+            lineitem.sort("partkey", "shipdate", "orderkey", "linenumber")
             .group_by("partkey")
             .agg(peak=col.quantity.rolling_sum(7, min_samples=1).max(), jump=col.price.diff().max())""",
     ),
@@ -348,7 +350,7 @@ LANGUAGE = [
             searches.filter(~col.phrase.str.contains("special", literal=True),
                             col.page.str.ends_with(".html"))
             .group_by(country=col.region.str.slice(3).str.to_uppercase(),
-                      word=col.phrase.str.splitn(" ", 2).struct[0].str.strip_chars_start('"'))
+                      word=col.phrase.str.head(col.phrase.str.find(" ", literal=True)).str.strip_chars_start('"'))
             .agg(hits=pl.len(),
                  letters=col.page.str.replace_all("/catalog/", "", literal=True).str.len_chars().sum())""",
     ),
