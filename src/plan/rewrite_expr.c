@@ -1,0 +1,83 @@
+/* Taking expressions apart and putting them together. */
+#include "plan/rewrite_internal.h"
+
+bool any_node(const Expr *expr, NodeTest *test, const void *context) {
+    for (; !test(expr, context); expr = expr->args[0]) {
+        if (expr->arg_count == 0) return false;
+        for (size_t a = 1; a < expr->arg_count; a++)
+            if (any_node(expr->args[a], test, context)) return true;
+    }
+    return true;
+}
+
+bool is_volatile_call(const Expr *node) {
+    return node->kind == EXPR_CALL && builtin_at(node->function)->is_volatile;
+}
+
+bool is_operator(const Expr *node, const char *name) {
+    if (node->kind != EXPR_CALL) return false;
+    const Builtin *builtin = builtin_at(node->function);
+    return builtin->form == OPERATOR && strcmp(builtin->name, name) == 0;
+}
+
+static bool is_unsafe_node(const Expr *node, const void *context __attribute__((unused))) {
+    if (node->kind != EXPR_CALL) return is_opaque(node);
+    const Builtin *builtin = builtin_at(node->function);
+    if (!builtin->never_fails || builtin->is_volatile) return true;
+    if (builtin->nulls != NULL_IS_ERROR && builtin->nulls != NULL_RECEIVER_IS_ERROR) return false;
+    for (size_t a = 0; a < node->arg_count; a++) {
+        const Expr *arg = node->args[a];
+        if (arg->kind == EXPR_CONSTANT ? arg->value.is_null : arg->type.nullable) return true;
+    }
+    return false;
+}
+
+bool is_safe(const Expr *expr) { return !any_node(expr, is_unsafe_node, NULL); }
+
+void add_conjuncts(Arena *arena, Expr *predicate, ExprList *list) {
+    ExprList chain = {0};
+    for (; predicate->kind == EXPR_AND; predicate = predicate->args[0])
+        ARENA_PUSH(arena, chain.items, chain.count, predicate);
+    ARENA_PUSH(arena, list->items, list->count, predicate);
+    for (size_t link = chain.count; link-- > 0;)
+        for (size_t a = 1; a < chain.items[link]->arg_count; a++)
+            add_conjuncts(arena, chain.items[link]->args[a], list);
+}
+
+Expr *join_tests(Arena *arena, ExprKind kind, ExprList tests) {
+    if (tests.count == 1) return tests.items[0];
+    return expr_node(arena, tests.items[0]->pos, kind, type_of(TYPE_BOOL), tests.items, tests.count);
+}
+
+static Expr *substitute_column(Arena *arena, Expr *column, const Expr *value) {
+    if (!value || value->type.id != column->type.id) return NULL;
+    return expr_equal(column, value) ? column : arena_copy(arena, value, sizeof *value);
+}
+
+/* A column may hold nulls further down that never came this far. The types then say so, for is_safe. */
+static Expr *substitute_node(Arena *arena, Expr *expr, Expr *const *view) {
+    if (is_opaque(expr)) return NULL;
+    if (expr->kind == EXPR_COLUMN) return substitute_column(arena, expr, view[expr->column]);
+    Expr **args = expr->args;
+    bool meets_nulls = false;
+    for (size_t a = 0; a < expr->arg_count; a++) {
+        Expr *arg = substitute_node(arena, expr->args[a], view);
+        if (!arg) return NULL;
+        if (arg == expr->args[a]) continue;
+        if (args == expr->args) args = arena_copy(arena, args, expr->arg_count * sizeof *args);
+        meets_nulls |= arg->type.nullable && !expr->args[a]->type.nullable;
+        args[a] = arg;
+    }
+    if (args == expr->args) return expr;
+    Expr *copy = expr_like(arena, expr, args, expr->arg_count);
+    if (!meets_nulls) return copy;
+    if (expr->kind != EXPR_CALL) return NULL;
+    NullRule rule = builtin_at(expr->function)->nulls;
+    copy->type.nullable |= rule == NULL_GIVES_NULL || rule == NULL_IS_UNKNOWN;
+    return copy;
+}
+
+Expr *substitute(Arena *arena, Expr *test, Expr *const *view) {
+    Expr *result = substitute_node(arena, test, view);
+    return result && !result->type.nullable ? result : NULL;
+}
