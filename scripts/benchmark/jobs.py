@@ -350,7 +350,8 @@ LANGUAGE = [
             searches.filter(~col.phrase.str.contains("special", literal=True),
                             col.page.str.ends_with(".html"))
             .group_by(country=col.region.str.slice(3).str.to_uppercase(),
-                      word=col.phrase.str.head(col.phrase.str.find(" ", literal=True)).str.strip_chars_start('"'))
+                      word=col.phrase.str.head(col.phrase.str.find(" ", literal=True))
+                              .str.strip_chars_start('"'))
             .agg(hits=pl.len(),
                  letters=col.page.str.replace_all("/catalog/", "", literal=True).str.len_chars().sum())""",
     ),
