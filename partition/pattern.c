@@ -92,7 +92,7 @@ static bool make_date(int date[DATE_PARTS], int year, Value *value) {
 }
 
 /* The value that the first `count` parts give a column. False if they disagree, or it does not convert. */
-static bool column_value(const Pattern *pattern, size_t count, size_t column, Value *value) {
+static bool column_value(const Pattern *pattern, size_t count, size_t column, Arena *arena, Value *value) {
     const PatternPart *whole = NULL;
     int date[DATE_PARTS] = {-1, -1, -1, -1, -1, -1};
     *value = (Value){0};
@@ -109,19 +109,18 @@ static bool column_value(const Pattern *pattern, size_t count, size_t column, Va
     /* A later step may still give a leap year. */
     if (!whole) return make_date(date, count == pattern->count - 1 ? 1 : 2000, value);
     Type type = pattern->columns[column].type;
-    if (type.id == TYPE_STRING) {
-        value->str = str_view(whole->text, whole->length);
-        return true;
-    }
-    value->is_null = type.nullable && whole->length == 0;
-    return value->is_null || parse_field(type.id, whole->text, whole->length, 0, &value->u64);
+    value->is_null = type.nullable && type.id != TYPE_STRING && whole->length == 0;
+    return value->is_null || parse_value(type.id, whole->text, whole->length, 0, arena, value);
 }
 
 static bool values_fit(const Pattern *pattern, size_t count) {
+    Arena scratch = {0};
     Value value;
-    for (size_t column = 0; column < pattern->column_count; column++)
-        if (!column_value(pattern, count, column, &value)) return false;
-    return true;
+    bool fit = true;
+    for (size_t column = 0; fit && column < pattern->column_count; column++)
+        fit = column_value(pattern, count, column, &scratch, &value);
+    arena_free(&scratch);
+    return fit;
 }
 
 bool pattern_match(Pattern *pattern, size_t first, const char *name) {
@@ -140,10 +139,7 @@ bool pattern_match(Pattern *pattern, size_t first, const char *name) {
 
 Value *pattern_values(const Pattern *pattern, Arena *arena) {
     Value *values = ARENA_NEW(arena, Value, pattern->column_count);
-    for (size_t column = 0; column < pattern->column_count; column++) {
-        column_value(pattern, pattern->count - 1, column, &values[column]);
-        if (pattern->columns[column].type.id == TYPE_STRING)
-            values[column].str = str_keep(values[column].str, arena);
-    }
+    for (size_t column = 0; column < pattern->column_count; column++)
+        column_value(pattern, pattern->count - 1, column, arena, &values[column]);
     return values;
 }

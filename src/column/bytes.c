@@ -4,12 +4,6 @@
 
 static const uint8_t guid_groups[] = {4, 2, 2, 2, 6}; /* bytes between dashes */
 
-/* Above 15 if it is none. */
-static inline unsigned hex_value(char c) {
-    unsigned digit = (uint8_t)c - '0', letter = ((uint8_t)c | 0x20) - 'a';
-    return digit < 10 ? digit : letter < 6 ? letter + 10 : 16;
-}
-
 bool hex_read(const char *text, size_t count, char *bytes) {
     unsigned seen = 0;
     for (size_t i = 0; i < count; i++) {

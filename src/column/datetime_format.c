@@ -163,7 +163,7 @@ static Status bad_format(Buffer *out, const Moment *moment, TypeId type, const c
     return run_error("%s is not a format for a %s", quote_value(format, length).text, type_table[type].name);
 }
 
-static const char *standard_datetime_format(char letter) {
+const char *standard_datetime_format(char letter) {
     switch (letter) {
     case 'd': return "MM/dd/yyyy";
     case 'D': return "dddd, dd MMMM yyyy";
@@ -174,12 +174,14 @@ static const char *standard_datetime_format(char letter) {
     case 'G': return "MM/dd/yyyy HH:mm:ss";
     case 'm':
     case 'M': return "MMMM dd";
+    case 'o':
+    case 'O': return "yyyy-MM-ddTHH:mm:ss.fffffffK";
     case 'r':
     case 'R': return "ddd, dd MMM yyyy HH:mm:ss 'GMT'";
     case 's': return "yyyy-MM-ddTHH:mm:ss";
     case 't': return "HH:mm";
     case 'T': return "HH:mm:ss";
-    case 'u': return "yyyy-MM-dd HH:mm:ssZ";
+    case 'u': return "yyyy-MM-dd HH:mm:ss'Z'";
     case 'y':
     case 'Y': return "yyyy MMMM";
     default: return NULL;

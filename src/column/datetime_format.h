@@ -11,6 +11,9 @@
 MUST_USE Status print_datetime(uint64_t value, const char *format, size_t format_length, Buffer *out);
 MUST_USE Status print_timespan(int64_t ticks, const char *format, size_t format_length, Buffer *out);
 
+/* The custom format that a letter stands for, or NULL. */
+const char *standard_datetime_format(char letter);
+
 /* The format "O", which is that of outputters. May write all of the room, and returns the length. */
 enum { DATETIME_TEXT_ROOM = 40 };
 size_t print_round_trip(uint64_t value, char *out);

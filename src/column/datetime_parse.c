@@ -11,7 +11,7 @@
 #include "column/calendar.h"
 #include "column/cursor.h"
 
-enum { SHORT_NAME = 3, LAST_TWO_DIGIT_YEAR = 2049, MAX_ZONE_HOURS = 14, NOT_FOUND = -1 };
+enum { SHORT_NAME = 3, NOT_FOUND = -1 };
 
 /* Returns the index of the name, which may be whole or short. */
 static int take_name(Cursor *cursor, const char *const *names, int count) {
@@ -123,7 +123,7 @@ static int as_day(DatePart part) { return part.digits == 1 || part.digits == 2 ?
 static int as_month(DatePart part) { return part.digits <= 2 ? part.value : 0; }
 static int as_year(DatePart part) {
     if (part.digits != 2) return part.digits == 4 ? part.value : 0;
-    return LAST_TWO_DIGIT_YEAR - (LAST_TWO_DIGIT_YEAR - part.value) % 100;
+    return year_of_two_digits(part.value);
 }
 
 static Date date_of_two_parts(const DatePart *parts, int this_year) {

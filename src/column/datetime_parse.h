@@ -4,6 +4,24 @@
 
 #include "column/type.h"
 
+enum { LAST_TWO_DIGIT_YEAR = 2049, MAX_ZONE_HOURS = 14 };
+
+static inline int year_of_two_digits(int digits) {
+    return LAST_TWO_DIGIT_YEAR - (LAST_TWO_DIGIT_YEAR - digits) % 100;
+}
+
+typedef enum DateTimeStyles {
+    STYLE_ALLOW_LEADING_WHITE = 1,
+    STYLE_ALLOW_TRAILING_WHITE = 2,
+    STYLE_ALLOW_INNER_WHITE = 4,
+    STYLE_ALLOW_WHITE_SPACES = 7,
+    STYLE_NO_CURRENT_DATE = 8,
+    STYLE_ADJUST_TO_UNIVERSAL = 16,
+    STYLE_ASSUME_LOCAL = 32,
+    STYLE_ASSUME_UNIVERSAL = 64,
+    STYLE_ROUNDTRIP_KIND = 128,
+} DateTimeStyles;
+
 typedef enum DateOrder { MONTH_FIRST, DAY_FIRST } DateOrder;
 
 /* DateTime.Parse, whose order is MONTH_FIRST. A time with a zone is converted to UTC, which is the local

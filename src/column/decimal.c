@@ -85,12 +85,12 @@ int decimal_compare(Decimal a, Decimal b) {
 }
 
 bool decimal_add(Decimal a, Decimal b, Decimal *out) {
-    if (b.scale < a.scale) return decimal_add(b, a, out); /* which decides the sign of a zero as .NET does */
-    Wide sum = wide_add(at_scale(a, b.scale), wide_of(b.magnitude), a.negative != b.negative);
+    int scale = MAX(a.scale, b.scale);
+    Wide sum = wide_add(at_scale(a, scale), at_scale(b, scale), a.negative != b.negative);
     bool flips = wide_is_negative(sum);
     if (flips) sum = wide_add((Wide){{0}}, sum, true);
-    return decimal_from_wide(sum, b.scale,
-                             flips || (!a.magnitude && a.scale < b.scale) ? b.negative : a.negative, out);
+    return decimal_from_wide(sum, scale,
+                             wide_bits(sum) ? a.negative != flips : decimal_zero_sum_is_negative(a, b), out);
 }
 
 bool decimal_multiply(Decimal a, Decimal b, Decimal *out) {

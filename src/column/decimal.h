@@ -40,6 +40,12 @@ bool decimal_from_wide(Wide magnitude, int scale, bool negative, Decimal *out);
 /* A zero may be negative, as in .NET, where that shows only once it is a double. */
 static inline int decimal_sign(Decimal d) { return !d.magnitude ? 0 : d.negative ? -1 : 1; }
 
+/* The sign that .NET gives a sum that is zero. */
+static inline bool decimal_zero_sum_is_negative(Decimal a, Decimal b) {
+    if (a.scale == b.scale) return a.negative;
+    return (a.scale < b.scale) == (a.magnitude != 0) ? a.negative : b.negative;
+}
+
 /* These give .NET's digits and scale, or false on overflow. A divisor must not be zero. */
 bool decimal_add(Decimal a, Decimal b, Decimal *out);
 bool decimal_multiply(Decimal a, Decimal b, Decimal *out);

@@ -7,10 +7,9 @@
 #include "column/number_picture.h"
 #include "column/number_print.h"
 
-#define CURRENCY_SIGN "\xC2\xA4"
-
 enum {
     NO_PRECISION = -1,
+    MOST_EXACT_DIGITS = DECIMAL_MAX_SCALE + 1,
     MAX_PRECISION = 999999,
     ROOM_BEYOND_PRECISION = 512, /* for the largest double with commas, and for 64 bits */
 };
@@ -25,14 +24,18 @@ typedef struct Number {
     TypeId type;
     uint64_t word;
     bool is_real, negative;
-    double real;        /* if it is one */
-    uint64_t magnitude; /* if it is not */
+    double real;   /* if it is one */
+    Decimal exact; /* if it is not */
 } Number;
 
 static Number number_of(TypeId type, uint64_t word) {
     bool negative = type_table[type].is_signed && (int64_t)word < 0;
-    return (Number){
-        type, word, type_is_real(type), negative, real_from_word(word), magnitude_of(word, negative)};
+    return (Number){type,
+                    word,
+                    type_is_real(type),
+                    negative,
+                    real_from_word(word),
+                    {magnitude_of(word, negative), 0, negative}};
 }
 
 static int precision_or(Standard format, int otherwise) {
@@ -43,7 +46,7 @@ static void round_to_digits(Numeral *numeral, Number number, int digits) {
     if (number.is_real) {
         numeral_with_digits(numeral, number.real, digits);
     } else {
-        numeral_of_integer(numeral, number.magnitude, number.negative);
+        numeral_of_decimal(numeral, number.exact);
         numeral_round(numeral, digits);
     }
 }
@@ -55,8 +58,10 @@ static char *put_fixed(char *out, Number number, Standard format) {
     if (number.is_real)
         numeral_with_decimals(&numeral, number.real, decimals + scale);
     else
-        numeral_of_integer(&numeral, number.magnitude, number.negative);
+        numeral_of_decimal(&numeral, number.exact);
     numeral_scale(&numeral, scale);
+    numeral_round(&numeral, (int64_t)numeral.point + decimals);
+    number.negative &= number.is_real || numeral.count > 0;
     bool currency = format.letter == 'c';
     if (number.negative) *out++ = currency ? '(' : '-';
     if (currency) out = stpcpy(out, CURRENCY_SIGN);
@@ -75,13 +80,13 @@ static char *put_scientific(char *out, Number number, Standard format) {
 static char *put_default(char *out, Number number) {
     if (number.type == TYPE_FLOAT) return out + print_float(number.real, out);
     if (number.type == TYPE_DOUBLE) return out + print_double(number.real, out);
-    out = put_sign(out, number.negative);
-    return out + print_unsigned(number.magnitude, out);
+    return out + decimal_print(number.exact, out);
 }
 
 /* G and R. */
 static char *put_general(char *out, Number number, Standard format) {
     char mark = format.upper ? 'E' : 'e';
+    if (format.precision == 0 && number.type == TYPE_DECIMAL) format.precision = MOST_EXACT_DIGITS;
     if (format.precision <= 0 || (format.letter == 'r' && number.is_real)) {
         char *end = put_default(out, number), *exponent = memchr(out, 'E', end - out);
         if (exponent) *exponent = mark;
@@ -106,10 +111,11 @@ static char *put_standard(char *out, Number number, Standard format) {
     if (strchr("fnpc", format.letter)) return put_fixed(out, number, format);
     if (format.letter == 'e') return put_scientific(out, number, format);
     if (format.letter == 'g' || format.letter == 'r') return put_general(out, number, format);
-    if (number.is_real) return NULL;
+    if (!type_is_integer(number.type)) return NULL;
     uint64_t bits = number.word & UINT64_MAX >> (64 - type_table[number.type].bits);
     switch (format.letter) {
-    case 'd': return put_in_base(put_sign(out, number.negative), number.magnitude, 10, format);
+    case 'd':
+        return put_in_base(put_sign(out, number.negative), (uint64_t)number.exact.magnitude, 10, format);
     case 'x': return put_in_base(out, bits, 16, format);
     case 'b': return put_in_base(out, bits, 2, format);
     default: return NULL;
@@ -124,8 +130,8 @@ static bool read_standard(Cursor text, Standard *format) {
 }
 
 static void append_custom(Buffer *out, Number number, Cursor picture) {
-    enum { FLOAT_DIGITS = 7, ALL_INTEGER_DIGITS = 20 };
-    int digits = number.type == TYPE_DOUBLE ? DBL_DIG : number.is_real ? FLOAT_DIGITS : ALL_INTEGER_DIGITS;
+    enum { FLOAT_DIGITS = 7 };
+    int digits = number.type == TYPE_DOUBLE ? DBL_DIG : number.is_real ? FLOAT_DIGITS : MOST_EXACT_DIGITS;
     Numeral numeral;
     round_to_digits(&numeral, number, digits);
     append_pictured(out, &numeral, number.is_real, picture);
@@ -139,8 +145,8 @@ static bool append_standard(Buffer *out, Number number, Standard format) {
     return end != NULL;
 }
 
-Status print_number(TypeId type, uint64_t word, const char *format, size_t format_length, Buffer *out) {
-    Number number = number_of(type, word);
+static Status append_number(Number number, const char *format, size_t format_length, Buffer *out) {
+    TypeId type = number.type;
     Cursor text = {format, format + format_length};
     /* NaN and the infinities look the same in every format, but the format is still checked. */
     bool is_named = number.is_real && !isfinite(number.real);
@@ -158,4 +164,13 @@ Status print_number(TypeId type, uint64_t word, const char *format, size_t forma
         out->size += length;
     }
     return STATUS_OK;
+}
+
+Status print_number(TypeId type, uint64_t word, const char *format, size_t format_length, Buffer *out) {
+    return append_number(number_of(type, word), format, format_length, out);
+}
+
+Status print_decimal(Decimal value, const char *format, size_t format_length, Buffer *out) {
+    Number number = {TYPE_DECIMAL, .negative = decimal_sign(value) < 0, .exact = value};
+    return append_number(number, format, format_length, out);
 }

@@ -3,7 +3,9 @@
 
 #include "base/buffer.h"
 #include "base/status.h"
-#include "column/type.h"
+#include "column/decimal.h"
+
+#define CURRENCY_SIGN "\xC2\xA4"
 
 /* The room that the next four need at `out`. They may write all of it, and end the text with no NUL. */
 enum { NUMBER_TEXT_ROOM = 40 };
@@ -19,3 +21,4 @@ size_t print_float(float value, char *out);
  * type. */
 MUST_USE Status print_number(TypeId type, uint64_t word, const char *format, size_t format_length,
                              Buffer *out);
+MUST_USE Status print_decimal(Decimal value, const char *format, size_t format_length, Buffer *out);

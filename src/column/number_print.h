@@ -49,6 +49,15 @@ ALWAYS_INLINE char *put_natural(char *out, uint64_t number, size_t words) {
     return put_digits(out, split_number(number, words), words, 1);
 }
 
+/* A number with a point before its last `decimals` digits, at most 7. */
+ALWAYS_INLINE char *put_with_point(char *out, uint64_t number, size_t decimals, size_t words) {
+    DigitWords digits = split_number(number, words);
+    char *point = put_digits(out, digits, words, decimals + 1) - decimals;
+    store_u64(point,
+              (digits.words[words - 1] >> 8 * (7 - decimals) & ~(uint64_t)0xFF) | load_u64(".0000000"));
+    return point + decimals + (decimals > 0);
+}
+
 /* How many bytes of a digit word are left without its trailing zeros. */
 static inline size_t significant_bytes(uint64_t digits) {
     /* Not by leading zeros: on x86-64's baseline, AMD processors count those slowly. */

@@ -38,9 +38,11 @@ static void numeral_of_text(Numeral *numeral, const char *text, size_t length, b
     drop_trailing_zeros(numeral);
 }
 
-void numeral_of_integer(Numeral *numeral, uint64_t magnitude, bool negative) {
-    char text[NUMBER_TEXT_ROOM];
-    numeral_of_text(numeral, text, print_unsigned(magnitude, text), negative);
+void numeral_of_decimal(Numeral *numeral, Decimal value) {
+    char text[DECIMAL_TEXT_ROOM];
+    bool negative = decimal_sign(value) < 0;
+    value.negative = false;
+    numeral_of_text(numeral, text, decimal_print(value, text), negative);
 }
 
 void numeral_shortest(Numeral *numeral, double value, bool single) {

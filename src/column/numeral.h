@@ -1,7 +1,7 @@
 /* A number as a row of decimal digits, which formats round and lay out. */
 #pragma once
 
-#include "base/common.h"
+#include "column/decimal.h"
 
 enum {
     DOUBLE_ROUND_TRIP_DIGITS = 17,
@@ -18,7 +18,7 @@ typedef struct Numeral {
     char digits[NUMERAL_MAX_DIGITS]; /* as characters; neither the first nor the last is `0` */
 } Numeral;
 
-void numeral_of_integer(Numeral *numeral, uint64_t magnitude, bool negative);
+void numeral_of_decimal(Numeral *numeral, Decimal value);
 /* These take a finite real. The last two round its exact value, with ties to even. */
 void numeral_shortest(Numeral *numeral, double value, bool single);
 void numeral_with_digits(Numeral *numeral, double value, int digits);

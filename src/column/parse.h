@@ -17,7 +17,7 @@ typedef struct FieldColumn {
 
 /* The fast path, for any column type but string. Sets out->data for each field that has a common spelling (no
  * quotes or spaces), lists every other row in `others`, in order, and returns their count. Empty fields are
- * among the others. The caller reads those with parse_field. */
+ * among the others. The caller reads those with parse_value. */
 size_t parse_column(const FieldColumn *fields, Vector *out, uint32_t *others);
 
 /* Reads one field, without its quotes, in any spelling that extractors accept for a type held in a word.

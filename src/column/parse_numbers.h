@@ -132,6 +132,22 @@ ALWAYS_INLINE bool read_decimals(FieldPair pair, const Target *target, Lanes *va
     return !lanes_any_flagged(wrong);
 }
 
+/* A decimal in one word: its sign, then its scale from this bit on, then its magnitude. */
+enum { SCALE_SHIFT = 56 };
+
+ALWAYS_INLINE bool read_scaled(FieldPair pair, const Target *target, Lanes *values) {
+    size_t first = drop_minus(&pair.lane[0], target), second = drop_minus(&pair.lane[1], target);
+    if (!lengths_within(pair, 1, 8 * target->words + 1)) return false;
+    Fraction fraction;
+    Lanes wrong = read_fraction(pair, target->words, &fraction);
+    Lanes size = join_words(fraction.numerator, target->words, &wrong);
+    Lanes power = join_words(fraction.denominator, target->words, &wrong) | SIGN_BIT;
+    Lanes scales = {__builtin_ctzll(power[0]), __builtin_ctzll(power[1])}; /* 10^n is 5^n * 2^n */
+    if (target->words > 2) wrong |= -(size >> SCALE_SHIFT);
+    *values = size | scales << SCALE_SHIFT | sign_masks(first, second) << 63;
+    return !lanes_any_flagged(wrong);
+}
+
 /* The length tells which of the two words to expect. */
 ALWAYS_INLINE bool read_bool(Field field, uint64_t *truth) {
     static const char names[2][9] = {"   false", "    true"};

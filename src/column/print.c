@@ -2,6 +2,8 @@
  * suit it. So no branch depends on the size of each value. */
 #include "column/print.h"
 
+#include "column/bytes.h"
+#include "column/decimal.h"
 #include "column/lanes.h"
 #include "column/number_format.h"
 #include "column/number_print.h"
@@ -133,6 +135,32 @@ static void print_datetimes(Run run) {
     while (run.word < run.end) end_cell(&run, print_round_trip(*run.word, run.cell->text));
 }
 
+/* Returns how many it printed. */
+ALWAYS_INLINE size_t print_decimals_that_fit(const Str *values, size_t rows, Cell *cell, size_t stride,
+                                             size_t words) {
+    for (size_t row = 0; row < rows; row++, cell += stride) {
+        Decimal d = decimal_unpack(&values[row]);
+        if (LIKELY(d.magnitude < (words == 1 ? WORD_BASE : WORD_BASE * WORD_BASE) && d.scale < 8)) {
+            char *digits = put_sign(cell->text, d.negative & (d.magnitude != 0));
+            cell->length = put_with_point(digits, (uint64_t)d.magnitude, d.scale, words) - cell->text;
+        } else {
+            if (words == 1) return row;
+            cell->length = decimal_print(d, cell->text);
+        }
+    }
+    return rows;
+}
+
+static void print_decimals(const Str *values, size_t rows, Cell *cells, size_t stride) {
+    size_t done = print_decimals_that_fit(values, rows, cells, stride, 1);
+    if (done < rows) print_decimals_that_fit(values + done, rows - done, cells + done * stride, stride, 2);
+}
+
+static void print_guids(const Str *values, size_t rows, Cell *cell, size_t stride) {
+    for (size_t row = 0; row < rows; row++, cell += stride)
+        cell->length = guid_write(&values[row], true, cell->text) - cell->text;
+}
+
 void print_column(const Vector *vector, size_t rows, Cell *cells, size_t stride) {
     Run run = {vector->u64, vector->u64 + rows, cells, stride};
     switch (vector->type) {
@@ -140,6 +168,8 @@ void print_column(const Vector *vector, size_t rows, Cell *cells, size_t stride)
     case TYPE_FLOAT: print_floats(run); break;
     case TYPE_DOUBLE: print_doubles(run); break;
     case TYPE_DATETIME: print_datetimes(run); break;
+    case TYPE_DECIMAL: print_decimals(vector->str, rows, cells, stride); break;
+    case TYPE_GUID: print_guids(vector->str, rows, cells, stride); break;
     case TYPE_ULONG: print_integers(run, false); break;
     default: print_integers(run, true); break;
     }

@@ -2,7 +2,7 @@
  * C#'s numeric promotion. Integers are computed unsigned, and so wrap. */
 #include <math.h>
 
-#include "expr/kernel.h"
+#include "expr/number.h"
 
 #define WRAPPING(name, operator)                          \
     MAP2(name##_int, u64, i64, (int32_t)(x operator y))   \
@@ -23,10 +23,14 @@ ROUNDING(multiply, *)
 ROUNDING(divide, /)
 MAP2(remainder_real, f64, f64, fmod(x, y)) /* exact, so it serves float too */
 
-static Status division_error(const Call *call, size_t i, TypeId type) {
-    if (arg_i64(call, 1, i) != 0) return call_error(call, i, "overflows %s", type_table[type].name);
+Status division_by_zero(const Call *call, size_t i) {
     return status_hint(call_error(call, i, "is a division by zero"),
                        "test the divisor first, as in `b == 0 ? 0 : a / b`");
+}
+
+static Status division_error(const Call *call, size_t i, TypeId type) {
+    if (arg_i64(call, 1, i) == 0) return division_by_zero(call, i);
+    return call_error(call, i, "overflows %s", type_table[type].name);
 }
 
 /* The processor would trap on either fault. */
@@ -96,11 +100,13 @@ static Status three_valued(const Call *call, Vector *out) {
 }
 
 #define UNARY(symbol, T, function) \
-    { symbol, OPERATOR, T, {T}, function, .nulls = NULL_GIVES_NULL }
+    { symbol, OPERATOR, T, {T}, function, .nulls = NULL_GIVES_NULL, .never_fails = true }
 #define BINARY(symbol, T, function) \
+    { symbol, OPERATOR, T, {T, T}, function, .nulls = NULL_GIVES_NULL, .never_fails = true }
+#define DIVIDING(symbol, T, function) \
     { symbol, OPERATOR, T, {T, T}, function, .nulls = NULL_GIVES_NULL }
 #define SHIFT(symbol, T, function) \
-    { symbol, OPERATOR, T, {T, TYPE_INT}, function, .nulls = NULL_GIVES_NULL }
+    { symbol, OPERATOR, T, {T, TYPE_INT}, function, .nulls = NULL_GIVES_NULL, .never_fails = true }
 
 #define INTEGERS(ROW, symbol, of_int, of_uint, of_long, of_ulong)                                    \
     ROW(symbol, TYPE_INT, of_int), ROW(symbol, TYPE_UINT, of_uint), ROW(symbol, TYPE_LONG, of_long), \
@@ -112,8 +118,8 @@ const Builtin arithmetic_builtins[] = {
     INTEGERS(BINARY, "+", add_int, add_uint, add_word, add_word),
     INTEGERS(BINARY, "-", subtract_int, subtract_uint, subtract_word, subtract_word),
     INTEGERS(BINARY, "*", multiply_int, multiply_uint, multiply_word, multiply_word),
-    INTEGERS(BINARY, "/", divide_int, divide_unsigned, divide_long, divide_unsigned),
-    INTEGERS(BINARY, "%", remainder_int, remainder_unsigned, remainder_long, remainder_unsigned),
+    INTEGERS(DIVIDING, "/", divide_int, divide_unsigned, divide_long, divide_unsigned),
+    INTEGERS(DIVIDING, "%", remainder_int, remainder_unsigned, remainder_long, remainder_unsigned),
     REALS(BINARY, "+", add_float, add_double),
     REALS(BINARY, "-", subtract_float, subtract_double),
     REALS(BINARY, "*", multiply_float, multiply_double),
@@ -135,7 +141,21 @@ const Builtin arithmetic_builtins[] = {
 
     UNARY("!", TYPE_BOOL, logical_not),
     BINARY("^", TYPE_BOOL, bit_xor),
-    {"&", OPERATOR, TYPE_BOOL, {TYPE_BOOL, TYPE_BOOL}, three_valued, NULL_IS_UNKNOWN, .datum = false},
-    {"|", OPERATOR, TYPE_BOOL, {TYPE_BOOL, TYPE_BOOL}, three_valued, NULL_IS_UNKNOWN, .datum = true},
+    {"&",
+     OPERATOR,
+     TYPE_BOOL,
+     {TYPE_BOOL, TYPE_BOOL},
+     three_valued,
+     NULL_IS_UNKNOWN,
+     .datum = false,
+     .never_fails = true},
+    {"|",
+     OPERATOR,
+     TYPE_BOOL,
+     {TYPE_BOOL, TYPE_BOOL},
+     three_valued,
+     NULL_IS_UNKNOWN,
+     .datum = true,
+     .never_fails = true},
     {0},
 };

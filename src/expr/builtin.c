@@ -3,10 +3,13 @@
 #include <stdlib.h>
 
 static const Builtin *const lists[] = {
-    arithmetic_builtins,    cast_builtins,     char_builtins,      comparison_builtins,
-    convert_builtins,       datetime_builtins, enum_builtins,      like_builtins,
-    math_builtins,          number_builtins,   object_builtins,    string_builtins,
-    string_search_builtins, timespan_builtins, value_set_builtins, random_builtins,
+    checked_builtins,   collection_builtins, arithmetic_builtins,    cast_builtins,
+    char_builtins,      comparison_builtins, convert_builtins,       datetime_builtins,
+    enum_builtins,      like_builtins,       math_builtins,          number_builtins,
+    object_builtins,    string_builtins,     string_search_builtins, timespan_builtins,
+    value_set_builtins, random_builtins,     bytes_builtins,         decimal_builtins,
+    encoding_builtins,  regex_builtins,      string_format_builtins, string_split_builtins,
+    uri_builtins,
 };
 
 typedef struct Entry {

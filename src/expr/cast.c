@@ -1,7 +1,7 @@
 /* C#'s numeric conversions, unchecked, and the step from T? to T. Typing gives each call its result type. */
 #include <math.h>
 
-#include "expr/kernel.h"
+#include "expr/number.h"
 
 Status kernel_identity(const Call *call, Vector *out) {
     out->data = call->args[0].data;
@@ -52,6 +52,8 @@ static Status from_real(const Call *call, Vector *out) {
 }
 
 Status kernel_cast(const Call *call, Vector *out) {
+    if (out->type == TYPE_DECIMAL || call->args[0].type == TYPE_DECIMAL)
+        return kernel_cast_decimal(call, out);
     if (type_is_real(out->type)) return to_real(call, out);
     if (type_is_real(call->args[0].type)) return from_real(call, out);
     if (type_table[out->type].bits == 64) return kernel_identity(call, out);
@@ -61,7 +63,13 @@ Status kernel_cast(const Call *call, Vector *out) {
 
 const Builtin cast_builtins[] = {
     {"cast", OPERATOR, TYPE_NONE, {PARAM_ANY}, kernel_cast, .nulls = NULL_GIVES_NULL},
-    {"value", OPERATOR, TYPE_NONE, {PARAM_ANY}, kernel_identity, .nulls = NULL_IS_ERROR},
-    {"value or default", OPERATOR, TYPE_NONE, {PARAM_ANY}, kernel_identity, .nulls = NULL_IS_VALUE},
+    {"value", OPERATOR, TYPE_NONE, {PARAM_ANY}, kernel_identity, .nulls = NULL_IS_ERROR, .never_fails = true},
+    {"value or default",
+     OPERATOR,
+     TYPE_NONE,
+     {PARAM_ANY},
+     kernel_identity,
+     .nulls = NULL_IS_VALUE,
+     .never_fails = true},
     {0},
 };

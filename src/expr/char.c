@@ -2,32 +2,40 @@
 #include <utf8proc.h>
 
 #include "expr/object.h"
+#include "expr/parsing.h"
 #include "expr/text.h"
 
 /* Sets of Unicode categories. */
 #define CATEGORY(name) (1 << UTF8PROC_CATEGORY_##name)
 #define LETTERS (CATEGORY(LU) | CATEGORY(LL) | CATEGORY(LT) | CATEGORY(LM) | CATEGORY(LO))
+#define PUNCTUATION \
+    (CATEGORY(PC) | CATEGORY(PD) | CATEGORY(PS) | CATEGORY(PE) | CATEGORY(PI) | CATEGORY(PF) | CATEGORY(PO))
 
 MAP1(in_categories, i64, i64, call->builtin->datum >> utf8proc_category((int32_t)x) & 1)
 MAP1(is_space, i64, i64, point_is_space((int32_t)x))
 MAP1(change_case, i64, i64, point_in_case((int32_t)x, call->builtin->datum))
 
 #define TEST(name, categories) \
-    { name, STATIC_METHOD, TYPE_BOOL, {TYPE_CHAR}, in_categories, .datum = (categories) }
+    { name, STATIC_METHOD, TYPE_BOOL, {TYPE_CHAR}, in_categories, .datum = (categories), .never_fails = true }
 #define CASE(name, upper) \
-    { name, STATIC_METHOD, TYPE_CHAR, {TYPE_CHAR}, change_case, .datum = (upper) }
+    { name, STATIC_METHOD, TYPE_CHAR, {TYPE_CHAR}, change_case, .datum = (upper), .never_fails = true }
 
 const Builtin char_builtins[] = {
     COMPARABLE_ROWS("Char", TYPE_CHAR),
     {"Char.MinValue", STATIC_FIELD, TYPE_CHAR, .datum = 0},
     {"Char.MaxValue", STATIC_FIELD, TYPE_CHAR, .datum = UINT16_MAX},
-    {"Char.Parse", STATIC_METHOD, TYPE_CHAR, {TYPE_STRING}, .kernel = kernel_parse},
-    {"Char.IsWhiteSpace", STATIC_METHOD, TYPE_BOOL, {TYPE_CHAR}, .kernel = is_space},
+    PLAIN_PARSE_ROWS("Char", TYPE_CHAR),
+    {"Char.IsWhiteSpace", STATIC_METHOD, TYPE_BOOL, {TYPE_CHAR}, .kernel = is_space, .never_fails = true},
     TEST("Char.IsDigit", CATEGORY(ND)),
     TEST("Char.IsLetter", LETTERS),
     TEST("Char.IsLetterOrDigit", LETTERS | CATEGORY(ND)),
     TEST("Char.IsUpper", CATEGORY(LU)),
     TEST("Char.IsLower", CATEGORY(LL)),
+    TEST("Char.IsPunctuation", PUNCTUATION),
+    TEST("Char.IsSurrogate", CATEGORY(CS)),
+    TEST("Char.IsControl", CATEGORY(CC)),
+    TEST("Char.IsNumber", CATEGORY(ND) | CATEGORY(NL) | CATEGORY(NO)),
+    TEST("Char.IsSymbol", CATEGORY(SM) | CATEGORY(SC) | CATEGORY(SK) | CATEGORY(SO)),
     CASE("Char.ToUpper", true),
     CASE("Char.ToUpperInvariant", true),
     CASE("Char.ToLower", false),

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "column/calendar.h"
-#include "expr/enums.h"
 #include "expr/object.h"
+#include "expr/parsing.h"
 
 MAP1(year, u64, i64, ticks_to_date(datetime_ticks(x)).year)
 MAP1(month, u64, i64, ticks_to_date(datetime_ticks(x)).month)
@@ -99,40 +99,22 @@ ROW_KERNEL(calendar_fact) {
     return STATUS_OK;
 }
 
-ROW_KERNEL(apply_styles) {
-    const uint64_t assumptions = STYLE_ASSUME_LOCAL | STYLE_ASSUME_UNIVERSAL;
-    uint64_t styles = arg_u64(call, 2, i),
-             known = assumptions | STYLE_ADJUST_TO_UNIVERSAL | STYLE_ALLOW_WHITE_SPACES;
-    if ((styles & ~known) || (styles & assumptions) == assumptions)
-        return call_error(call, i, "has DateTimeStyles that are not supported");
-    if (datetime_kind(out->u64[i]) == KIND_UNSPECIFIED && !(styles & assumptions)) return STATUS_OK;
-    out->u64[i] = datetime_make(datetime_ticks(out->u64[i]),
-                                styles & STYLE_ADJUST_TO_UNIVERSAL ? KIND_UTC : KIND_LOCAL);
-    return STATUS_OK;
-}
-
-static Status parse_with_styles(const Call *call, Vector *out) {
-    TRY(kernel_parse(call, out));
-    return apply_styles(call, out);
-}
-
 MAP1(today, u64, u64, datetime_make(ticks_to_days(datetime_ticks(x)) * TICKS_PER_DAY, KIND_LOCAL))
 
 /* clang-format off */
 #define DATETIME TYPE_DATETIME
 #define INT TYPE_INT
 #define KIND TYPE_DATETIME_KIND
+#define STYLES TYPE_DATETIME_STYLES
 #define NEW(function, optional_count, ...) \
     {"DateTime.new", STATIC_METHOD, DATETIME, {__VA_ARGS__}, function, .optional = (optional_count)}
 #define PART(name, T, function) \
-    {"DateTime." name, PROPERTY, T, {DATETIME}, .kernel = (function)}
+    {"DateTime." name, PROPERTY, T, {DATETIME}, .kernel = (function), .never_fails = true}
 #define ADD(name, T, function, unit) \
     {"DateTime." name, METHOD, DATETIME, {DATETIME, T}, function, .datum = (unit)}
-#define CLOCK(name, function, new_kind)                                                         \
-    {                                                                                           \
-        "DateTime." name, STATIC_PROPERTY, DATETIME, .kernel = (function), .reads_clock = true, \
-                                                     .datum = (new_kind)                        \
-    }
+#define CLOCK(name, function, new_kind) \
+    {"DateTime." name, STATIC_PROPERTY, DATETIME, {0}, function, .reads_clock = true, .datum = (new_kind), \
+     .never_fails = true}
 
 const Builtin datetime_builtins[] = {
     NEW(from_ticks, 1, TYPE_LONG, KIND),
@@ -169,23 +151,28 @@ const Builtin datetime_builtins[] = {
     ADD("AddTicks", TYPE_LONG, add_ticks, 1),
     ADD("Add", TYPE_TIMESPAN, add_ticks, 1),
     ADD("Subtract", TYPE_TIMESPAN, add_ticks, -1),
-    {"DateTime.Subtract", METHOD, TYPE_TIMESPAN, {DATETIME, DATETIME}, .kernel = difference},
+    {"DateTime.Subtract", METHOD, TYPE_TIMESPAN, {DATETIME, DATETIME}, .kernel = difference,
+     .never_fails = true},
     {"+", OPERATOR, DATETIME, {DATETIME, TYPE_TIMESPAN}, add_ticks, NULL_GIVES_NULL, .datum = 1},
     {"-", OPERATOR, DATETIME, {DATETIME, TYPE_TIMESPAN}, add_ticks, NULL_GIVES_NULL, .datum = -1},
-    {"-", OPERATOR, TYPE_TIMESPAN, {DATETIME, DATETIME}, difference, .nulls = NULL_GIVES_NULL},
+    {"-", OPERATOR, TYPE_TIMESPAN, {DATETIME, DATETIME}, difference, .nulls = NULL_GIVES_NULL,
+     .never_fails = true},
 
-    {"DateTime.ToUniversalTime", METHOD, DATETIME, {DATETIME}, with_kind, .datum = KIND_UTC},
-    {"DateTime.ToLocalTime", METHOD, DATETIME, {DATETIME}, with_kind, .datum = KIND_LOCAL},
+    {"DateTime.ToUniversalTime", METHOD, DATETIME, {DATETIME}, with_kind, .datum = KIND_UTC,
+     .never_fails = true},
+    {"DateTime.ToLocalTime", METHOD, DATETIME, {DATETIME}, with_kind, .datum = KIND_LOCAL,
+     .never_fails = true},
     {"DateTime.SpecifyKind", STATIC_METHOD, DATETIME, {DATETIME, KIND}, .kernel = from_ticks},
     {"DateTime.DaysInMonth", STATIC_METHOD, INT, {INT, INT}, .kernel = calendar_fact},
     {"DateTime.IsLeapYear", STATIC_METHOD, TYPE_BOOL, {INT}, .kernel = calendar_fact},
-    {"DateTime.Compare", STATIC_METHOD, INT, {DATETIME, DATETIME}, .kernel = kernel_compare_to},
+    {"DateTime.Compare", STATIC_METHOD, INT, {DATETIME, DATETIME}, .kernel = kernel_compare_to,
+     .never_fails = true},
     COMPARABLE_ROWS("DateTime", DATETIME),
 
-    {"DateTime.Parse", STATIC_METHOD, DATETIME, {TYPE_STRING, TYPE_CULTURE}, kernel_parse, .optional = 1,
-     .reads_clock = true},
-    {"DateTime.Parse", STATIC_METHOD, DATETIME, {TYPE_STRING, TYPE_CULTURE, TYPE_DATETIME_STYLES},
-     parse_with_styles, .reads_clock = true},
+    PARSE_ROWS("DateTime", DATETIME),
+    PARSE_PAIR("DateTime", "", DATETIME, kernel_parse, 0, TYPE_CULTURE, STYLES),
+    PARSE_PAIR("DateTime", "Exact", DATETIME, kernel_parse_exact, 1, TYPE_STRING, TYPE_CULTURE, STYLES),
+    PARSE_PAIR("DateTime", "Exact", DATETIME, kernel_parse_exact, 1, TYPE_CLR_ARRAY, TYPE_CULTURE, STYLES),
     FORMATTABLE_ROWS("DateTime", DATETIME),
     {"DateTime.ToShortDateString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 'd'},
     {"DateTime.ToLongDateString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 'D'},

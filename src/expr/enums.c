@@ -13,6 +13,12 @@
     { "MidpointRounding." name, STATIC_FIELD, TYPE_MIDPOINT_ROUNDING, .datum = (value) }
 #define COMPARISON(name, value) \
     { "StringComparison." name, STATIC_FIELD, TYPE_STRING_COMPARISON, .datum = (value) }
+#define SPLIT(name, value) \
+    { "StringSplitOptions." name, STATIC_FIELD, TYPE_SPLIT_OPTIONS, .datum = (value) }
+#define NUMBER(name, value) \
+    { "NumberStyles." name, STATIC_FIELD, TYPE_NUMBER_STYLES, .datum = (value) }
+#define REGEX(name, value) \
+    { "RegexOptions." name, STATIC_FIELD, TYPE_REGEX_OPTIONS, .datum = (value) }
 
 const Builtin enum_builtins[] = {
     DAY("Sunday", 0),
@@ -30,6 +36,11 @@ const Builtin enum_builtins[] = {
     STYLE("AdjustToUniversal", STYLE_ADJUST_TO_UNIVERSAL),
     STYLE("AssumeLocal", STYLE_ASSUME_LOCAL),
     STYLE("AssumeUniversal", STYLE_ASSUME_UNIVERSAL),
+    STYLE("AllowLeadingWhite", STYLE_ALLOW_LEADING_WHITE),
+    STYLE("AllowTrailingWhite", STYLE_ALLOW_TRAILING_WHITE),
+    STYLE("AllowInnerWhite", STYLE_ALLOW_INNER_WHITE),
+    STYLE("NoCurrentDateDefault", STYLE_NO_CURRENT_DATE),
+    STYLE("RoundtripKind", STYLE_ROUNDTRIP_KIND),
     ROUNDING("ToEven", ROUND_TO_EVEN),
     ROUNDING("AwayFromZero", ROUND_AWAY_FROM_ZERO),
     ROUNDING("ToZero", ROUND_TO_ZERO),
@@ -41,6 +52,35 @@ const Builtin enum_builtins[] = {
     COMPARISON("InvariantCultureIgnoreCase", 3),
     COMPARISON("Ordinal", 4),
     COMPARISON("OrdinalIgnoreCase", 5),
+    SPLIT("None", 0),
+    SPLIT("RemoveEmptyEntries", SPLIT_REMOVE_EMPTY),
+    SPLIT("TrimEntries", SPLIT_TRIM),
+    NUMBER("None", 0),
+    NUMBER("AllowLeadingWhite", ALLOW_LEADING_WHITE),
+    NUMBER("AllowTrailingWhite", ALLOW_TRAILING_WHITE),
+    NUMBER("AllowLeadingSign", ALLOW_LEADING_SIGN),
+    NUMBER("AllowTrailingSign", ALLOW_TRAILING_SIGN),
+    NUMBER("AllowParentheses", ALLOW_PARENTHESES),
+    NUMBER("AllowDecimalPoint", ALLOW_POINT),
+    NUMBER("AllowThousands", ALLOW_THOUSANDS),
+    NUMBER("AllowExponent", ALLOW_EXPONENT),
+    NUMBER("AllowCurrencySymbol", ALLOW_CURRENCY),
+    NUMBER("AllowHexSpecifier", ALLOW_HEX),
+    NUMBER("Integer", STYLES_INTEGER),
+    NUMBER("HexNumber", STYLES_HEX),
+    NUMBER("Float", STYLES_FLOAT),
+    NUMBER("Number", STYLES_NUMBER),
+    NUMBER("Currency", STYLES_CURRENCY),
+    NUMBER("Any", STYLES_ANY),
+    REGEX("None", 0),
+    REGEX("IgnoreCase", REGEX_IGNORE_CASE),
+    REGEX("Multiline", REGEX_MULTILINE),
+    REGEX("ExplicitCapture", REGEX_EXPLICIT_CAPTURE),
+    REGEX("Compiled", REGEX_COMPILED),
+    REGEX("Singleline", REGEX_SINGLELINE),
+    REGEX("IgnorePatternWhitespace", REGEX_IGNORE_WHITE_SPACE),
+    REGEX("CultureInvariant", REGEX_CULTURE_INVARIANT),
+    {"CultureInfo.CurrentCulture", STATIC_FIELD, TYPE_CULTURE, .datum = 0},
     {"CultureInfo.InvariantCulture", STATIC_FIELD, TYPE_CULTURE, .datum = 0},
     {0},
 };

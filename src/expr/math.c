@@ -1,8 +1,7 @@
 /* System.Math. */
 #include <math.h>
 
-#include "expr/enums.h"
-#include "expr/kernel.h"
+#include "expr/number.h"
 
 #define OF_DOUBLE(function) MAP1(math_##function, f64, f64, function(x))
 
@@ -67,11 +66,9 @@ static inline double round_in_mode(double x, MidpointRounding mode) {
 ROW_KERNEL(math_round) {
     static const double scales[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    size_t last = call->arg_count - 1;
-    uint64_t digits = arg_has_type(call, 1, TYPE_INT) ? arg_u64(call, 1, i) : 0;
-    uint64_t mode = arg_has_type(call, last, TYPE_MIDPOINT_ROUNDING) ? arg_u64(call, last, i) : ROUND_TO_EVEN;
-    if (digits >= COUNT_OF(scales)) return call_error(call, i, "needs from 0 to 15 digits");
-    if (mode > ROUND_UP) return call_error(call, i, "has no such MidpointRounding");
+    int digits;
+    MidpointRounding mode;
+    TRY(arg_rounding(call, i, COUNT_OF(scales) - 1, &digits, &mode));
     double x = arg_f64(call, 0, i);
     out->f64[i] = fabs(x) < 1e16 ? round_in_mode(x * scales[digits], mode) / scales[digits] : x;
     return STATUS_OK;
@@ -79,9 +76,11 @@ ROW_KERNEL(math_round) {
 
 /* clang-format off */
 #define ONE(name, T, function) \
-    {"Math." name, STATIC_METHOD, T, {T}, .kernel = (function)}
+    {"Math." name, STATIC_METHOD, T, {T}, .kernel = (function), .never_fails = true}
+#define ABS(T) \
+    {"Math.Abs", STATIC_METHOD, T, {T}, .kernel = abs_signed}
 #define TWO(name, T, function) \
-    {"Math." name, STATIC_METHOD, T, {T, T}, .kernel = (function)}
+    {"Math." name, STATIC_METHOD, T, {T, T}, .kernel = (function), .never_fails = true}
 #define MIN_MAX(T, kind) TWO("Min", T, min_##kind), TWO("Max", T, max_##kind)
 
 const Builtin math_builtins[] = {
@@ -93,13 +92,13 @@ const Builtin math_builtins[] = {
     ONE("Floor", TYPE_DOUBLE, math_floor),
     ONE("Ceiling", TYPE_DOUBLE, math_ceil),
     ONE("Truncate", TYPE_DOUBLE, math_trunc),
-    ONE("Abs", TYPE_SBYTE, abs_signed),
-    ONE("Abs", TYPE_SHORT, abs_signed),
-    ONE("Abs", TYPE_INT, abs_signed),
-    ONE("Abs", TYPE_LONG, abs_signed),
+    ABS(TYPE_SBYTE),
+    ABS(TYPE_SHORT),
+    ABS(TYPE_INT),
+    ABS(TYPE_LONG),
     ONE("Abs", TYPE_FLOAT, math_fabs),
     ONE("Abs", TYPE_DOUBLE, math_fabs),
-    {"Math.Sign", STATIC_METHOD, TYPE_INT, {TYPE_LONG}, .kernel = sign_signed},
+    {"Math.Sign", STATIC_METHOD, TYPE_INT, {TYPE_LONG}, .kernel = sign_signed, .never_fails = true},
     {"Math.Sign", STATIC_METHOD, TYPE_INT, {TYPE_DOUBLE}, .kernel = sign_real},
     MIN_MAX(TYPE_INT, signed),
     MIN_MAX(TYPE_SBYTE, signed),

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "expr/object.h"
+#include "expr/parsing.h"
 
 MAP1(is_nan, f64, u64, isnan(x) != 0)
 MAP1(is_infinity, f64, u64, isinf(x) != 0)
@@ -11,7 +12,7 @@ MAP1(is_infinity, f64, u64, isinf(x) != 0)
 #define NUMBER(Class, T) \
     COMPARABLE_ROWS(Class, T), \
     FORMATTABLE_ROWS(Class, T), \
-    {Class ".Parse", STATIC_METHOD, T, {TYPE_STRING, TYPE_CULTURE}, kernel_parse, .optional = 1}
+    NUMBER_PARSE_ROWS(Class, T)
 
 #define INTEGER(Class, T, least, greatest) \
     NUMBER(Class, T), \
@@ -26,8 +27,8 @@ MAP1(is_infinity, f64, u64, isinf(x) != 0)
     {Class ".NaN", STATIC_FIELD, T, .real_datum = NAN}, \
     {Class ".PositiveInfinity", STATIC_FIELD, T, .real_datum = INFINITY}, \
     {Class ".NegativeInfinity", STATIC_FIELD, T, .real_datum = -INFINITY}, \
-    {Class ".IsNaN", STATIC_METHOD, TYPE_BOOL, {T}, .kernel = is_nan}, \
-    {Class ".IsInfinity", STATIC_METHOD, TYPE_BOOL, {T}, .kernel = is_infinity}
+    {Class ".IsNaN", STATIC_METHOD, TYPE_BOOL, {T}, .kernel = is_nan, .never_fails = true}, \
+    {Class ".IsInfinity", STATIC_METHOD, TYPE_BOOL, {T}, .kernel = is_infinity, .never_fails = true}
 /* clang-format on */
 
 const Builtin number_builtins[] = {
@@ -42,6 +43,6 @@ const Builtin number_builtins[] = {
     REAL("Single", TYPE_FLOAT, FLT_MAX, FLT_TRUE_MIN),
     REAL("Double", TYPE_DOUBLE, DBL_MAX, DBL_TRUE_MIN),
     COMPARABLE_ROWS("Boolean", TYPE_BOOL),
-    {"Boolean.Parse", STATIC_METHOD, TYPE_BOOL, {TYPE_STRING}, .kernel = kernel_parse},
+    PLAIN_PARSE_ROWS("Boolean", TYPE_BOOL),
     {0},
 };

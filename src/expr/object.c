@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "column/calendar.h"
+#include "column/bytes.h"
+#include "column/cursor.h"
 #include "column/datetime_format.h"
-#include "column/datetime_parse.h"
 #include "column/number_format.h"
-#include "column/number_parse.h"
+#include "expr/regex.h"
 #include "expr/text.h"
 
 /* The types that take no format. */
@@ -17,15 +17,47 @@ static Status print_plain(TypeId type, uint64_t word, const char *format, size_t
     return STATUS_OK;
 }
 
-static Status print_enum(TypeId type, uint64_t word, const char *format, size_t format_length, Buffer *out) {
+static Status bad_format(TypeId type, const char *format, size_t length) {
+    return run_error("%s is not a format for the type %s", quote_value(format, length).text,
+                     type_table[type].name);
+}
+
+/* Appends the member that is `value` or, of flags, the members that make it up. False if there are none. */
+static bool append_members(TypeId type, uint64_t value, bool flags, Buffer *out) {
     BuiltinRange members = builtin_of_class(type_table[type].system_name);
+    const Builtin *best = NULL;
     for (uint32_t f = members.first; f < members.end; f++) {
-        if (builtin_at(f)->datum != (int64_t)word) continue;
-        const char *name = builtin_member(builtin_at(f));
-        buffer_append(out, name, strlen(name));
-        return STATUS_OK;
+        uint64_t member = builtin_at(f)->datum;
+        bool fits = builtin_at(f)->form == STATIC_FIELD &&
+                    (member == value || (flags && member && (member & value) == member));
+        if (fits && (!best || builtin_at(f)->datum > best->datum)) best = builtin_at(f);
     }
-    return print_number(TYPE_INT, word, format, format_length, out);
+    uint64_t rest = best ? value ^ best->datum : 0;
+    if (!best || (rest && !append_members(type, rest, flags, out))) return false;
+    buffer_printf(out, "%s%s", rest ? ", " : "", builtin_member(best));
+    return true;
+}
+
+static Status print_enum(TypeId type, uint64_t word, const char *format, size_t format_length, Buffer *out) {
+    char letter = format_length ? ascii_lower(*format) : 'g';
+    if (format_length > 1 || !letter || !strchr("gfdx", letter))
+        return bad_format(type, format, format_length);
+    bool flags = letter == 'f' || type == TYPE_DATETIME_STYLES || type >= TYPE_SPLIT_OPTIONS;
+    if (strchr("gf", letter) && append_members(type, word, flags, out)) return STATUS_OK;
+    return print_number(TYPE_INT, word, letter == 'x' ? "X8" : "D1", 2, out);
+}
+
+static Status print_guid(const Str *guid, const char *format, size_t format_length, Buffer *out) {
+    char letter = format_length ? ascii_lower(*format) : 'd';
+    if (format_length > 1 || !letter || !strchr("dnbp", letter))
+        return bad_format(TYPE_GUID, format, format_length);
+    bool enclosed = letter == 'b' || letter == 'p';
+    char *end = buffer_reserve(out, GUID_TEXT_LENGTH + 2);
+    if (enclosed) *end++ = letter == 'b' ? '{' : '(';
+    end = guid_write(guid, letter != 'n', end);
+    if (enclosed) *end++ = letter == 'b' ? '}' : ')';
+    out->size = end - out->bytes;
+    return STATUS_OK;
 }
 
 static Status print_ticks(TypeId type, uint64_t word, const char *format, size_t format_length, Buffer *out) {
@@ -37,6 +69,23 @@ Printer *printer_of(TypeId type) {
     if (type_is_integer(type) || type_is_real(type)) return print_number;
     if (type == TYPE_DATETIME || type == TYPE_TIMESPAN) return print_ticks;
     return type_is_enum(type) ? print_enum : print_plain;
+}
+
+Status value_print(TypeId type, Value value, const char *format, size_t format_length, Buffer *out) {
+    if (type_storage(type) != STORAGE_STRING)
+        return printer_of(type)(type, value.u64, format, format_length, out);
+    switch (type) {
+    case TYPE_DECIMAL: return print_decimal(decimal_unpack(&value.str), format, format_length, out);
+    case TYPE_GUID: return print_guid(&value.str, format, format_length, out);
+    case TYPE_STRING: break;
+    case TYPE_BYTES: value.str = str_view("System.Byte[]", strlen("System.Byte[]")); break;
+    case TYPE_REGEX:
+    case TYPE_MATCH:
+    case TYPE_GROUP: value.str = regex_value_text(type, &value.str); break;
+    default: return run_error("a value of the type %s cannot be made a string", type_table[type].name);
+    }
+    buffer_append(out, str_bytes(&value.str), str_length(&value.str));
+    return STATUS_OK;
 }
 
 static Status signed_to_string(const Call *call, Vector *out) {
@@ -52,62 +101,16 @@ static Status signed_to_string(const Call *call, Vector *out) {
 Status kernel_to_string(const Call *call, Vector *out) {
     TypeId type = call->args[0].type;
     if (call->arg_count == 1 && type >= TYPE_SBYTE && type <= TYPE_LONG) return signed_to_string(call, out);
-    Printer *print = printer_of(type);
     char letter = (char)call->builtin->datum;
     const Str own_format = str_view(&letter, letter != 0);
     for (size_t i = 0; i < call->rows; i++) {
         const Str *format = arg_has_type(call, 1, TYPE_STRING) ? arg_str(call, 1, i) : &own_format;
         TRY(text_begin(call, 0));
         if (!arg_is_null(call, 0, i))
-            TRY(print(type, arg_u64(call, 0, i), str_bytes(format), str_length(format), call->buffer));
+            TRY(value_print(type, arg_value(call, 0, i), str_bytes(format), str_length(format),
+                            call->buffer));
         if (call->buffer->size > STR_SHORT) TRY(text_allow(call->buffer->size)); /* "D999999999" */
         out->str[i] = text_end(call);
-    }
-    return STATUS_OK;
-}
-
-typedef ParseResult Parser(const Call *call, TypeId type, const char *text, size_t length, void *word);
-
-static ParseResult read_integer(const Call *call, TypeId type, const char *text, size_t length, void *word) {
-    (void)call;
-    return parse_integer(type, text, length, word);
-}
-
-static ParseResult read_real(const Call *call, TypeId type, const char *text, size_t length, void *word) {
-    (void)call;
-    return parse_real(type, REAL_RULES_PARSE, text, length, word);
-}
-
-static ParseResult read_ticks(const Call *call, TypeId type, const char *text, size_t length, void *word) {
-    if (type == TYPE_TIMESPAN) return parse_timespan(text, length, word) ? PARSE_OK : PARSE_MALFORMED;
-    uint64_t today = ticks_to_days(datetime_ticks(arg_clock(call))) * TICKS_PER_DAY;
-    return parse_datetime(text, length, MONTH_FIRST, today, word) ? PARSE_OK : PARSE_MALFORMED;
-}
-
-static ParseResult read_plain(const Call *call, TypeId type, const char *text, size_t length, void *word) {
-    (void)call;
-    bool truth = false;
-    bool valid = type == TYPE_BOOL ? parse_bool(text, length, &truth) : text_count_units(text, length) == 1;
-    if (valid) store_u64(word, type == TYPE_BOOL ? truth : point_read(&text, text + length));
-    return valid ? PARSE_OK : PARSE_MALFORMED;
-}
-
-static Parser *parser_of(TypeId type) {
-    if (type_is_integer(type)) return read_integer;
-    if (type_is_real(type)) return read_real;
-    return type == TYPE_DATETIME || type == TYPE_TIMESPAN ? read_ticks : read_plain;
-}
-
-Status kernel_parse(const Call *call, Vector *out) {
-    Parser *parse = parser_of(out->type);
-    for (size_t i = 0; i < call->rows; i++) {
-        out->u64[i] = 0;
-        if (arg_is_null(call, 0, i)) continue;
-        const Str *s = arg_str(call, 0, i);
-        ParseResult result = parse(call, out->type, str_bytes(s), str_length(s), &out->u64[i]);
-        if (result != PARSE_OK)
-            return call_error(call, i, result == PARSE_MALFORMED ? "is not a valid %s" : "does not fit in %s",
-                              type_table[out->type].name);
     }
     return STATUS_OK;
 }
@@ -139,5 +142,12 @@ Status kernel_equals(const Call *call, Vector *out) {
 /* Typing looks here for a member that the receiver's own class lacks. */
 const Builtin object_builtins[] = {
     {"Object.ToString", METHOD, TYPE_STRING, {PARAM_ANY}, kernel_to_string, .nulls = NULL_IS_VALUE},
+    {"DayOfWeek.ToString",
+     METHOD,
+     TYPE_STRING,
+     {TYPE_DAY_OF_WEEK, TYPE_STRING},
+     kernel_to_string,
+     NULL_RECEIVER_IS_ERROR,
+     .optional = 1},
     {0},
 };

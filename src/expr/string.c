@@ -1,5 +1,9 @@
 /* System.String: the members that measure, cut and build. Those that search or compare are in
  * string_search.c. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "column/collection.h"
 #include "expr/text.h"
 
 ROW_KERNEL(length) {
@@ -55,21 +59,31 @@ ROW_KERNEL(insert) {
     return splice(call, text, offset, offset, arg_text(call, 2, i), &out->str[i]);
 }
 
-ROW_KERNEL(replace) {
-    Text text = arg_text(call, 0, i), old = arg_text(call, 1, i), new = arg_text(call, 2, i);
-    if (old.size == 0) return call_error(call, i, "has nothing to look for");
-    const char *at = text.bytes, *end = at + text.size, *found;
-    size_t size = text.size;
-    for (; new.size > old.size && (found = text_find(at, end - at, old.bytes, old.size));
-         at = found + old.size)
-        size += new.size - old.size;
-    TRY(text_begin(call, size));
-    for (at = text.bytes; (found = text_find(at, end - at, old.bytes, old.size)); at = found + old.size) {
-        buffer_append(call->buffer, at, found - at);
-        buffer_append(call->buffer, new.bytes, new.size);
+ALWAYS_INLINE Status replace_all(const Call *call, Text text, Text old, Text new, Str *out) {
+    const char *at = text.bytes, *end = at + text.size,
+               *found = text_find(at, text.size, old.bytes, old.size);
+    if (!found) return STATUS_OK;
+    TRY(text_begin(call, 0));
+    for (; found; found = text_find(at, end - at, old.bytes, old.size)) {
+        TRY(text_append(call, at, found - at));
+        TRY(text_append(call, new.bytes, new.size));
+        at = found + old.size;
     }
-    buffer_append(call->buffer, at, end - at);
-    out->str[i] = text_end(call);
+    TRY(text_append(call, at, end - at));
+    *out = text.ascii && new.ascii ? text_end_at(call, call->buffer->bytes + call->buffer->size)
+                                   : text_end(call);
+    return STATUS_OK;
+}
+
+static Status replace(const Call *call, Vector *out) {
+    Text old = {0}, new = {0};
+    for (size_t i = 0; i < call->rows; i++) {
+        if (i == 0 || !call->args[1].constant) old = arg_text(call, 1, i);
+        if (i == 0 || !call->args[2].constant) new = arg_text(call, 2, i);
+        if (old.size == 0) return call_error(call, i, "has nothing to look for");
+        out->str[i] = *arg_str(call, 0, i);
+        TRY(replace_all(call, text_of(arg_str(call, 0, i), call->text), old, new, &out->str[i]));
+    }
     return STATUS_OK;
 }
 
@@ -108,26 +122,26 @@ ROW_KERNEL(repeat) {
     return STATUS_OK;
 }
 
-/* Whether the unit at *at is one of the call's chars or, if it has none, white space. Moves past the unit. */
-ALWAYS_INLINE bool is_trimmed(const Call *call, size_t i, const char **at, const char *end) {
+/* Whether the unit at *at is one of the chars or, if there are none, white space. Moves past the unit. */
+ALWAYS_INLINE bool is_trimmed(const ArrayView *chars, const char **at, const char *end) {
     int32_t unit = (uint8_t) * *at < 0x80 ? *(*at)++ : point_read(at, end);
-    if (call->arg_count == 1) return (unit <= ' ' || unit >= 0x80) && point_is_space(unit);
-    for (size_t a = 1; a < call->arg_count; a++)
-        if (arg_i64(call, a, i) == unit) return true;
+    if (chars->count == 0) return unit == ' ' || ((unit < ' ' || unit >= 0x80) && point_is_space(unit));
+    for (size_t c = 0; c < chars->count; c++)
+        if (array_item(chars, c, TYPE_CHAR).i64 == unit) return true;
     return false;
 }
 
-ALWAYS_INLINE const char *trim_start(const Call *call, size_t i, const char *begin, const char *end) {
-    for (const char *next = begin; next < end && is_trimmed(call, i, &next, end);) begin = next;
+ALWAYS_INLINE const char *trim_start(const ArrayView *chars, const char *begin, const char *end) {
+    for (const char *next = begin; next < end && is_trimmed(chars, &next, end);) begin = next;
     return begin;
 }
 
-ALWAYS_INLINE const char *trim_end(const Call *call, size_t i, const char *begin, const char *end) {
+ALWAYS_INLINE const char *trim_end(const ArrayView *chars, const char *begin, const char *end) {
     while (end > begin) {
         const char *last = end - 1;
         while (last > begin && (*last & 0xC0) == 0x80) last--;
         const char *next = last;
-        if (!is_trimmed(call, i, &next, end)) break;
+        if (!is_trimmed(chars, &next, end)) break;
         end = last;
     }
     return end;
@@ -137,8 +151,9 @@ ALWAYS_INLINE const char *trim_end(const Call *call, size_t i, const char *begin
 ROW_KERNEL(trim) {
     Text text = arg_text(call, 0, i);
     const char *begin = text.bytes, *end = begin + text.size;
-    if (call->builtin->datum & LEFT) begin = trim_start(call, i, begin, end);
-    if (call->builtin->datum & RIGHT) end = trim_end(call, i, begin, end);
+    const ArrayView chars = call->arg_count > 1 ? array_open(arg_str(call, 1, i)) : (ArrayView){0};
+    if (call->builtin->datum & LEFT) begin = trim_start(&chars, begin, end);
+    if (call->builtin->datum & RIGHT) end = trim_end(&chars, begin, end);
     out->str[i] = text_slice(text, begin - text.bytes, end - text.bytes, call->text);
     return STATUS_OK;
 }
@@ -146,11 +161,13 @@ ROW_KERNEL(trim) {
 ROW_KERNEL(is_blank) {
     const Str *s = arg_str(call, 0, i);
     const char *begin = str_bytes(s), *end = begin + str_length(s);
-    out->u64[i] = trim_start(call, i, begin, end) == end;
+    out->u64[i] = trim_start(&(ArrayView){0}, begin, end) == end;
     return STATUS_OK;
 }
 
 MAP1(is_empty, str, u64, x.words[1] == 0)
+
+MAP1(hash_code, str, i64, (int32_t)XXH3_64bits(str_bytes(&x), str_length(&x)))
 
 /* `datum` is whether to upper case. */
 ROW_KERNEL(change_case) {
@@ -178,15 +195,25 @@ ROW_KERNEL(concat) {
 #define STRING TYPE_STRING
 #define PAD(name, side) \
     { name, METHOD, STRING, {STRING, TYPE_INT, TYPE_CHAR}, pad, .optional = 1, .datum = (side) }
-#define TRIM(name, sides) \
-    { name, METHOD, STRING, {STRING, TYPE_CHAR}, trim, .optional = 1, .repeats = true, .datum = (sides) }
+#define TRIM(name, sides)                                                                            \
+    {                                                                                                \
+        name, METHOD, STRING, {STRING, TYPE_CLR_ARRAY}, trim, NULL_RECEIVER_IS_ERROR,                \
+            .optional = 1, .repeats = true, .item = TYPE_CHAR, .datum = (sides), .never_fails = true \
+    }
 
 const Builtin string_builtins[] = {
     {"String.Empty", STATIC_FIELD, STRING, .datum = 0},
     {"String.new", STATIC_METHOD, STRING, {TYPE_CHAR, TYPE_INT}, .kernel = repeat},
-    {"String.Length", PROPERTY, TYPE_INT, {STRING}, .kernel = length},
+    {"String.Length", PROPERTY, TYPE_INT, {STRING}, .kernel = length, .never_fails = true},
+    {"String.GetHashCode", METHOD, TYPE_INT, {STRING}, hash_code, .never_fails = true},
     {"String.[]", METHOD, TYPE_CHAR, {STRING, TYPE_INT}, .kernel = unit_at},
-    {"String.ToString", METHOD, STRING, {STRING, TYPE_CULTURE}, kernel_identity, .optional = 1},
+    {"String.ToString",
+     METHOD,
+     STRING,
+     {STRING, TYPE_CULTURE},
+     kernel_identity,
+     .optional = 1,
+     .never_fails = true},
     {"String.Substring", METHOD, STRING, {STRING, TYPE_INT, TYPE_INT}, substring, .optional = 1},
     {"String.Remove", METHOD, STRING, {STRING, TYPE_INT, TYPE_INT}, remove_span, .optional = 1},
     {"String.Insert", METHOD, STRING, {STRING, TYPE_INT, STRING}, .kernel = insert},
@@ -197,12 +224,45 @@ const Builtin string_builtins[] = {
     TRIM("String.Trim", LEFT | RIGHT),
     TRIM("String.TrimStart", LEFT),
     TRIM("String.TrimEnd", RIGHT),
-    {"String.ToUpper", METHOD, STRING, {STRING, TYPE_CULTURE}, change_case, .optional = 1, .datum = true},
-    {"String.ToLower", METHOD, STRING, {STRING, TYPE_CULTURE}, change_case, .optional = 1, .datum = false},
-    {"String.ToUpperInvariant", METHOD, STRING, {STRING}, change_case, .datum = true},
-    {"String.ToLowerInvariant", METHOD, STRING, {STRING}, change_case, .datum = false},
-    {"String.IsNullOrEmpty", STATIC_METHOD, TYPE_BOOL, {STRING}, is_empty, .nulls = NULL_IS_VALUE},
-    {"String.IsNullOrWhiteSpace", STATIC_METHOD, TYPE_BOOL, {STRING}, is_blank, .nulls = NULL_IS_VALUE},
-    {"String.Concat", STATIC_METHOD, STRING, {PARAM_TEXT}, concat, NULL_IS_VALUE, .repeats = true},
+    {"String.ToUpper",
+     METHOD,
+     STRING,
+     {STRING, TYPE_CULTURE},
+     change_case,
+     .optional = 1,
+     .datum = true,
+     .never_fails = true},
+    {"String.ToLower",
+     METHOD,
+     STRING,
+     {STRING, TYPE_CULTURE},
+     change_case,
+     .optional = 1,
+     .datum = false,
+     .never_fails = true},
+    {"String.ToUpperInvariant", METHOD, STRING, {STRING}, change_case, .datum = true, .never_fails = true},
+    {"String.ToLowerInvariant", METHOD, STRING, {STRING}, change_case, .datum = false, .never_fails = true},
+    {"String.IsNullOrEmpty",
+     STATIC_METHOD,
+     TYPE_BOOL,
+     {STRING},
+     is_empty,
+     .nulls = NULL_IS_VALUE,
+     .never_fails = true},
+    {"String.IsNullOrWhiteSpace",
+     STATIC_METHOD,
+     TYPE_BOOL,
+     {STRING},
+     is_blank,
+     .nulls = NULL_IS_VALUE,
+     .never_fails = true},
+    {"String.Concat",
+     STATIC_METHOD,
+     STRING,
+     {PARAM_TEXT},
+     concat,
+     NULL_IS_VALUE,
+     .repeats = true,
+     .never_fails = true},
     {0},
 };

@@ -53,9 +53,8 @@ static Status contains(const Call *call, Vector *out) { return test_occurs(call,
 
 ROW_KERNEL(index_of) {
     Text text = compared_text(call, 0, i), needle = compared_text(call, 1, i);
-    size_t begin = arg_has_type(call, 2, TYPE_INT) ? text_skip(text, 0, arg_i64(call, 2, i)) : 0;
-    size_t end = arg_has_type(call, 3, TYPE_INT) ? text_skip(text, begin, arg_i64(call, 3, i)) : text.size;
-    if (begin > text.size || end > text.size) return text_range_error(call, i);
+    size_t begin, end;
+    TRY(text_search_span(call, i, text, &begin, &end));
     const char *found = text_find(text.bytes + begin, end - begin, needle.bytes, needle.size);
     out->i64[i] = found ? (int64_t)text_index(text, found - text.bytes) : -1;
     return STATUS_OK;
@@ -87,17 +86,38 @@ ROW_KERNEL(last_index_of) {
     return STATUS_OK;
 }
 
-/* The difference of the first units that differ, or else of the lengths. Null comes first. */
-ALWAYS_INLINE int64_t order_of(const Call *call, size_t i) {
-    bool left_null = arg_is_null(call, 0, i), right_null = arg_is_null(call, 1, i);
-    if (left_null || right_null) return right_null - left_null;
-    Text left = compared_text(call, 0, i), right = compared_text(call, 1, i);
+/* The difference of the first units that differ, or else of the lengths. */
+ALWAYS_INLINE int64_t order_of_texts(Text left, Text right) {
     size_t at = 0, shorter = MIN(left.size, right.size);
     while (at < shorter && left.bytes[at] == right.bytes[at]) at++;
     if (at == shorter) return (int64_t)text_index(left, left.size) - (int64_t)text_index(right, right.size);
     while (at > 0 && (left.bytes[at] & 0xC0) == 0x80) at--;
     const char *left_unit = left.bytes + at, *right_unit = right.bytes + at;
     return point_read(&left_unit, left.bytes + left.size) - point_read(&right_unit, right.bytes + right.size);
+}
+
+/* Null comes first. */
+ALWAYS_INLINE int64_t order_of(const Call *call, size_t i) {
+    bool left_null = arg_is_null(call, 0, i), right_null = arg_is_null(call, 1, i);
+    if (left_null || right_null) return right_null - left_null;
+    return order_of_texts(compared_text(call, 0, i), compared_text(call, 1, i));
+}
+
+/* (left, start, right, start, count) */
+ROW_KERNEL(compare_parts) {
+    out->i64[i] = arg_is_null(call, 2, i) - arg_is_null(call, 0, i);
+    if (arg_is_null(call, 0, i) || arg_is_null(call, 2, i)) return STATUS_OK;
+    Text parts[2];
+    for (size_t p = 0; p < 2; p++) {
+        Text text = compared_text(call, 2 * p, i);
+        size_t begin = text_skip(text, 0, arg_i64(call, 2 * p + 1, i));
+        if (begin > text.size || arg_i64(call, 4, i) < 0)
+            return call_error(call, i, "is outside its strings");
+        size_t end = MIN(text_skip(text, begin, arg_i64(call, 4, i)), text.size);
+        parts[p] = (Text){text.bytes + begin, end - begin, text.ascii};
+    }
+    out->i64[i] = order_of_texts(parts[0], parts[1]);
+    return STATUS_OK;
 }
 
 ROW_KERNEL(compare) {
@@ -114,13 +134,17 @@ ROW_KERNEL(equals) {
 #define STRING TYPE_STRING
 #define COMPARISON TYPE_STRING_COMPARISON
 #define TEST(name, NEEDLE, function) \
-    {name, METHOD, TYPE_BOOL, {STRING, NEEDLE, COMPARISON}, function, .optional = 1}
+    {name, METHOD, TYPE_BOOL, {STRING, NEEDLE, COMPARISON}, function, .optional = 1, .never_fails = true}
 #define SEARCH(name, NEEDLE, function) \
-    {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, TYPE_INT, COMPARISON}, function, .optional = 3}, \
+    {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, TYPE_INT, COMPARISON}, function, .optional = 2}, \
     {name, METHOD, TYPE_INT, {STRING, NEEDLE, TYPE_INT, COMPARISON}, .kernel = (function)}, \
-    {name, METHOD, TYPE_INT, {STRING, NEEDLE, COMPARISON}, .kernel = (function)}
+    {name, METHOD, TYPE_INT, {STRING, NEEDLE, COMPARISON}, function, .optional = 1, .never_fails = true}
 #define STATIC(name, RESULT, LAST, function) \
-    {name, STATIC_METHOD, RESULT, {STRING, STRING, LAST}, function, NULL_IS_VALUE, .optional = 1}
+    {name, STATIC_METHOD, RESULT, {STRING, STRING, LAST}, function, NULL_IS_VALUE, .optional = 1, \
+     .never_fails = true}
+#define OF_PARTS(name, LAST, optional_count) \
+    {name, STATIC_METHOD, TYPE_INT, {STRING, TYPE_INT, STRING, TYPE_INT, TYPE_INT, LAST}, compare_parts, \
+     NULL_IS_VALUE, .optional = (optional_count)}
 
 const Builtin string_search_builtins[] = {
     TEST("String.StartsWith", STRING, starts_with),
@@ -134,12 +158,17 @@ const Builtin string_search_builtins[] = {
     SEARCH("String.LastIndexOf", STRING, last_index_of),
     SEARCH("String.LastIndexOf", TYPE_CHAR, last_index_of),
     {"String.Equals", METHOD, TYPE_BOOL, {STRING, STRING, COMPARISON}, equals, NULL_RECEIVER_IS_ERROR,
-     .optional = 1},
-    {"String.CompareTo", METHOD, TYPE_INT, {STRING, STRING}, compare, .nulls = NULL_RECEIVER_IS_ERROR},
-    {"String.CompareOrdinal", STATIC_METHOD, TYPE_INT, {STRING, STRING}, compare, .nulls = NULL_IS_VALUE},
+     .optional = 1, .never_fails = true},
+    {"String.CompareTo", METHOD, TYPE_INT, {STRING, STRING}, compare, NULL_RECEIVER_IS_ERROR,
+     .never_fails = true},
+    {"String.CompareOrdinal", STATIC_METHOD, TYPE_INT, {STRING, STRING}, compare, NULL_IS_VALUE,
+     .never_fails = true},
     STATIC("String.Compare", TYPE_INT, COMPARISON, compare),
     STATIC("String.Compare", TYPE_INT, TYPE_BOOL, compare),
     STATIC("String.Equals", TYPE_BOOL, COMPARISON, equals),
+    OF_PARTS("String.Compare", COMPARISON, 1),
+    OF_PARTS("String.Compare", TYPE_BOOL, 0),
+    OF_PARTS("String.CompareOrdinal", TYPE_NONE, 0),
     {0},
 };
 /* clang-format on */

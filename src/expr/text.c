@@ -87,9 +87,20 @@ Str text_join_pairs(const char *bytes, size_t size, Arena *arena) {
     return str_view_padded(joined, join_halves(joined, size));
 }
 
-Text text_of_char(int32_t unit, Arena *arena) {
+Text text_of_wide_char(int32_t unit, Arena *arena) {
     char *bytes = arena_bytes(arena, 3);
-    return (Text){bytes, point_write(unit, bytes) - bytes, unit < 0x80};
+    return (Text){bytes, point_write(unit, bytes) - bytes, false};
+}
+
+Text text_trimmed(Text text) {
+    const char *first = NULL, *last = text.bytes;
+    for (const char *at = text.bytes, *end = at + text.size; at < end;) {
+        const char *start = at;
+        if (point_is_space(point_read(&at, end))) continue;
+        if (!first) first = start;
+        last = at;
+    }
+    return (Text){first ? first : last, first ? last - first : 0, text.ascii};
 }
 
 size_t text_count_units(const char *bytes, size_t size) {
@@ -161,20 +172,42 @@ Status text_range_error(const Call *call, size_t i) {
     return call_error(call, i, "%s %s", problem, arg_shown(call, 0, i).text);
 }
 
-Status text_allow(size_t size) {
-    enum { SMALL = 256 }; /* a batch of these is within what any step may take without asking */
-    if (LIKELY(size <= SMALL)) return STATUS_OK;
+Status text_allow_long(size_t size) {
     if (size > STR_MAX_LENGTH)
         return run_error("a string of %zu bytes is longer than the limit of %zu MB", size,
                          STR_MAX_LENGTH / MIB);
     return memory_ask(2 * size, "a string"); /* it is built, then copied */
 }
 
-Status text_begin(const Call *call, size_t size) {
-    TRY(text_allow(size));
-    call->buffer->size = 0;
-    buffer_reserve(call->buffer, size + COPY_PADDING);
-    return STATUS_OK;
+size_t utf8_measure(const char *bytes, size_t size, bool *valid) {
+    uint8_t lead = *bytes;
+    *valid = lead < 0x80;
+    if (lead < 0xC2 || lead > 0xF4) return 1;
+    size_t whole = lead < 0xE0 ? 2 : lead < PAIR_LEAD_BYTE ? 3 : 4, good = 1;
+    /* The second byte rules out overlong forms, halves of pairs and what lies past U+10FFFF. */
+    uint8_t least = lead == 0xE0 ? 0xA0 : lead == PAIR_LEAD_BYTE ? 0x90 : 0x80;
+    uint8_t most = lead == HALF_LEAD_BYTE ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    if (size < 2 || (uint8_t)bytes[1] < least || (uint8_t)bytes[1] > most) return 1;
+    while (good < MIN(whole, size) && continues(bytes[good])) good++;
+    *valid = good == whole;
+    return good;
+}
+
+Status text_append_valid(const Call *call, const char *bytes, size_t size, bool is_string) {
+    static const char replacement[COPY_PADDING] = REPLACEMENT_CHARACTER;
+    const char *done = bytes, *end = bytes + size;
+    for (const char *at = bytes; at < end;) {
+        bool valid;
+        size_t step = utf8_measure(at, end - at, &valid);
+        if (!valid) {
+            TRY(text_append(call, done, at - done));
+            TRY(text_append(call, replacement, strlen(replacement)));
+            if (is_string) step = MIN(3, end - at);
+            done = at + step;
+        }
+        at += step;
+    }
+    return text_append(call, done, end - done);
 }
 
 Str text_end(const Call *call) {

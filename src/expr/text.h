@@ -33,10 +33,19 @@ bool point_is_space(int32_t point);
 int32_t point_in_case(int32_t point, bool upper);
 
 Text text_split_pairs(const char *bytes, size_t size, Arena *arena);
-Text text_of_char(int32_t unit, Arena *arena);
+Text text_of_wide_char(int32_t unit, Arena *arena);
+/* Without the white space around it. */
+Text text_trimmed(Text text);
 size_t text_count_units(const char *bytes, size_t size);
 size_t text_skip_units(Text text, size_t offset, size_t count);
 Str text_join_pairs(const char *bytes, size_t size, Arena *arena);
+
+static inline Text text_of_char(int32_t unit, Arena *arena) {
+    if (UNLIKELY(unit >= 0x80)) return text_of_wide_char(unit, arena);
+    char *byte = arena_bytes(arena, 1);
+    *byte = (char)unit;
+    return (Text){byte, 1, true};
+}
 
 /* A short string's Text points into *s. */
 static inline Text text_of(const Str *s, Arena *arena) {
@@ -81,9 +90,55 @@ Str text_in_case(const Call *call, const Str *s, bool upper);
 /* The error for an index or a count, on row i, that does not lie within the receiver. */
 MUST_USE Status text_range_error(const Call *call, size_t i);
 
+/* The offsets that a search's optional start and count, from the third argument on, give. */
+MUST_USE static inline Status text_search_span(const Call *call, size_t i, Text text, size_t *begin,
+                                               size_t *end) {
+    *begin = arg_has_type(call, 2, TYPE_INT) ? text_skip(text, 0, arg_i64(call, 2, i)) : 0;
+    *end = arg_has_type(call, 3, TYPE_INT) ? text_skip(text, *begin, arg_i64(call, 3, i)) : text.size;
+    return *begin > text.size || *end > text.size ? text_range_error(call, i) : STATUS_OK;
+}
+
+MUST_USE Status text_allow_long(size_t size);
+
 /* Fails if a result of `size` bytes would be too long, or there is no memory for it. */
-MUST_USE Status text_allow(size_t size);
-/* The same, and empties call->buffer and makes room there for `size` bytes and a Str more. */
-MUST_USE Status text_begin(const Call *call, size_t size);
-/* What has been written to call->buffer. */
+MUST_USE static inline Status text_allow(size_t size) {
+    enum { SMALL = 256 }; /* a batch of these is within what any step may take without asking */
+    return LIKELY(size <= SMALL) ? STATUS_OK : text_allow_long(size);
+}
+
+/* The same, and empties call->buffer and makes room there for `size` bytes and COPY_PADDING more. */
+MUST_USE static inline Status text_begin(const Call *call, size_t size) {
+    TRY(text_allow(size));
+    call->buffer->size = 0;
+    buffer_reserve(call->buffer, size + COPY_PADDING);
+    return STATUS_OK;
+}
+
+/* The same for `size` bytes after those that are there. */
+MUST_USE static inline Status text_make_room(const Call *call, size_t size) {
+    TRY(text_allow(call->buffer->size + size));
+    buffer_reserve(call->buffer, size + COPY_PADDING);
+    return STATUS_OK;
+}
+
+/* COPY_PADDING bytes must be readable at `bytes`. */
+MUST_USE static inline Status text_append(const Call *call, const char *bytes, size_t size) {
+    TRY(text_make_room(call, size));
+    copy_text_padded(call->buffer->bytes + call->buffer->size, bytes, size);
+    call->buffer->size += size;
+    return STATUS_OK;
+}
+
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+/* The size of the UTF-8 character that starts `size` bytes, or of the part of one if it is not valid. */
+size_t utf8_measure(const char *bytes, size_t size, bool *valid);
+/* Appends valid UTF-8, with U+FFFD for each fault. In a string, the only fault is half of a pair. */
+MUST_USE Status text_append_valid(const Call *call, const char *bytes, size_t size, bool is_string);
+
+/* The bytes of call->buffer up to `end`, as they are. */
+static inline Str text_end_at(const Call *call, const char *end) {
+    return str_keep(str_view_padded(call->buffer->bytes, end - call->buffer->bytes), call->text);
+}
+
+/* The text that has been written to call->buffer, with its pairs joined. */
 Str text_end(const Call *call);

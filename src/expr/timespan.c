@@ -3,6 +3,7 @@
 
 #include "column/calendar.h"
 #include "expr/object.h"
+#include "expr/parsing.h"
 
 MAP1(days, i64, i64, x / TICKS_PER_DAY)
 MAP1(hours, i64, i64, x / TICKS_PER_HOUR % 24)
@@ -77,9 +78,9 @@ ROW_KERNEL(divide) {
 #define SPAN TYPE_TIMESPAN
 #define INT TYPE_INT
 #define PART(name, T, function) \
-    { "TimeSpan." name, PROPERTY, T, {SPAN}, .kernel = (function) }
+    { "TimeSpan." name, PROPERTY, T, {SPAN}, .kernel = (function), .never_fails = true }
 #define TOTAL(name, unit) \
-    { "TimeSpan." name, PROPERTY, TYPE_DOUBLE, {SPAN}, total, .datum = (unit) }
+    { "TimeSpan." name, PROPERTY, TYPE_DOUBLE, {SPAN}, total, .datum = (unit), .never_fails = true }
 #define FROM(name, T, function, unit) \
     { "TimeSpan." name, STATIC_METHOD, SPAN, {T}, function, .datum = (unit) }
 #define FROM_UNITS(name, Whole, unit) \
@@ -96,7 +97,7 @@ const Builtin timespan_builtins[] = {
     {"TimeSpan.TicksPerMinute", STATIC_FIELD, TYPE_LONG, .datum = TICKS_PER_MINUTE},
     {"TimeSpan.TicksPerSecond", STATIC_FIELD, TYPE_LONG, .datum = TICKS_PER_SECOND},
     {"TimeSpan.TicksPerMillisecond", STATIC_FIELD, TYPE_LONG, .datum = TICKS_PER_MILLISECOND},
-    {"TimeSpan.new", STATIC_METHOD, SPAN, {TYPE_LONG}, .kernel = kernel_identity},
+    {"TimeSpan.new", STATIC_METHOD, SPAN, {TYPE_LONG}, .kernel = kernel_identity, .never_fails = true},
     {"TimeSpan.new", STATIC_METHOD, SPAN, {INT, INT, INT, INT, INT}, from_parts, .optional = 2},
     FROM_UNITS("FromDays", INT, TICKS_PER_DAY),
     FROM_UNITS("FromHours", INT, TICKS_PER_HOUR),
@@ -130,8 +131,8 @@ const Builtin timespan_builtins[] = {
     LIFTED("/", SPAN, divide, SPAN, TYPE_DOUBLE),
     LIFTED("/", TYPE_DOUBLE, ratio, SPAN, SPAN),
 
-    {"TimeSpan.Compare", STATIC_METHOD, INT, {SPAN, SPAN}, .kernel = kernel_compare_to},
-    {"TimeSpan.Parse", STATIC_METHOD, SPAN, {TYPE_STRING, TYPE_CULTURE}, kernel_parse, .optional = 1},
+    {"TimeSpan.Compare", STATIC_METHOD, INT, {SPAN, SPAN}, .kernel = kernel_compare_to, .never_fails = true},
+    PARSE_ROWS("TimeSpan", SPAN),
     COMPARABLE_ROWS("TimeSpan", SPAN),
     FORMATTABLE_ROWS("TimeSpan", SPAN),
     {0},

@@ -73,6 +73,12 @@ static Status is_in_set(const Call *call, Vector *out) {
 }
 
 const Builtin value_set_builtins[] = {
-    {"in", OPERATOR, TYPE_BOOL, {PARAM_ANY, TYPE_STRING}, is_in_set, .nulls = NULL_GIVES_FALSE},
+    {"in",
+     OPERATOR,
+     TYPE_BOOL,
+     {PARAM_ANY, TYPE_STRING},
+     is_in_set,
+     .nulls = NULL_GIVES_FALSE,
+     .never_fails = true},
     {0},
 };

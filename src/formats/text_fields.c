@@ -80,8 +80,8 @@ static FieldColumn column_of(const FieldTable *table, size_t field, Arena *scrat
     return (FieldColumn){table->text, marks, marks + 1, 2, table->rows};
 }
 
-static size_t convert_words(const FieldTable *table, size_t field, Type type, const TextOptions *options,
-                            Arena *scratch, Vector *out) {
+static size_t convert_values(const FieldTable *table, size_t field, Type type, const TextOptions *options,
+                             Arena *scratch, Vector *out) {
     FieldColumn column = column_of(table, field, scratch);
     uint32_t others[BATCH_ROWS];
     size_t other_count = parse_column(&column, out, others);
@@ -89,8 +89,11 @@ static size_t convert_words(const FieldTable *table, size_t field, Type type, co
         uint32_t row = others[i];
         Field found = field_at(table, row, field, table->has_quotes);
         bool is_null = is_blank(found) || is_null_escape(found, options);
-        if (!is_null && parse_field(type.id, found.text, found.length, options->today, &out->u64[row]))
+        Value value;
+        if (!is_null && parse_value(type.id, found.text, found.length, options->today, scratch, &value)) {
+            vector_set(out, row, value);
             continue;
+        }
         if (!type.nullable || !(is_null || options->silent)) return row;
         set_null(out, row, table->rows, scratch);
     }
@@ -105,7 +108,7 @@ size_t text_fields_convert(const FieldTable *table, size_t field, Type type, con
     if (type.id == TYPE_STRING)
         convert_strings(table, field, scratch, out->str);
     else
-        good_rows = convert_words(table, field, type, options, scratch, out);
+        good_rows = convert_values(table, field, type, options, scratch, out);
     if (!options->has_null_escape && !empty_is_null) return good_rows;
 
     /* The escape can be a valid value, such as -999. */
@@ -129,6 +132,8 @@ static bool is_usual_null(Field field) {
 
 static Status with_hint(Status status, Field field, Type type, bool is_first_row) {
     const char *name = type_table[type.id].name;
+    if (type.id == TYPE_BYTES && !is_first_row)
+        return status_hint(status, "write each byte as two hex digits");
     if (is_blank(field))
         return status_hint(status, "declare the column as %s? to read an empty field as null", name);
     if (is_usual_null(field))

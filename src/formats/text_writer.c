@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include "base/memory.h"
+#include "column/bytes.h"
 #include "column/print.h"
 #include "partition/window.h"
 
@@ -107,6 +108,22 @@ static Status format_dates(TextWriter *writer, size_t rows, Vector *column, bool
     return STATUS_OK;
 }
 
+/* A byte[] is written as a string of hex digits, which needs no quotes. */
+static Status format_bytes(TextWriter *writer, size_t rows, Vector *column, bool *quoted) {
+    Vector text = vector_new(TYPE_STRING, rows, &writer->scratch);
+    text.nulls = column->nulls;
+    for (size_t row = 0; row < rows; row++) {
+        size_t count = str_length(&column->str[row]);
+        TRY(memory_ask(2 * count, "the text of an output"));
+        char *digits = arena_bytes(&writer->scratch, 2 * count);
+        hex_write(str_bytes(&column->str[row]), count, true, digits);
+        text.str[row] = str_view(digits, 2 * count);
+    }
+    *column = text;
+    *quoted = false;
+    return STATUS_OK;
+}
+
 typedef struct Field {
     const uint8_t *nulls;
     const Str *strings; /* NULL where the text is in a cell */
@@ -162,6 +179,8 @@ static Status format_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
         fields[c] = (Field){columns[c].nulls, .quoted = writer->options->quoting};
         if (columns[c].type == TYPE_DATETIME && *writer->options->datetime_format)
             TRY(format_dates(writer, batch->rows, &columns[c], &fields[c].quoted));
+        if (columns[c].type == TYPE_BYTES)
+            TRY(format_bytes(writer, batch->rows, &columns[c], &fields[c].quoted));
         if (columns[c].type != TYPE_STRING) continue;
         fields[c].strings = columns[c].str;
         fields[c].is_plain = are_plain(columns[c].str, batch->rows);

@@ -48,11 +48,9 @@ static inline void append_value(const Vector *vector, size_t row, Buffer *out) {
         const Str zero = {0};
         assert_memory_equal(vector_from(vector, row).data, &zero, value_size(vector->type));
         buffer_printf(out, "null");
-    } else if (vector->type == TYPE_STRING) {
-        buffer_append(out, str_bytes(&value.str), str_length(&value.str));
     } else {
         const char *format = vector->type == TYPE_DATETIME ? "o" : "";
-        assert_ok(printer_of(vector->type)(vector->type, value.u64, format, strlen(format), out));
+        assert_ok(value_print(vector->type, value, format, strlen(format), out));
     }
 }
 
