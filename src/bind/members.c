@@ -1,49 +1,6 @@
 /* Names of types, and what stands before a dot: a qualifier, a value, a type or a namespace. */
-#include "bind/binder.h"
+#include "bind/csharp.h"
 #include "bind/suggestion.h"
-
-/* Those that are open with no USING, each before any that it is inside. */
-static const char *const namespaces[] = {
-    "System.Collections.Generic.",     "System.Globalization.", "System.IO.", "System.Linq.",
-    "System.Text.RegularExpressions.", "System.Text.",          "System.",    "Microsoft.Analytics.Defaults.",
-};
-
-static const char *without_namespace(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-        if (strncmp(name, namespaces[i], strlen(namespaces[i])) == 0) return name + strlen(namespaces[i]);
-    return name;
-}
-
-static Status unknown_type(SourcePos pos, const char *name) {
-    static const struct {
-        const char *words, *type;
-    } habits[] = {{" varchar nvarchar text str ", "string"},
-                  {" integer ", "int"},
-                  {" bigint ", "long"},
-                  {" boolean bit ", "bool"},
-                  {" date Date timestamp ", "DateTime"},
-                  {" real ", "double"}};
-    Suggestion suggestion = {.wanted = name};
-    for (TypeId id = TYPE_BOOL; type_is_column(id); id++)
-        suggestion_consider(&suggestion, type_table[id].name);
-    for (size_t i = 0; i < COUNT_OF(habits); i++)
-        if (word_is_among(name, habits[i].words)) suggestion.best = habits[i].type;
-    if (!suggestion.best) return compile_error(pos, "the type %s is not supported yet", name);
-    return suggestion_offer(&suggestion, compile_error(pos, "there is no type '%s'", name));
-}
-
-Status bind_type(Binder *binder, Name written, Type *type) {
-    const char *name = without_namespace(written.text);
-    size_t length = strcspn(name, "?");
-    bool is_marked = name[length] == '?';
-    name = arena_text(binder->arena, name, length);
-    TypeId id;
-    if (!typing_find_type(name, &id)) return unknown_type(written.pos, name);
-    *type = is_marked ? type_nullable(type_of(id)) : type_of(id);
-    if (is_marked && id == TYPE_STRING)
-        return compile_error(written.pos, "a string can be null already; write string, not string?");
-    return STATUS_OK;
-}
 
 /* The name that a run of dots starts from, or NULL if it starts from anything else. */
 static const Node *first_name(const Node *node) {
@@ -62,7 +19,7 @@ const char *dotted_name(Binder *binder, const Node *node) {
     append_names(node, &names);
     const char *name = arena_text(binder->arena, names.bytes, names.size);
     buffer_free(&names);
-    return without_namespace(name);
+    return resolve_name(binder, name);
 }
 
 /* `path` is what stands before the member, and starts with no name that is known. */
@@ -109,7 +66,7 @@ Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **
         TRY(bind_receiver(binder, scope, node, &use));
     } else {
         use.name = "new";
-        use.owner = without_namespace(node->text);
+        use.owner = resolve_name(binder, node->text);
         if (!typing_is_owner(use.owner))
             return compile_error(node->pos, "new %s(...) is not supported yet", use.owner);
     }

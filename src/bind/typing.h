@@ -10,6 +10,8 @@
 typedef struct Typing {
     Arena *arena;
     int64_t now; /* the job's one reading of the clock, in UTC ticks */
+    uint32_t next_local;
+    bool is_checked; /* inside checked(...) */
 } Typing;
 
 typedef enum UnaryOp { UNARY_PLUS, UNARY_MINUS, UNARY_NOT, UNARY_COMPLEMENT } UnaryOp;
@@ -40,6 +42,13 @@ typedef enum BinaryOp {
 extern const char *const typing_unary_symbols[UNARY_COMPLEMENT + 1];
 extern const char *const typing_binary_symbols[BINARY_COALESCE + 1];
 
+/* A lambda or a method group, which has no type until it is given its arguments. */
+typedef struct Callable {
+    size_t param_count; /* 0 for a method group, too */
+    /* The arguments are locals. `result` is NULL if the type of the result is free. */
+    Status (*apply)(const struct Callable *self, Expr **args, size_t count, const Type *result, Expr **out);
+} Callable;
+
 /* A property, field, method, constructor or indexer of a .NET type. */
 typedef struct MemberUse {
     SourcePos pos;
@@ -49,6 +58,9 @@ typedef struct MemberUse {
     bool is_call;      /* it has an argument list, even an empty one */
     size_t arg_count;
     Expr **args;
+    const Callable **functions; /* where typing_wants_function says so, in the place of the argument */
+    size_t type_arg_count;
+    const Type *type_args;
 } MemberUse;
 
 /* Finds a type by either of its names ("int", "Int32"). */
@@ -86,6 +98,38 @@ MUST_USE Status typing_new_map(Typing *typing, SourcePos pos, Expr *keys, Expr *
  * for each member of tuples. They are null where the collection is. */
 MUST_USE Status typing_explode(Typing *typing, SourcePos pos, Expr *collection, Expr ***arrays,
                                size_t *count);
+
+/* Whether LINQ can go through it, and the type of its items. */
+bool typing_item_type(Type collection, Type *item);
+/* Whether argument a of `count`, of a method of the receiver, is a lambda. */
+bool typing_wants_function(Type receiver, const char *method, size_t a, size_t count);
+/* Fails if the parts are not ones that the generic type can have. */
+MUST_USE Status typing_generic(SourcePos pos, TypeId id, const Type *parts, size_t count, Type *type);
+/* `new T(args) {items}` of a generic type or an array, whose argument is its length. The items of a map are
+ * its keys and values in turn. `items` is NULL if there are no braces. */
+MUST_USE Status typing_new(Typing *typing, const MemberUse *use, Type type, Expr **items, size_t count,
+                           Expr **out);
+/* The one of the values' types to which all of them convert. */
+MUST_USE Status typing_best_type(Typing *typing, SourcePos pos, Expr **values, size_t count, Type *type);
+Expr *typing_tuple(Typing *typing, SourcePos pos, TypeId id, Expr **members, size_t count);
+Expr *typing_tuple_member(Typing *typing, SourcePos pos, Expr *tuple, size_t index);
+Expr *typing_default(Typing *typing, SourcePos pos, Type type);
+
+/* A new local. It has a value only inside the body of a typing_let or a typing_variable. */
+Expr *typing_local(Typing *typing, SourcePos pos, Type type);
+Expr *typing_let(Typing *typing, const Expr *local, Expr *value, Expr *body);
+Expr *typing_variable(Typing *typing, const Expr *local, Expr *value, Expr *body);
+/* A bool that is always true. The value has the variable's type. */
+Expr *typing_assign(Typing *typing, const Expr *local, Expr *value);
+/* The second value, once the first has been computed. */
+Expr *typing_then(Typing *typing, Expr *first, Expr *second);
+/* `value?.rest`, where `rest` reads the value, unwrapped, from the local. */
+MUST_USE Status typing_unless_null(Typing *typing, SourcePos pos, const Expr *local, Expr *value, Expr *rest,
+                                   Expr **out);
+/* Hands an expression out, unless it is past the limits that keep evaluation finite and within the stack. */
+MUST_USE Status typing_finish(SourcePos pos, Expr *expr, Expr **out);
+/* A constant in place of an expression that needs no local from outside, if it is one and does not fail. */
+Expr *typing_fold_whole(Typing *typing, Expr *expr);
 
 /* The value in the form that equal keys share bit for bit (see key_form), or `value` itself if it has it. */
 Expr *typing_key_form(Typing *typing, Expr *value);

@@ -32,7 +32,8 @@ static Status choice_type(SourcePos pos, Expr *const *parts, size_t count, Type 
     *chosen = type_of(TYPE_NONE);
     for (size_t p = 0; p < count; p++) {
         Type type = parts[p]->type;
-        if (!is_value(p, count) || tried[type.id][type.nullable]) continue;
+        if (!is_value(p, count) || (tried[type.id][type.nullable] && (found || !type_is_list(*chosen))))
+            continue;
         tried[type.id][type.nullable] = true;
         bool fits = misfit(parts, count, type) == count;
         bool wider = chosen->id == TYPE_NONE || typing_widens(chosen->id, type.id);
@@ -40,6 +41,12 @@ static Status choice_type(SourcePos pos, Expr *const *parts, size_t count, Type 
         found |= fits;
     }
     return found ? STATUS_OK : choice_error(pos, parts, count, *chosen);
+}
+
+Status typing_best_type(Typing *typing, SourcePos pos, Expr **values, size_t count, Type *type) {
+    Expr **parts = ARENA_NEW(typing->arena, Expr *, 2 * count);
+    for (size_t v = 0; v < count; v++) parts[MIN(2 * v + 1, 2 * count - 2)] = values[v];
+    return choice_type(pos, parts, 2 * count - 1, type);
 }
 
 Status typing_choose(Typing *typing, SourcePos pos, Expr **parts, size_t count, Expr **out) {
@@ -69,7 +76,10 @@ static Expr *set_test(Typing *typing, SourcePos pos, Expr *value, TypeId id, Con
     return typing_call(typing, pos, "in", type_of(TYPE_BOOL), args, 2);
 }
 
-static bool is_listable(const Expr *item) { return item->kind == EXPR_CONSTANT && !item->value.is_null; }
+static bool is_listable(const Expr *value, const Expr *item) {
+    return item->kind == EXPR_CONSTANT && !item->value.is_null && value->type.id != TYPE_DECIMAL &&
+           item->type.id != TYPE_DECIMAL;
+}
 
 static Status add_alternative(Typing *typing, SourcePos pos, Expr *test, Expr **any) {
     if (*any) return typing_binary(typing, pos, BINARY_OR, *any, test, any);
@@ -79,7 +89,8 @@ static Status add_alternative(Typing *typing, SourcePos pos, Expr *test, Expr **
 /* The constants go into one set for each type in which they are compared. The rest are compared in turn. */
 Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t count, Expr **out) {
     TypeId id = value->type.id;
-    if (id != TYPE_STRING && id != TYPE_CHAR && !type_is_integer(id) && !type_is_real(id))
+    if (id != TYPE_STRING && id != TYPE_CHAR && id != TYPE_DECIMAL && !type_is_integer(id) &&
+        !type_is_real(id))
         return status_hint(
             compile_error(pos, "IN takes a string or a number, not %s", type_name(value->type).text),
             "write the comparisons out with == and OR");
@@ -88,7 +99,7 @@ Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t
         if (!typing_equality_type(value, list[i], &id))
             return compile_error(list[i]->pos ? list[i]->pos : pos, "IN cannot compare %s with %s",
                                  type_name(value->type).text, type_name(list[i]->type).text);
-        if (!is_listable(list[i])) continue;
+        if (!is_listable(value, list[i])) continue;
         Value item = typing_coerce(typing, pos, list[i], type_of(id))->value;
         ARENA_PUSH(typing->arena, sets[id].values, sets[id].count, item);
     }
@@ -97,7 +108,7 @@ Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t
         if (sets[id].count)
             TRY(add_alternative(typing, pos, set_test(typing, pos, value, id, sets[id]), &any));
     for (size_t i = 0; i < count; i++) {
-        if (is_listable(list[i])) continue;
+        if (is_listable(value, list[i])) continue;
         TRY(typing_binary(typing, pos, BINARY_EQUAL, value, list[i], &test));
         TRY(add_alternative(typing, pos, test, &any));
     }

@@ -3,6 +3,7 @@
 
 #include "bind/suggestion.h"
 #include "bind/typing_internal.h"
+#include "syntax/lexer.h"
 
 bool typing_find_type(const char *name, TypeId *id) {
     for (*id = TYPE_BOOL; *id < TYPE_COUNT; ++*id)
@@ -19,7 +20,10 @@ static const char *class_named(const char *owner) {
     return typing_find_type(owner, &id) ? type_table[id].system_name : owner;
 }
 
-bool typing_is_owner(const char *name) { return !is_empty(builtin_of_class(class_named(name))); }
+bool typing_is_owner(const char *name) {
+    return !is_empty(builtin_of_class(class_named(name))) ||
+           word_is_among(name, " Array Enumerable SqlArray SqlMap Tuple KeyValuePair ");
+}
 
 static const char *class_of(const MemberUse *use) {
     return use->receiver ? type_table[use->receiver->type.id].system_name : class_named(use->owner);
@@ -33,7 +37,8 @@ static BuiltinRange rows_of(const char *class_name, const char *member) {
 
 /* The member as messages name it. */
 static const char *title_of(Typing *typing, const MemberUse *use) {
-    const char *owner = use->receiver ? type_table[use->receiver->type.id].name : use->owner;
+    TypeName receiver = type_name(use->receiver ? use->receiver->type : type_of(TYPE_NONE));
+    const char *owner = use->receiver ? receiver.text : use->owner;
     if (!use->receiver && strcmp(use->name, "new") == 0) return arena_printf(typing->arena, "new %s", owner);
     return arena_printf(typing->arena, "%s%s%s", owner, use->name[0] == '[' ? "" : ".", use->name);
 }
@@ -43,7 +48,7 @@ static bool is_of_nullable(const char *name) {
            strcmp(name, "GetValueOrDefault") == 0;
 }
 
-static Status unknown_member(Typing *typing, const MemberUse *use) {
+Status typing_not_native(Typing *typing, const MemberUse *use) {
     if (use->receiver && is_of_nullable(use->name))
         return status_hint(
             compile_error(use->pos, "%s has no member '%s'", type_name(use->receiver->type).text, use->name),
@@ -54,7 +59,11 @@ static Status unknown_member(Typing *typing, const MemberUse *use) {
         const char *member = builtin_member(builtin_at(f));
         if (member[0] >= 'A' && member[0] <= 'Z') suggestion_consider(&suggestion, member);
     }
-    if (use->receiver) suggestion_consider(&suggestion, "ToString");
+    if (use->receiver && typing_has_text(use->receiver->type)) suggestion_consider(&suggestion, "ToString");
+    Type item;
+    if (use->receiver && typing_item_type(use->receiver->type, &item) &&
+        word_is_among(use->name, " Count Length "))
+        suggestion.best = "Count()";
     return suggestion_offer(
         &suggestion, compile_error(use->pos, "%s is unknown, or not supported yet", title_of(typing, use)));
 }
@@ -74,12 +83,18 @@ static Status wrong_form(Typing *typing, const MemberUse *use, BuiltinForm form)
                          title);
 }
 
+static TypeName param_name(const Builtin *row, unsigned param) {
+    if (param >= PARAM_ANY) return (TypeName){"object"};
+    bool has_item = type_has_parts(param) && (unsigned)row->item < PARAM_ANY;
+    return type_name(has_item ? type_holding(param, type_of(row->item)) : type_of(param));
+}
+
 static void append_signature(const Builtin *row, Buffer *out) {
     size_t count = builtin_param_count(row), first = row->form == METHOD;
     buffer_printf(out, "%s(", out->size ? " or " : "");
     for (size_t a = first; a < count; a++)
         buffer_printf(out, "%s%s%s", a + row->optional >= count ? "[" : "", a > first ? ", " : "",
-                      row->params[a] < PARAM_ANY ? type_table[row->params[a]].name : "object");
+                      param_name(row, row->params[a]).text);
     buffer_printf(out, "%s%.*s)", row->repeats ? "..." : "", row->optional, "]]]]]]]]");
 }
 
@@ -168,6 +183,10 @@ Status typing_member(Typing *typing, const MemberUse *use, Expr **out) {
         if (type.nullable && !type_of(type.id).nullable) return member_of_nullable(typing, use, out);
     }
     BuiltinRange rows = rows_of(class_of(use), use->name);
-    if (is_empty(rows) && use->receiver) rows = rows_of("Object", use->name);
-    return is_empty(rows) ? unknown_member(typing, use) : call_member(typing, use, rows, out);
+    TRY(typing_collection_member(typing, use, out));
+    if (!*out && is_empty(rows)) TRY(typing_linq(typing, use, out));
+    if (*out) return typing_finish(use->pos, *out, out);
+    if (is_empty(rows) && use->receiver && typing_has_text(use->receiver->type))
+        rows = rows_of("Object", use->name);
+    return is_empty(rows) ? typing_not_native(typing, use) : call_member(typing, use, rows, out);
 }

@@ -22,7 +22,16 @@ static bool is_bitwise(BinaryOp op) { return op >= BINARY_BIT_AND && op <= BINAR
 static Expr *from_table(Typing *typing, SourcePos pos, const char *symbol, Expr *const *args, size_t count) {
     uint32_t function;
     if (!typing_resolve(builtin_named(symbol), OPERATOR, args, count, &function)) return NULL;
-    return typing_apply(typing, pos, function, args, count);
+    Type type = type_of(builtin_at(function)->result);
+    if (!typing->is_checked || !type_is_integer(type.id) || !strchr("+-*", *symbol) ||
+        (count == 1 && *symbol == '+'))
+        return typing_apply(typing, pos, function, args, count);
+    Expr *operands[2];
+    for (size_t a = 0; a < count; a++) {
+        operands[a] = typing_coerce(typing, pos, args[a], (Type){type.id, args[a]->type.nullable});
+        type.nullable |= args[a]->type.nullable;
+    }
+    return typing_call(typing, pos, arena_printf(typing->arena, "checked %s", symbol), type, operands, count);
 }
 
 Status typing_unary(Typing *typing, SourcePos pos, UnaryOp op, Expr *operand, Expr **out) {
@@ -35,36 +44,31 @@ Status typing_unary(Typing *typing, SourcePos pos, UnaryOp op, Expr *operand, Ex
 
 enum { MOST_OPERANDS = 32 };
 
-static Expr *step_like(Typing *typing, const Expr *model, Expr *const *args, size_t count) {
-    if (model->kind != EXPR_CALL)
-        return expr_node(typing->arena, model->pos, model->kind, model->type, args, count);
-    return expr_call(typing->arena, model->pos, model->function, model->type, args, count);
-}
-
 /* `left op right` for an associative operator, as one step with the operands of `left` if that is the same
  * operator. A full step folds its last, smaller operands into one. A long chain so becomes a shallow tree, in
  * which joined text is copied a few times and not once for each term. */
 static Expr *extend(Typing *typing, const Expr *model, Expr *left, Expr *right) {
     bool same = left->kind == model->kind && (left->kind != EXPR_CALL || left->function == model->function);
-    if (!same || left->arg_count > MOST_OPERANDS) return step_like(typing, model, (Expr *[]){left, right}, 2);
+    if (!same || left->arg_count > MOST_OPERANDS)
+        return expr_like(typing->arena, model, (Expr *[]){left, right}, 2);
     Expr *args[MOST_OPERANDS];
     size_t count = left->arg_count;
     memcpy(args, left->args, count * sizeof *args);
     if (count == MOST_OPERANDS) {
         size_t first = count - 2, size = (size_t)args[first]->size + args[first + 1]->size;
         while (first > 0 && args[first - 1]->size <= size) size += args[--first]->size;
-        args[first] = step_like(typing, model, args + first, count - first);
+        args[first] = expr_like(typing->arena, model, args + first, count - first);
         count = first + 1;
     }
     args[count++] = right;
-    return step_like(typing, model, args, count);
+    return expr_like(typing->arena, model, args, count);
 }
 
 static Expr *concatenate(Typing *typing, SourcePos pos, Expr *left, Expr *right) {
-    Expr model = {EXPR_CALL, type_of(TYPE_STRING), pos, .function = builtin_named("String.Concat").first};
+    if (!typing_has_text(left->type) || !typing_has_text(right->type)) return NULL;
     left = typing_as_text(typing, pos, left);
     right = typing_as_text(typing, pos, right);
-    return typing_fold(typing, extend(typing, &model, left, right));
+    return typing_fold(typing, extend(typing, typing_join_text(typing, pos, &left, 1), left, right));
 }
 
 static Status logic(Typing *typing, SourcePos pos, BinaryOp op, Expr *left, Expr *right, Expr **out) {
@@ -78,10 +82,11 @@ static Status logic(Typing *typing, SourcePos pos, BinaryOp op, Expr *left, Expr
 static Expr *coalesce(Typing *typing, SourcePos pos, Expr *left, Expr *right) {
     if (left->type.id == TYPE_NONE) return right->type.nullable ? right : NULL;
     if (!left->type.nullable) return NULL;
-    Type type = type_of(left->type.id);
+    Type type = type_is_reference(left->type.id) ? left->type : type_of(left->type.id);
     if (!typing_converts(right, type)) type = left->type;
     if (!typing_converts(right, type)) type = right->type;
-    if (!typing_widens(left->type.id, type.id)) return NULL;
+    if (type.id == TYPE_NONE || !typing_converts(&(Expr){EXPR_COLUMN, left->type}, type_nullable(type)))
+        return NULL;
     Expr *args[] = {typing_coerce(typing, pos, left, type_nullable(type)),
                     typing_coerce(typing, pos, right, type)};
     return typing_fold(typing, expr_node(typing->arena, pos, EXPR_COALESCE, type, args, 2));
@@ -131,7 +136,7 @@ static Status binary_error(SourcePos pos, BinaryOp op, Type left, Type right) {
     if (type_is_integer(a) && type_is_integer(b))
         return status_hint(status, "cast one side to another integer type");
     TypeId other = a == TYPE_STRING ? b : a;
-    if ((a == TYPE_STRING) != (b == TYPE_STRING) && type_is_column(other))
+    if ((a == TYPE_STRING) != (b == TYPE_STRING) && other > TYPE_NONE && other < TYPE_STRING)
         return status_hint(status, "read the string with %s.Parse(...)", type_table[other].name);
     return status;
 }

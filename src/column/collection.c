@@ -32,12 +32,10 @@ static inline uint64_t add_text(Draft *draft, const Str *s) {
     return array_piece(at, length);
 }
 
-static bool holds_text(const Vector *vector) { return type_storage(vector->type) == STORAGE_STRING; }
-
 Status array_pack(const Vector *items, size_t first, size_t count, Arena *arena, Str *array) {
     *array = (Str){0};
     if (count == 0) return STATUS_OK;
-    const Str *strings = holds_text(items) ? items->str + first : NULL;
+    const Str *strings = holds_text(items->type) ? items->str + first : NULL;
     size_t text_size = 0;
     for (size_t i = 0; strings && i < count; i++) text_size += str_length(&strings[i]);
     bool has_nulls = items->nulls && memchr(items->nulls + first, 1, count);
@@ -57,7 +55,7 @@ Status array_pack_row(const Vector *columns, size_t count, size_t row, Arena *ar
     bool has_nulls = false;
     for (size_t c = 0; c < count; c++) {
         size_t at = columns[c].constant ? 0 : row;
-        if (holds_text(&columns[c])) text_size += str_length(&columns[c].str[at]);
+        if (holds_text(columns[c].type)) text_size += str_length(&columns[c].str[at]);
         has_nulls |= vector_is_null(&columns[c], at);
     }
     Draft draft;
@@ -66,7 +64,7 @@ Status array_pack_row(const Vector *columns, size_t count, size_t row, Arena *ar
         size_t at = columns[c].constant ? 0 : row;
         if (has_nulls) draft.nulls[c] = vector_is_null(&columns[c], at);
         store_u64(draft.words + c * sizeof(uint64_t),
-                  holds_text(&columns[c]) ? add_text(&draft, &columns[c].str[at]) : columns[c].u64[at]);
+                  holds_text(columns[c].type) ? add_text(&draft, &columns[c].str[at]) : columns[c].u64[at]);
     }
     return STATUS_OK;
 }
@@ -86,7 +84,7 @@ size_t array_count(const Str *array) { return array_open(array).count; }
 
 void array_unpack(const Str *array, size_t first, size_t count, Vector *out, size_t at) {
     const ArrayView view = array_open(array);
-    if (holds_text(out)) {
+    if (holds_text(out->type)) {
         Str *restrict strings = out->str + at;
         for (size_t i = 0; i < count; i++) strings[i] = array_str(&view, first + i);
     } else {

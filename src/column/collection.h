@@ -10,6 +10,8 @@
 #include "base/status.h"
 #include "column/vector.h"
 
+static inline bool holds_text(TypeId type) { return type_storage(type) == STORAGE_STRING; }
+
 /* The `count` items from `first` on, of a vector of any length. Fails past STR_MAX_LENGTH or the budget. */
 MUST_USE Status array_pack(const Vector *items, size_t first, size_t count, Arena *arena, Str *array);
 /* A null array, which is a zeroed Str, has none. */
@@ -52,7 +54,7 @@ static inline Str array_str(const ArrayView *view, size_t index) {
 
 static inline Value array_item(const ArrayView *view, size_t index, TypeId type) {
     Value item = {.is_null = view->nulls && view->nulls[index]};
-    if (type_storage(type) == STORAGE_STRING)
+    if (holds_text(type))
         item.str = array_str(view, index);
     else
         item.u64 = array_word(view, index);

@@ -36,6 +36,11 @@ static void index_rows(void) {
     if (entries) qsort(entries, entry_count, sizeof *entries, compare_entries);
 }
 
+uint32_t builtin_count(void) {
+    index_rows();
+    return entry_count;
+}
+
 const Builtin *builtin_at(uint32_t function) {
     index_rows();
     return entries[function].builtin;

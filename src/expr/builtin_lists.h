@@ -9,3 +9,5 @@ extern const Builtin checked_builtins[], collection_builtins[], arithmetic_built
     string_search_builtins[], timespan_builtins[], value_set_builtins[], random_builtins[], bytes_builtins[],
     decimal_builtins[], encoding_builtins[], regex_builtins[], string_format_builtins[],
     string_split_builtins[], uri_builtins[];
+
+uint32_t builtin_count(void);

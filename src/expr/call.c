@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "column/collection.h"
 #include "expr/kernel.h"
 #include "expr/object.h"
 
@@ -26,6 +27,7 @@ Quoted arg_shown(const Call *call, size_t a, size_t i) {
         const Str *s = arg_str(call, a, i);
         return quote_value(str_bytes(s), str_length(s));
     }
+    if (type_is_reference(arg->type)) return (Quoted){"..."};
     Buffer text = {0};
     status_free(printer_of(arg->type)(arg->type, arg_u64(call, a, i), "", 0, &text));
     if (arg->type == TYPE_CHAR)
@@ -66,6 +68,10 @@ Status call_error(const Call *call, size_t i, const char *problem, ...) {
 static Status null_error(const Call *call, size_t a, size_t i) {
     const Builtin *builtin = call->builtin;
     const char *type = type_table[call->args[a].type].name;
+    if (builtin->form == OPERATOR && type_is_reference(call->args[a].type))
+        return status_hint(
+            run_error("cannot use a null %s", call->args[a].type == TYPE_CLR_ARRAY ? "array" : type),
+            "test the value against null first");
     if (builtin->form == OPERATOR)
         return status_hint(run_error("a null %s? has no value", type),
                            "test it against null first, or give it a default with ??");
@@ -113,7 +119,7 @@ VECTORISED static void overwrite_words(uint64_t *restrict words, const uint8_t *
 
 static void overwrite_skipped(const Call *call, Vector *out) {
     if (out->data == call->args[0].data) return; /* an input, whose nulls are zero already */
-    if (out->type != TYPE_STRING) {
+    if (!holds_text(out->type)) {
         overwrite_words(out->u64, call->skipped, call->rows, call->builtin->nulls == NULL_IN_NOT_EQUAL);
         return;
     }
@@ -122,7 +128,7 @@ static void overwrite_skipped(const Call *call, Vector *out) {
 }
 
 Status call_run(Call *call, Vector *out) {
-    out->constant = true;
+    out->constant = !call->builtin->is_volatile;
     for (size_t a = 0; a < call->arg_count; a++) out->constant &= call->args[a].constant;
     if (out->constant) call->rows = 1;
 

@@ -3,24 +3,15 @@
  *
  * Every step starts from the value of its first argument. A chain is therefore a loop from its innermost step
  * outwards. Until the very end, a constant vector holds one row only. */
-#include "expr/expr.h"
-#include "expr/kernel.h"
+#include "expr/evaluate.h"
 
-typedef struct Frame {
-    const Batch *batch;
-    Selection selection; /* never empty */
-    Pool *pool;
-    Arena *text;
-    Buffer *buffer;
-} Frame;
+#include "expr/kernel.h"
 
 /* Some of a frame's rows, by their places in it, in order. */
 typedef struct Places {
     uint32_t *at;
     size_t count;
 } Places;
-
-static Status evaluate(const Expr *expr, const Frame *frame, Vector *out);
 
 static Vector read_constant(const Expr *expr) {
     static uint8_t null = 1;
@@ -30,22 +21,43 @@ static Vector read_constant(const Expr *expr) {
                     .data = (void *)&expr->value.str};
 }
 
-static Vector read_column(const Expr *expr, const Frame *frame) {
-    Vector column = frame->batch->columns[expr->column];
-    column.type = expr->type.id;
-    const uint32_t *restrict rows = frame->selection.rows;
-    size_t count = frame->selection.count;
-    if (!rows || column.constant) return column;
-    Vector out = {.type = column.type, .data = pool_take(frame->pool, value_size(column.type))};
-    if (out.type == TYPE_STRING)
-        for (size_t i = 0; i < count; i++) out.str[i] = column.str[rows[i]];
-    else
-        for (size_t i = 0; i < count; i++) out.u64[i] = column.u64[rows[i]];
-    if (!column.nulls) return out;
-    uint8_t *restrict nulls = pool_take(frame->pool, 1);
-    for (size_t i = 0; i < count; i++) nulls[i] = column.nulls[rows[i]];
-    out.nulls = nulls;
+/* Where the frame's rows lie in the vector of a binding or, for NULL, in the batch. NULL if they are its
+ * first. */
+static const uint32_t *rows_in(const Frame *frame, const Binding *binding) {
+    const uint32_t *rows = frame->selection.rows;
+    uint32_t *own = NULL;
+    for (const Binding *inner = frame->bindings; inner != binding; inner = inner->outer) {
+        if (!inner->rows) continue;
+        if (rows && !own) own = pool_take(frame->pool, sizeof *own);
+        for (size_t i = 0; rows && i < frame->selection.count; i++) own[i] = inner->rows[rows[i]];
+        rows = rows ? own : inner->rows;
+    }
+    return rows;
+}
+
+static Vector copy_rows(const Vector *from, const uint32_t *rows, const Frame *frame) {
+    Vector out = {.type = from->type,
+                  .nulls = from->nulls ? pool_take(frame->pool, 1) : NULL,
+                  .data = pool_take(frame->pool, value_size(from->type))};
+    vector_copy(from, (Selection){rows, frame->selection.count}, &out);
     return out;
+}
+
+static const Binding *find_binding(const Expr *expr, const Frame *frame) {
+    const Binding *binding = frame->bindings;
+    while (binding->local != expr->local) binding = binding->outer;
+    return binding;
+}
+
+/* A column or a local. */
+static Vector read_named(const Expr *expr, const Frame *frame) {
+    const Binding *binding = expr->kind == EXPR_LOCAL ? find_binding(expr, frame) : NULL;
+    Vector named = binding ? binding->value : frame->batch->columns[expr->column];
+    named.type = expr->type.id;
+    if (named.constant) return named;
+    const uint32_t *rows = rows_in(frame, binding);
+    bool may_change = binding && binding->text;
+    return rows || may_change ? copy_rows(&named, rows, frame) : named;
 }
 
 static Places all_places(const Frame *frame) {
@@ -90,7 +102,7 @@ static void keep_nulls(Places *places, const Vector *value) {
 static void scatter(const Vector *value, Places places, Vector *out) {
     const uint32_t *restrict at = places.at;
     size_t step = !value->constant;
-    if (out->type == TYPE_STRING) {
+    if (holds_text(out->type)) {
         const Str *from = value->str;
         Str *restrict to = out->str;
         for (size_t i = 0; i < places.count; i++) to[at[i]] = from[i * step];
@@ -104,13 +116,13 @@ static void scatter(const Vector *value, Places places, Vector *out) {
     for (size_t i = 0; to_nulls && i < places.count; i++) to_nulls[at[i]] = nulls && nulls[i * step];
 }
 
-static Vector new_result(const Expr *expr, const Frame *frame) {
+Vector new_result(const Expr *expr, const Frame *frame) {
     return (Vector){.type = expr->type.id,
                     .nulls = expr->type.nullable ? pool_take(frame->pool, 1) : NULL,
                     .data = pool_take(frame->pool, value_size(expr->type.id))};
 }
 
-/* Each of these four is given its first argument's value in `value`, and leaves its own there. */
+/* Each of these is given its first argument's value in `value`, and leaves its own there. */
 
 static Status step_logic(const Expr *expr, const Frame *frame, Vector *value) {
     bool decisive = expr->kind == EXPR_OR;
@@ -167,8 +179,34 @@ static Status step_coalesce(const Expr *expr, const Frame *frame, Vector *value)
     return STATUS_OK;
 }
 
+static Status step_let(const Expr *expr, const Frame *frame, Vector *value) {
+    Binding binding = {frame->bindings, expr->local, *value, frame->selection.rows};
+    if (expr->kind == EXPR_VARIABLE) {
+        binding.value = new_result(expr->args[0], frame);
+        binding.text = frame->text;
+        scatter(value, all_places(frame), &binding.value);
+    }
+    Frame inner = *frame;
+    inner.bindings = &binding;
+    inner.selection.rows = NULL;
+    return evaluate(expr->args[1], &inner, value);
+}
+
+static void step_assign(const Expr *expr, const Frame *frame, Vector *value) {
+    static uint64_t truth = true;
+    const Binding *binding = find_binding(expr, frame);
+    const uint32_t *rows = rows_in(frame, binding);
+    Vector variable = binding->value;
+    for (size_t i = 0; i < frame->selection.count; i++) {
+        Value given = vector_get(value, value->constant ? 0 : i);
+        if (holds_text(variable.type)) given.str = str_keep(given.str, binding->text);
+        vector_set(&variable, rows ? rows[i] : i, given);
+    }
+    *value = (Vector){.type = TYPE_BOOL, .constant = true, .u64 = &truth};
+}
+
 static Status step_call(const Expr *expr, const Frame *frame, Vector *value) {
-    Vector *args = ARENA_ARRAY(frame->pool->arena, Vector, expr->arg_count);
+    Vector *args = ARENA_ARRAY(frame->pool->arena, Vector, expr->arg_count + 1);
     args[0] = *value;
     for (size_t a = 1; a < expr->arg_count; a++) TRY(evaluate(expr->args[a], frame, &args[a]));
     Call call = {.builtin = builtin_at(expr->function),
@@ -185,7 +223,12 @@ static Status step_call(const Expr *expr, const Frame *frame, Vector *value) {
 static Status step(const Expr *expr, const Frame *frame, Vector *value) {
     switch (expr->kind) {
     case EXPR_CONSTANT: *value = read_constant(expr); return STATUS_OK;
-    case EXPR_COLUMN: *value = read_column(expr, frame); return STATUS_OK;
+    case EXPR_COLUMN:
+    case EXPR_LOCAL: *value = read_named(expr, frame); return STATUS_OK;
+    case EXPR_LET:
+    case EXPR_VARIABLE: return step_let(expr, frame, value);
+    case EXPR_ASSIGN: step_assign(expr, frame, value); return STATUS_OK;
+    case EXPR_PIPELINE: return status_at(pipeline_run(expr, frame, value), expr->pos);
     case EXPR_CALL: return step_call(expr, frame, value);
     case EXPR_CHOOSE: return step_choose(expr, frame, value);
     case EXPR_COALESCE: return step_coalesce(expr, frame, value);
@@ -193,7 +236,7 @@ static Status step(const Expr *expr, const Frame *frame, Vector *value) {
     }
 }
 
-static Status evaluate(const Expr *expr, const Frame *frame, Vector *out) {
+Status evaluate(const Expr *expr, const Frame *frame, Vector *out) {
     *out = (Vector){0};
     if (expr->arg_count == 0) return step(expr, frame, out);
     size_t length = 1;
@@ -205,13 +248,13 @@ static Status evaluate(const Expr *expr, const Frame *frame, Vector *out) {
     /* Text that is made on the way to a value of another type is dropped as soon as that value exists. */
     Arena passing_text = {0};
     Frame inner = *frame;
-    if (expr->type.id != TYPE_STRING) inner.text = &passing_text;
+    if (!holds_text(expr->type.id)) inner.text = &passing_text;
     const PoolBlock *mark = frame->pool->taken;
     Status status = STATUS_OK;
     for (size_t k = 0; k < length && !status.error; k++) {
         status = step(chain[k], &inner, out);
         pool_release(frame->pool, mark, out);
-        if (out->type != TYPE_STRING && k + 1 < length) arena_reset(&passing_text);
+        if (!holds_text(out->type) && k + 1 < length) arena_reset(&passing_text);
     }
     arena_free(&passing_text);
     return status;

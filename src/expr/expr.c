@@ -1,5 +1,7 @@
 #include "expr/expr.h"
 
+#include "expr/builtin.h"
+
 static Expr *leaf(Arena *arena, SourcePos pos, ExprKind kind, Type type) {
     Expr *expr = ARENA_NEW(arena, Expr, 1);
     expr->kind = kind;
@@ -13,7 +15,7 @@ Expr *expr_constant(Arena *arena, SourcePos pos, Type type, Value value) {
     Expr *expr = leaf(arena, pos, EXPR_CONSTANT, type);
     expr->value.is_null = value.is_null || type.id == TYPE_NONE;
     if (expr->value.is_null) return expr;
-    if (type.id == TYPE_STRING)
+    if (type_storage(type.id) == STORAGE_STRING)
         expr->value.str = str_keep(value.str, arena);
     else
         expr->value.u64 = value.u64;
@@ -43,16 +45,25 @@ Expr *expr_call(Arena *arena, SourcePos pos, uint32_t function, Type type, Expr 
     return expr;
 }
 
+Expr *expr_like(Arena *arena, const Expr *model, Expr *const *args, size_t count) {
+    Expr *expr = expr_node(arena, model->pos, model->kind, model->type, args, count);
+    memcpy(&expr->value, &model->value, sizeof expr->value); /* the largest member of the union */
+    return expr;
+}
+
+static bool is_text(const Expr *expr) {
+    return expr->kind == EXPR_CONSTANT && type_storage(expr->type.id) == STORAGE_STRING;
+}
+
 static bool nodes_equal(const Expr *a, const Expr *b) {
     if (a->kind != b->kind || !type_equal(a->type, b->type) || a->arg_count != b->arg_count) return false;
     switch (a->kind) {
     case EXPR_CONSTANT:
         if (a->value.is_null != b->value.is_null) return false;
-        return a->type.id == TYPE_STRING ? str_equal(&a->value.str, &b->value.str)
-                                         : a->value.u64 == b->value.u64;
+        return is_text(a) ? str_equal(&a->value.str, &b->value.str) : a->value.u64 == b->value.u64;
     case EXPR_COLUMN: return a->column == b->column;
-    case EXPR_CALL: return a->function == b->function;
-    default: return true;
+    case EXPR_CALL: return a->function == b->function && !builtin_at(a->function)->is_volatile;
+    default: return a->kind < EXPR_LET || (a->local == b->local && a->stage == b->stage);
     }
 }
 
@@ -74,20 +85,18 @@ void expr_mark_columns(const Expr *expr, bool *used) {
 
 /* A packed node is followed by its text if it is a string constant, then by its arguments, the first last. */
 typedef struct PackedNode {
-    uint64_t payload; /* a constant's word or the length of its text, a column, or a function */
+    uint64_t payload; /* a constant's word or the length of its text, a column, a function or a local */
     uint32_t arg_count, size, depth;
     SourcePos pos;
     uint16_t kind, type, nullable, is_null;
 } PackedNode;
-
-static bool is_text(const Expr *expr) { return expr->kind == EXPR_CONSTANT && expr->type.id == TYPE_STRING; }
 
 static uint64_t payload_of(const Expr *expr) {
     switch (expr->kind) {
     case EXPR_CONSTANT: return is_text(expr) ? str_length(&expr->value.str) : expr->value.u64;
     case EXPR_COLUMN: return expr->column;
     case EXPR_CALL: return expr->function;
-    default: return 0;
+    default: return expr->local | (uint64_t)expr->stage << 32;
     }
 }
 
@@ -121,6 +130,10 @@ static Expr *unpack_node(const char **packed, Arena *arena) {
     expr->depth = node.depth;
     if (expr->kind == EXPR_COLUMN) expr->column = node.payload;
     if (expr->kind == EXPR_CALL) expr->function = node.payload;
+    if (expr->kind >= EXPR_LET) {
+        expr->local = node.payload;
+        expr->stage = node.payload >> 32;
+    }
     if (expr->kind != EXPR_CONSTANT) return expr;
     expr->value.is_null = node.is_null;
     if (is_text(expr)) {

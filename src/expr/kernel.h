@@ -41,6 +41,10 @@ static inline bool arg_is_null(const Call *call, size_t a, size_t i) {
     return vector_is_null(&call->args[a], arg_row(call, a, i));
 }
 
+static inline Value arg_value(const Call *call, size_t a, size_t i) {
+    return vector_get(&call->args[a], arg_row(call, a, i));
+}
+
 static inline bool arg_has_type(const Call *call, size_t a, TypeId type) {
     return a < call->arg_count && call->args[a].type == type;
 }

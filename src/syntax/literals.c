@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <utf8proc.h>
 
+#include "column/decimal.h"
 #include "syntax/lexer.h"
 
 #define DECIMAL_DIGITS "0123456789_"
@@ -50,7 +51,13 @@ static const char *split_number(const char *text, Arena *arena, Number *number) 
 
 /* These two return an error's message, or NULL. */
 static const char *read_real(const Number *number, Literal *literal) {
-    if (*number->suffix == 'm') return "the type decimal is not supported yet";
+    if (*number->suffix == 'm') {
+        Decimal value;
+        if (decimal_parse(number->digits, strlen(number->digits), &value) != PARSE_OK)
+            return "this number is too large for decimal";
+        *literal = (Literal){TYPE_DECIMAL, {.str = decimal_pack(value)}};
+        return NULL;
+    }
     bool is_float = *number->suffix == 'f';
     literal->type = is_float ? TYPE_FLOAT : TYPE_DOUBLE;
     literal->value.f64 = is_float ? strtof(number->digits, NULL) : strtod(number->digits, NULL);

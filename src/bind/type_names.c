@@ -1,0 +1,154 @@
+/* Names of types, and the USINGs that shorten them. */
+#include "bind/csharp.h"
+#include "bind/suggestion.h"
+
+/* Those that are open with no USING, each before any that it is inside. */
+static const char *const namespaces[] = {
+    "System.Collections.Generic.",     "System.Globalization.", "System.IO.", "System.Linq.",
+    "System.Text.RegularExpressions.", "System.Text.",          "System.",    "Microsoft.Analytics.Defaults.",
+    "Microsoft.Analytics.Types.Sql.",
+};
+
+CSharpState *csharp_state(Binder *binder) {
+    if (!binder->csharp) binder->csharp = ARENA_NEW(binder->arena, CSharpState, 1);
+    return binder->csharp;
+}
+
+static const Using *find_alias(Binder *binder, const char *name, size_t length) {
+    const CSharpState *state = csharp_state(binder);
+    for (size_t u = 0; u < state->using_count; u++) {
+        const char *alias = state->usings[u].alias;
+        if (strlen(alias) == length && strncmp(alias, name, length) == 0) return &state->usings[u];
+    }
+    return NULL;
+}
+
+/* Every native type is in a namespace that is open already, so only an alias changes what a name means. */
+Status bind_using(Binder *binder, Name alias, Name target) {
+    if (!alias.text) return STATUS_OK;
+    const Using *earlier = find_alias(binder, alias.text, strlen(alias.text));
+    if (earlier && strcmp(earlier->target, target.text) == 0) return STATUS_OK;
+    if (earlier)
+        return compile_error(alias.pos, "'%s' is already an alias of %s", alias.text, earlier->target);
+    CSharpState *state = csharp_state(binder);
+    ARENA_PUSH(binder->arena, state->usings, state->using_count, (Using){alias.text, target.text});
+    return STATUS_OK;
+}
+
+const char *resolve_name(Binder *binder, const char *name) {
+    size_t length = strcspn(name, ".<?[");
+    const Using *using = name[length] == '<' ? NULL : find_alias(binder, name, length);
+    if (using) name = arena_printf(binder->arena, "%s%s", using->target, name + length);
+    for (size_t i = 0; i < COUNT_OF(namespaces); i++)
+        if (strncmp(name, namespaces[i], strlen(namespaces[i])) == 0) return name + strlen(namespaces[i]);
+    return name;
+}
+
+static Status unknown_type(SourcePos pos, const char *name) {
+    static const struct {
+        const char *words, *type;
+    } habits[] = {{" varchar nvarchar text str ", "string"},
+                  {" integer ", "int"},
+                  {" bigint ", "long"},
+                  {" boolean bit ", "bool"},
+                  {" date Date timestamp ", "DateTime"},
+                  {" real ", "double"}};
+    if (strcmp(name, "Func") == 0)
+        return compile_error(pos, "a Func can only be declared, called, or passed to a method of LINQ");
+    Suggestion suggestion = {.wanted = name};
+    for (TypeId id = TYPE_BOOL; type_is_column(id); id++)
+        suggestion_consider(&suggestion, type_table[id].name);
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (word_is_among(name, habits[i].words)) suggestion.best = habits[i].type;
+    if (!suggestion.best) return compile_error(pos, "the type %s is not supported yet", name);
+    return suggestion_offer(&suggestion, compile_error(pos, "there is no type '%s'", name));
+}
+
+/* Goes through a type as parse_type spells it, or as an alias in brackets does. */
+typedef struct TypeReader {
+    Binder *binder;
+    SourcePos pos;
+    const char *at;
+    int budget; /* of types, as aliases can multiply them */
+} TypeReader;
+
+static bool skip(TypeReader *reader, const char *mark) {
+    reader->at += strspn(reader->at, " ");
+    if (strncmp(reader->at, mark, strlen(mark)) != 0) return false;
+    reader->at += strlen(mark);
+    return true;
+}
+
+static Status read_type(TypeReader *reader, Type *type);
+
+static Status read_arguments(TypeReader *reader, Type **types, size_t *count) {
+    *types = NULL;
+    *count = 0;
+    if (!skip(reader, "<")) return STATUS_OK;
+    do {
+        Type type;
+        TRY(read_type(reader, &type));
+        ARENA_PUSH(reader->binder->arena, *types, *count, type);
+    } while (skip(reader, ","));
+    return skip(reader, ">") ? STATUS_OK : compile_error(reader->pos, "this type lacks a '>'");
+}
+
+static Status read_named(TypeReader *reader, const char *name, Type *type) {
+    bool is_list = word_is_among(name, " List IList IReadOnlyList "),
+         is_matches = strcmp(name, "MatchCollection") == 0;
+    TypeId id = is_list ? TYPE_SEQUENCE : TYPE_MATCH;
+    if (!is_list && !is_matches && (!typing_find_type(name, &id) || id == TYPE_CLR_ARRAY))
+        return unknown_type(reader->pos, name);
+    *type = is_matches ? type_array_of(type_of(id)) : type_of(id);
+    if (id < TYPE_ARRAY || id > TYPE_DICTIONARY) return STATUS_OK;
+    Type *parts;
+    size_t count;
+    TRY(read_arguments(reader, &parts, &count));
+    TRY(typing_generic(reader->pos, id, parts, count, type));
+    if (is_list) *type = type_list_of(parts[0]);
+    return STATUS_OK;
+}
+
+static Status read_whole(TypeReader *outer, const char *text, Type *type) {
+    TypeReader reader = {outer->binder, outer->pos, text, outer->budget};
+    TRY(read_type(&reader, type));
+    outer->budget = reader.budget;
+    return *reader.at ? compile_error(outer->pos, "%s is not a type", text) : STATUS_OK;
+}
+
+static Status read_type(TypeReader *reader, Type *type) {
+    if (reader->budget-- == 0)
+        return compile_error(reader->pos, "this type has more than the limit of 1,000 parts");
+    reader->at += strspn(reader->at, " ");
+    size_t length = strcspn(reader->at, "<>,?[ ");
+    const char *name = resolve_name(reader->binder, arena_text(reader->binder->arena, reader->at, length));
+    reader->at += length;
+    TRY(strpbrk(name, "<?[") ? read_whole(reader, name, type) : read_named(reader, name, type));
+    if (skip(reader, "?")) {
+        if (type->nullable)
+            return compile_error(reader->pos, "a %s can be null already; write %s, not %s?", name, name,
+                                 name);
+        *type = type_nullable(*type);
+    }
+    while (skip(reader, "[]")) *type = type_array_of(*type);
+    return STATUS_OK;
+}
+
+Status bind_type(Binder *binder, Name written, Type *type) {
+    return read_whole(&(TypeReader){binder, written.pos, .budget = NESTING_LIMIT}, written.text, type);
+}
+
+Status bind_type_arguments(Binder *binder, Name written, Type **types, size_t *count) {
+    TypeReader reader = {binder, written.pos, written.text + strcspn(written.text, "<"), NESTING_LIMIT};
+    TRY(read_arguments(&reader, types, count));
+    return *reader.at ? compile_error(written.pos, "%s is not supported yet", written.text) : STATUS_OK;
+}
+
+Status bind_signature(Binder *binder, Name written, Signature *signature) {
+    *signature = (Signature){0};
+    written.text = resolve_name(binder, written.text);
+    if (strncmp(written.text, "Func<", strlen("Func<")) != 0) return STATUS_OK;
+    TRY(bind_type_arguments(binder, written, &signature->types, &signature->param_count));
+    signature->param_count--;
+    return STATUS_OK;
+}
