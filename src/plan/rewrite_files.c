@@ -5,8 +5,6 @@
  * expression moves, so shared rowsets and tests that can fail are no obstacle. */
 #include "plan/rewrite_internal.h"
 
-enum { STEPS_FOR_EACH_EDGE = 8 }; /* routes that part and meet again can be too many to try */
-
 /* One step: a test, a change of columns, or a fork. A row that comes to NULL is needed. */
 typedef struct Route {
     const Expr *test;
@@ -121,16 +119,27 @@ static void keep_needed_files(Rewriter *rewriter, Rel *rel, const Route *route, 
     extract->file_count = count;
 }
 
+/* For one file. Routes that part and meet again can be too many to try, and thousands of EXTRACTs can each
+ * have thousands of steps ahead. */
+static size_t step_limit(const LogicalPlan *plan) {
+    enum { LEAST_STEPS = 256, STEPS_FOR_EACH_EDGE = 64 };
+    size_t edges = 0, extracts = 0;
+    for (size_t i = 0; i < plan->rel_count; i++) {
+        edges += plan->rels[i]->input_count;
+        extracts += plan->rels[i]->kind == REL_EXTRACT;
+    }
+    return LEAST_STEPS + STEPS_FOR_EACH_EDGE * edges / MAX(extracts, 1);
+}
+
 void rule_out_files(Rewriter *rewriter) {
     const LogicalPlan *plan = rewriter->plan;
     Arena *arena = &rewriter->scratch;
     bool **from_path = ARENA_NEW(arena, bool *, plan->rel_count);
     const Route **routes = ARENA_NEW(arena, const Route *, plan->rel_count);
-    size_t most_steps = 0;
+    size_t most_steps = step_limit(plan);
     for (size_t i = 0; i < plan->rel_count; i++) {
         mark_path_columns(arena, plan->rels[i], from_path);
         routes[i] = plan->rels[i]->kind == REL_OUTPUT ? NULL : &dead_end;
-        most_steps += STEPS_FOR_EACH_EDGE * plan->rels[i]->input_count;
     }
     for (size_t i = plan->rel_count; i-- > 0;) {
         Rel *rel = plan->rels[i];
