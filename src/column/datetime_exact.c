@@ -1,5 +1,5 @@
-/* A format becomes a list of steps. One that is all digits and literals in fixed places, as most are, also
- * becomes a template, which checks eight bytes at once. */
+/* A format becomes a list of steps. One that is all digits, short month names and literals in fixed places,
+ * as most are, also becomes a template, which checks eight bytes at once. */
 #include "column/datetime_exact.h"
 
 #include "column/calendar.h"
@@ -8,7 +8,7 @@
 #include "column/digits.h"
 
 typedef enum Part { YEAR, MONTH, DAY, HOUR, MINUTE, SECOND, FRACTION, WEEKDAY, AFTERNOON, ZONE, PARTS } Part;
-enum { UNSET = INT32_MIN, TEMPLATE_SIZE = 32 };
+enum { UNSET = INT32_MIN, TEMPLATE_SIZE = 32, SHORT_NAME = 3 };
 
 /* `count` of a letter of the format. With a count of 0, the letter stands for itself. */
 typedef struct Step {
@@ -50,7 +50,7 @@ static bool add_item(ExactFormat *format, Cursor *text) {
         }
     } else if (c == 'G' && cursor_left(text) >= 2 && memcmp(text->at, "MT", 2) == 0) {
         text->at += 2;
-        add_step(format, 'Z', 1);
+        add_step(format, 'G', 1);
     } else if (c && strchr("yMdhHmsfFtzg", c)) {
         size_t count = 1 + cursor_take_run(text, c);
         add_step(format, c, count);
@@ -67,12 +67,13 @@ static bool add_to_template(Template *template, Step step) {
     size_t start = template->length, width = MAX(step.count, 1);
     if (start + width > TEMPLATE_SIZE) return false;
     template->length += width;
-    memset(template->used + start, 0x80, width);
+    bool is_name = step.letter == 'M' && width == SHORT_NAME;
+    memset(template->used + start, is_name ? 0 : 0x80, width);
     memset(template->expected + start, step.count ? '0' : step.letter, width);
     if (!step.count) return true;
     const char *found = strchr(letters, step.letter);
     Part part = found ? found - letters : PARTS;
-    if (!found || template->widths[part] || (part != FRACTION && width != (part == YEAR ? 4 : 2)))
+    if (!found || template->widths[part] || (part != FRACTION && !is_name && width != (part == YEAR ? 4 : 2)))
         return false;
     memset(template->limits + start, 9, width);
     template->starts[part] = start;
@@ -110,8 +111,21 @@ ALWAYS_INLINE bool join_parts(const int *parts, int64_t *ticks) {
 
 static inline int two_digits(const char *text) { return 10 * (text[0] - '0') + text[1] - '0'; }
 
+/* 0 if it is none. The sum of its last two letters tells which name to expect. */
+static inline int month_of_short_name(const char *text) {
+    static const uint8_t months[32] = {[15] = 1, [7] = 2,  [19] = 3, [2] = 4,   [26] = 5, [3] = 6,
+                                       [1] = 7,  [28] = 8, [21] = 9, [23] = 10, [5] = 11, [8] = 12};
+    static const char names[] = "    jan feb mar apr may jun jul aug sep oct nov dec ";
+    size_t month = months[(text[1] + text[2]) & 31];
+    const char *name = names + 4 * month;
+    return (text[0] | 0x20) == name[0] && (text[1] | 0x20) == name[1] && (text[2] | 0x20) == name[2]
+               ? (int)month
+               : 0;
+}
+
 static inline bool read_template(const Template *template, const char *text, int64_t *ticks) {
     uint64_t wrong = 0;
+#pragma GCC unroll 4
     for (size_t at = 0; at < TEMPLATE_SIZE; at += 8) {
         uint64_t digits = load_u64(text + at) ^ load_u64(template->expected + at);
         uint64_t raised = (digits & EACH_BYTE(0x7F)) + (EACH_BYTE(0x7F) - load_u64(template->limits + at));
@@ -123,6 +137,8 @@ static inline bool read_template(const Template *template, const char *text, int
     for (Part p = YEAR; p < FRACTION; p++)
         if (template->widths[p]) parts[p] = two_digits(text + template->starts[p]);
     parts[YEAR] = 100 * parts[YEAR] + two_digits(text + template->starts[YEAR] + 2);
+    if (template->widths[MONTH] == SHORT_NAME)
+        parts[MONTH] = month_of_short_name(text + template->starts[MONTH]);
     size_t decimals = template->widths[FRACTION];
     for (size_t d = 0; d < decimals; d++)
         parts[FRACTION] = 10 * parts[FRACTION] + text[template->starts[FRACTION] + d] - '0';
@@ -165,7 +181,8 @@ static bool read_number(Reading *reading, Part part, size_t width) {
 static bool read_name(Reading *reading, Part part, size_t letters) {
     const char *const *names = part == MONTH ? month_names : day_names;
     for (int n = 0, count = part == MONTH ? 12 : 7; n < count; n++)
-        if (cursor_take_letters(&reading->text, names[n], letters == 3 ? 3 : strlen(names[n])))
+        if (cursor_take_letters(&reading->text, names[n],
+                                letters == SHORT_NAME ? SHORT_NAME : strlen(names[n])))
             return set_part(reading, part, n + (part == MONTH));
     return false;
 }
@@ -222,6 +239,7 @@ static bool read_step(Reading *reading, Step step) {
     case 't': return read_meridiem(reading, step.count);
     case 'g': return cursor_take_word(text, "A.D.") || cursor_take_word(text, "AD");
     case 'z': return read_offset(reading, step.count);
+    case 'G': return cursor_take_word(text, "GMT") && set_part(reading, ZONE, 0);
     case 'Z': return (cursor_take_word(text, "GMT") || cursor_take_word(text, "Z")) && name_zone(reading);
     case 'K':
         return cursor_take(text, 'Z') ? name_zone(reading) : !starts_offset(text) || read_offset(reading, 3);
@@ -262,8 +280,9 @@ static bool complete(Reading *reading, Date today) {
     return true;
 }
 
-static bool read_in_steps(const ExactFormat *format, Cursor text, DateTimeStyles styles, uint64_t today,
-                          uint64_t *value) {
+/* Out of line, so that the template's path stays lean. */
+__attribute__((noinline)) static bool read_in_steps(const ExactFormat *format, Cursor text,
+                                                    DateTimeStyles styles, uint64_t today, uint64_t *value) {
     Reading reading = {text};
     int *parts = reading.parts;
     for (Part p = YEAR; p < PARTS; p++) parts[p] = UNSET;

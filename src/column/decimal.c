@@ -8,6 +8,8 @@ typedef __uint128_t U128;
 static Wide wide_of(U128 number) { return (Wide){{(uint64_t)number, (uint64_t)(number >> 64)}}; }
 static U128 wide_low(Wide wide) { return (U128)wide.words[1] << 64 | wide.words[0]; }
 
+static inline U128 divide(U128 a, U128 b) { return (a | b) >> 64 ? a / b : (uint64_t)a / (uint64_t)b; }
+
 static Wide wide_times(Wide wide, uint64_t factor) {
     U128 carry = 0;
     for (int w = 0; w < 4; w++, carry >>= 64)
@@ -118,13 +120,13 @@ Decimal decimal_reduce(Decimal d) {
 
 bool decimal_divide(Decimal a, Decimal b, Decimal *out) {
     enum { STEP = 9 }; /* so many more digits fit in 128 bits */
-    U128 quotient = a.magnitude / b.magnitude, rest = a.magnitude - quotient * b.magnitude;
+    U128 quotient = divide(a.magnitude, b.magnitude), rest = a.magnitude - quotient * b.magnitude;
     int scale = a.scale - b.scale;
     bool exact = rest == 0;
     while ((rest || scale < 0) && scale <= DECIMAL_MAX_SCALE && quotient <= DECIMAL_GREATEST) {
         int digits = rest ? STEP : MIN(-scale, STEP);
         rest *= power_of_ten(digits);
-        U128 more = rest / b.magnitude;
+        U128 more = divide(rest, b.magnitude);
         rest -= more * b.magnitude;
         quotient = quotient * power_of_ten(digits) + more;
         scale += digits;
@@ -153,7 +155,7 @@ Decimal decimal_remainder(Decimal a, Decimal b) {
 
 Decimal decimal_round(Decimal d, int decimals, MidpointRounding mode) {
     if (d.scale <= decimals) return d;
-    U128 unit = decimal_power_of_ten(d.scale - decimals), kept = d.magnitude / unit;
+    U128 unit = decimal_power_of_ten(d.scale - decimals), kept = divide(d.magnitude, unit);
     U128 twice_rest = 2 * (d.magnitude - kept * unit);
     switch (mode) {
     case ROUND_TO_EVEN: kept += twice_rest + (kept & 1) > unit; break;

@@ -72,9 +72,21 @@ static ParseResult parse_bits(TypeId type, unsigned base, Cursor cursor, uint64_
     return bits < limit ? PARSE_OK : PARSE_OUT_OF_RANGE;
 }
 
-/* A fraction is allowed if it is zero. */
-static ParseResult to_integer(TypeId type, Decimal d, uint64_t *word) {
+/* From the first digit that is not zero to the last. */
+static size_t count_significant(const char *plain, const char *end) {
+    size_t seen = 0, significant = 0;
+    for (const char *at = plain + 1; at < end && *at != 'e'; at++) {
+        seen += *at != '.' && (seen || *at != '0');
+        if (*at > '0') significant = seen;
+    }
+    return significant;
+}
+
+/* A fraction is allowed if it is zero, and not just rounded to that. */
+static ParseResult to_integer(TypeId type, Decimal d, size_t significant, uint64_t *word) {
     d = decimal_reduce(d);
+    if (significant && d.magnitude < decimal_power_of_ten((int)MIN(significant - 1, DECIMAL_MAX_SCALE)))
+        return PARSE_OUT_OF_RANGE;
     *word = (uint64_t)(d.negative ? -d.magnitude : d.magnitude);
     bool fits = d.scale == 0 && d.magnitude <= (d.negative ? integer_max_negated(type) : integer_max(type));
     return fits ? PARSE_OK : PARSE_OUT_OF_RANGE;
@@ -98,7 +110,7 @@ ParseResult parse_styled(TypeId type, NumberStyles styles, const char *text, siz
     Decimal d;
     ParseResult result = end ? decimal_parse(plain, end - plain, &d) : PARSE_MALFORMED;
     if (result != PARSE_OK) return result;
-    if (type != TYPE_DECIMAL) return to_integer(type, d, &value->u64);
+    if (type != TYPE_DECIMAL) return to_integer(type, d, count_significant(plain, end), &value->u64);
     value->str = decimal_pack(d);
     return PARSE_OK;
 }
@@ -106,6 +118,7 @@ ParseResult parse_styled(TypeId type, NumberStyles styles, const char *text, siz
 ParseResult parse_in_base(TypeId type, unsigned base, const char *text, size_t length, uint64_t *word) {
     Cursor cursor = {text, text + length}, trimmed = cursor_trimmed(text, length);
     if (cursor_left(&trimmed) != length) return PARSE_MALFORMED;
+    if (!type_table[type].is_signed && cursor_peek(&cursor) == '-') return PARSE_OUT_OF_RANGE;
     if (base == 10) return parse_integer(type, text, length, word);
     cursor_take(&cursor, '+');
     if (base == 16) cursor_take_word(&cursor, "0x");

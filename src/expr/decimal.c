@@ -2,7 +2,7 @@
  * each operator has a path for those that needs no rounding and does not branch on signs. */
 #include <stdlib.h>
 
-#include "column/digits.h"
+#include "column/number_print.h"
 #include "expr/number.h"
 #include "expr/object.h"
 #include "expr/parsing.h"
@@ -11,18 +11,24 @@ static inline Decimal arg_decimal(const Call *call, size_t a, size_t i) {
     return decimal_unpack(arg_str(call, a, i));
 }
 
-static inline __int128_t with_sign(__uint128_t magnitude, bool negative) {
-    __uint128_t mask = -(__uint128_t)negative;
-    return (__int128_t)((magnitude ^ mask) - mask);
-}
+/* A decimal's words, taken apart without the 128 bits of a Decimal. */
+static inline uint64_t high_of(const Str *s) { return (uint32_t)s->words[1]; }
+static inline unsigned scale_of(const Str *s) { return decimal_unpack(s).scale; }
+static inline bool is_negative(const Str *s) { return decimal_unpack(s).negative; }
 
-/* Both as integers at the larger scale, if they are small. */
-ALWAYS_INLINE bool align(Decimal a, Decimal b, __int128_t *x, __int128_t *y) {
-    unsigned scale = MAX(a.scale, b.scale), a_gap = scale - a.scale, b_gap = scale - b.scale;
-    if (UNLIKELY((a.magnitude | b.magnitude) >> 64 || (a_gap | b_gap) >= MAX_POWER_OF_TEN)) return false;
-    *x = with_sign((__uint128_t)(uint64_t)a.magnitude * power_of_ten(a_gap), a.negative);
-    *y = with_sign((__uint128_t)(uint64_t)b.magnitude * power_of_ten(b_gap), b.negative);
-    return true;
+/* Both as integers at the larger scale, if they are small enough to be added. */
+ALWAYS_INLINE bool align(const Str *a, const Str *b, int64_t *x, int64_t *y) {
+    unsigned scale = MAX(scale_of(a), scale_of(b)), a_gap = scale - scale_of(a), b_gap = scale - scale_of(b);
+    uint64_t a_size = a->words[0], b_size = b->words[0];
+    if (a_gap | b_gap) { /* a column seldom changes its scale, so this is well predicted */
+        if (UNLIKELY(a_gap + b_gap > MAX_POWER_OF_TEN ||
+                     __builtin_mul_overflow(a_size, power_of_ten(a_gap), &a_size) ||
+                     __builtin_mul_overflow(b_size, power_of_ten(b_gap), &b_size)))
+            return false;
+    }
+    *x = (int64_t)magnitude_of(a_size, is_negative(a));
+    *y = (int64_t)magnitude_of(b_size, is_negative(b));
+    return LIKELY(!(high_of(a) | high_of(b) | (a_size | b_size) >> 62));
 }
 
 typedef bool Operation(Decimal a, Decimal b, Decimal *out);
@@ -41,16 +47,19 @@ static bool difference(Decimal a, Decimal b, Decimal *out) {
 }
 
 ALWAYS_INLINE Status add_or_subtract(const Call *call, size_t i, bool subtracts, Vector *out) {
-    Decimal a = arg_decimal(call, 0, i), b = arg_decimal(call, 1, i);
-    b.negative ^= subtracts;
-    __int128_t x, y;
-    if (align(a, b, &x, &y)) {
-        Decimal sum = {with_sign(x + y, x + y < 0), MAX(a.scale, b.scale), x + y < 0};
-        if (UNLIKELY(!sum.magnitude)) sum.negative = decimal_zero_sum_is_negative(a, b);
-        out->str[i] = decimal_pack(sum);
-        if (LIKELY(sum.magnitude <= DECIMAL_GREATEST)) return STATUS_OK;
+    const Str *a = arg_str(call, 0, i), *b = arg_str(call, 1, i);
+    int64_t x, y;
+    if (!align(a, b, &x, &y)) return operate(call, i, subtracts ? difference : decimal_add, out);
+    int64_t sum = subtracts ? x - y : x + y;
+    bool negative = sum < 0;
+    if (UNLIKELY(sum == 0)) {
+        Decimal added = decimal_unpack(b);
+        added.negative ^= subtracts;
+        negative = decimal_zero_sum_is_negative(decimal_unpack(a), added);
     }
-    return operate(call, i, subtracts ? difference : decimal_add, out);
+    out->str[i] =
+        decimal_pack((Decimal){magnitude_of(sum, sum < 0), MAX(scale_of(a), scale_of(b)), negative});
+    return STATUS_OK;
 }
 
 ROW_KERNEL(add) { return add_or_subtract(call, i, false, out); }
@@ -81,9 +90,9 @@ ROW_KERNEL(divide) {
 }
 
 ALWAYS_INLINE int order_of(const Str *left, const Str *right) {
-    Decimal a = decimal_unpack(left), b = decimal_unpack(right);
-    __int128_t x, y;
-    return align(a, b, &x, &y) ? (x > y) - (x < y) : decimal_compare(a, b);
+    int64_t x, y;
+    if (align(left, right, &x, &y)) return (x > y) - (x < y);
+    return decimal_compare(decimal_unpack(left), decimal_unpack(right));
 }
 
 MAP2(compare, str, i64, order_of(&x, &y))
@@ -122,7 +131,7 @@ static Status conversion_error(const Call *call, size_t i, TypeId type) {
     return run_error("%s does not fit in %s", arg_shown(call, 0, i).text, type_table[type].name);
 }
 
-MAP1(from_signed, i64, str, decimal_pack((Decimal){x < 0 ? -(uint64_t)x : (uint64_t)x, 0, x < 0}))
+MAP1(from_signed, i64, str, decimal_pack((Decimal){magnitude_of(x, x < 0), 0, x < 0}))
 MAP1(from_ulong, u64, str, decimal_pack((Decimal){x, 0, false}))
 MAP1(to_double, str, f64, decimal_to_double(decimal_unpack(&x)))
 MAP1(to_float, str, f64, (float)decimal_to_double(decimal_unpack(&x)))
@@ -142,7 +151,7 @@ ROW_KERNEL(to_integer) {
     Decimal d = decimal_round(arg_decimal(call, 0, i), 0, rounds ? ROUND_TO_EVEN : ROUND_TO_ZERO);
     if (d.magnitude > (d.negative ? integer_max_negated(out->type) : integer_max(out->type)))
         return conversion_error(call, i, out->type);
-    out->u64[i] = (uint64_t)with_sign(d.magnitude, d.negative);
+    out->u64[i] = magnitude_of((uint64_t)d.magnitude, d.negative);
     return STATUS_OK;
 }
 

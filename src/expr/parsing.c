@@ -166,9 +166,10 @@ Status kernel_parse_exact(const Call *call, Vector *out) {
     begin(call, out);
     Formats formats = {0};
     const uint64_t today = today_of(call, 0);
+    DateTimeStyles styles = 0;
+    const bool styles_vary = !call->args[call->arg_count - 2].constant;
     for (size_t i = 0; i < call->rows; i++) {
-        DateTimeStyles styles;
-        TRY(arg_date_styles(call, i, &styles));
+        if (i == 0 || styles_vary) TRY(arg_date_styles(call, i, &styles));
         if (arg_changes(call, 1, i)) TRY(compile_formats(call, i, &formats));
         const Str *s = arg_str(call, 0, i);
         bool read = false;

@@ -75,6 +75,21 @@ ALWAYS_INLINE Status replace_all(const Call *call, Text text, Text old, Text new
     return STATUS_OK;
 }
 
+/* One ASCII byte for another, which leaves every other byte where it is. */
+ALWAYS_INLINE Status swap_bytes(const Call *call, char old, char new, Str *s) {
+    typedef char Bytes __attribute__((vector_size(16)));
+    size_t size = str_length(s);
+    TRY(text_begin(call, size));
+    for (size_t at = 0; at < size; at += sizeof(Bytes)) {
+        Bytes bytes;
+        memcpy(&bytes, str_bytes(s) + at, sizeof bytes);
+        bytes ^= (Bytes)(bytes == old) & (char)(old ^ new);
+        memcpy(call->buffer->bytes + at, &bytes, sizeof bytes);
+    }
+    *s = text_end_at(call, call->buffer->bytes + size);
+    return STATUS_OK;
+}
+
 static Status replace(const Call *call, Vector *out) {
     Text old = {0}, new = {0};
     for (size_t i = 0; i < call->rows; i++) {
@@ -82,7 +97,10 @@ static Status replace(const Call *call, Vector *out) {
         if (i == 0 || !call->args[2].constant) new = arg_text(call, 2, i);
         if (old.size == 0) return call_error(call, i, "has nothing to look for");
         out->str[i] = *arg_str(call, 0, i);
-        TRY(replace_all(call, text_of(arg_str(call, 0, i), call->text), old, new, &out->str[i]));
+        if (old.size == 1 && new.size == 1)
+            TRY(swap_bytes(call, *old.bytes, *new.bytes, &out->str[i]));
+        else
+            TRY(replace_all(call, text_of(arg_str(call, 0, i), call->text), old, new, &out->str[i]));
     }
     return STATUS_OK;
 }

@@ -51,12 +51,24 @@ static Status starts_with(const Call *call, Vector *out) { return test_occurs(ca
 static Status ends_with(const Call *call, Vector *out) { return test_occurs(call, AT_END, out); }
 static Status contains(const Call *call, Vector *out) { return test_occurs(call, ANYWHERE, out); }
 
-ROW_KERNEL(index_of) {
+ROW_KERNEL(index_of_in_span) {
     Text text = compared_text(call, 0, i), needle = compared_text(call, 1, i);
     size_t begin, end;
     TRY(text_search_span(call, i, text, &begin, &end));
     const char *found = text_find(text.bytes + begin, end - begin, needle.bytes, needle.size);
     out->i64[i] = found ? (int64_t)text_index(text, found - text.bytes) : -1;
+    return STATUS_OK;
+}
+
+/* As in test_occurs, the bytes serve as they are. Units are counted only for what is found. */
+static Status index_of(const Call *call, Vector *out) {
+    Text needle = arg_text(call, 1, 0);
+    if (call->arg_count > 2 || !call->args[1].constant || !needle.ascii) return index_of_in_span(call, out);
+    for (size_t i = 0, rows = call->rows; i < rows; i++) {
+        const Str *s = &call->args[0].str[i];
+        const char *bytes = str_bytes(s), *found = text_find(bytes, str_length(s), needle.bytes, needle.size);
+        out->i64[i] = found ? (int64_t)text_index((Text){bytes, 0, str_is_ascii(s)}, found - bytes) : -1;
+    }
     return STATUS_OK;
 }
 

@@ -20,8 +20,10 @@ typedef struct Text {
 static inline bool str_is_ascii(const Str *s) {
     if (str_is_short(s)) return ((s->words[0] | s->words[1]) & HIGH_BITS) == 0;
     size_t size = str_length(s);
-    uint64_t seen = load_u64(s->view.bytes + size - 8);
-    for (size_t at = 0; at + 8 < size; at += 8) seen |= load_u64(s->view.bytes + at);
+    const char *bytes = s->view.bytes; /* its two ends are all of most strings */
+    uint64_t seen =
+        load_u64(bytes) | load_u64(bytes + 8) | load_u64(bytes + size - 16) | load_u64(bytes + size - 8);
+    for (size_t at = 16; at + 16 < size; at += 16) seen |= load_u64(bytes + at) | load_u64(bytes + at + 8);
     return (seen & HIGH_BITS) == 0;
 }
 

@@ -73,8 +73,12 @@ static inline void check_together(Sample *sample, Selection good, const Buffer *
     Buffer packed = {0}, actual = {0};
     expr_pack(sample->expr, &packed);
     const Expr *copy = expr_unpack(packed.bytes, &sample->arena);
+    Buffer again = {0};
+    expr_pack(copy, &again);
+    assert_int_equal(again.size, packed.size);
+    assert_memory_equal(again.bytes, packed.bytes, packed.size);
+    buffer_free(&again);
     buffer_free(&packed);
-    assert_true(expr_equal(copy, sample->expr));
     Batch batch = batch_gather(&sample->batch, good, &sample->arena);
     Vector result;
     assert_ok(expr_evaluate(copy, &batch, &sample->arena, &result));
