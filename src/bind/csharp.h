@@ -29,6 +29,53 @@ typedef struct Function {
     Expr *body;
 } Function;
 
+typedef struct Body Body;
+
+typedef struct Local {
+    const char *name;
+    Expr *value; /* an EXPR_LOCAL, if it can be assigned to */
+    Body *body;  /* of the lambda that it belongs to; NULL if it cannot be assigned to */
+    bool is_assigned, is_captured;
+} Local;
+
+typedef struct LocalList {
+    size_t count;
+    Local **items;
+} LocalList;
+
+/* The names of one block. */
+typedef struct Locals {
+    const struct Locals *outer;
+    Body *body;      /* of the nearest lambda, or NULL */
+    LocalList *list; /* grows as the block is bound */
+} Locals;
+
+/* locals.c */
+/* The scope with a new, empty block. A NULL body stands for the one around. */
+Scope *open_block(Binder *binder, const Scope *scope, Body *body);
+MUST_USE Status add_local(Binder *binder, const Scope *scope, Name name, Local local);
+/* What a NODE_NAME means, if it is a local. */
+Local *find_local(const Scope *scope, const Node *node);
+bool mentions_local(const Scope *scope, const Node *node);
+Expr *read_local(Binder *binder, const Scope *scope, Local *local, SourcePos pos);
+/* The value of a lambda whose parameters have the values of these locals. `result` may be NULL. */
+MUST_USE Status bind_lambda(Binder *binder, const Scope *scope, const Node *node, Expr **args, size_t count,
+                            const Type *result, Expr **out);
+/* TryParse, from what gives the value or null, and its NODE_OUT. */
+MUST_USE Status bind_out(Binder *binder, const Scope *scope, const Node *node, Expr *attempt, Expr **out);
+
+/* functions.c */
+MUST_USE Status bind_callable(Binder *binder, const Scope *scope, const Node *node, const Callable **out);
+MUST_USE Status bind_call(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+
+/* linq_queries.c */
+MUST_USE Status bind_linq_query(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+
+/* members.c */
+/* Sets the use's receiver, or its owner if what stands before the dot is a type. */
+MUST_USE Status bind_receiver(Binder *binder, const Scope *scope, const Node *node, MemberUse *use);
+MUST_USE Status bind_unless_null(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+
 /* type_names.c */
 CSharpState *csharp_state(Binder *binder);
 /* With its alias replaced, and less a namespace that is always open. */

@@ -1,18 +1,5 @@
 /* Nodes -> typed expressions. The names are resolved here, and the types in typing.h. */
-#include "bind/binder.h"
-
-static const char *const unary_symbols[] = {
-    [UNARY_PLUS] = "+", [UNARY_MINUS] = "-", [UNARY_NOT] = "!", [UNARY_COMPLEMENT] = "~"};
-
-static const char *const binary_symbols[] = {
-    [BINARY_MULTIPLY] = "*",     [BINARY_DIVIDE] = "/",         [BINARY_REMAINDER] = "%",
-    [BINARY_ADD] = "+",          [BINARY_SUBTRACT] = "-",       [BINARY_SHIFT_LEFT] = "<<",
-    [BINARY_SHIFT_RIGHT] = ">>", [BINARY_LESS] = "<",           [BINARY_LESS_EQUAL] = "<=",
-    [BINARY_GREATER] = ">",      [BINARY_GREATER_EQUAL] = ">=", [BINARY_EQUAL] = "==",
-    [BINARY_NOT_EQUAL] = "!=",   [BINARY_BIT_AND] = "&",        [BINARY_BIT_XOR] = "^",
-    [BINARY_BIT_OR] = "|",       [BINARY_AND] = "&&",           [BINARY_OR] = "||",
-    [BINARY_COALESCE] = "??",
-};
+#include "bind/csharp.h"
 
 /* The parser makes no operator that is not among them. */
 static int operator_of(const Node *node, const char *const *symbols, int count) {
@@ -35,19 +22,26 @@ static Status bind_variable(Binder *binder, const Node *node, Expr **out) {
         return status_hint(
             compile_error(node->pos, "%s is a rowset, and cannot be used as a scalar", node->text),
             "join to it, with CROSS JOIN if it has one row, and use its columns");
+    if (variable->function)
+        return compile_error(node->pos, "%s is a Func; call it, as in %s(x)", node->text, node->text);
     *out = expr_constant(binder->arena, node->pos, variable->type, variable->value);
     return STATUS_OK;
 }
 
-/* Gives NULL unless the node stands for a column, a result or a group's key. */
+/* Gives NULL unless the node stands for a local, a column, a result or a group's key. */
 static Status bind_reference(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    Local *local = find_local(scope, node);
+    *out = local ? read_local(binder, scope, local, node->pos) : NULL;
+    if (local || (node->kind == NODE_MEMBER && find_local(scope, node->children[0]))) return STATUS_OK;
     const Expr *result = scope_find_result(scope, node);
     *out = result ? arena_copy(binder->arena, result, sizeof *result) : NULL;
     if (result) return STATUS_OK;
     const ScopeColumn *column;
     TRY(scope_find(scope, node, &column));
     if (column) return bind_column(binder, scope, column, node->pos, out);
-    return scope->grouping ? grouping_match(binder, scope->grouping, node, out) : STATUS_OK;
+    return scope->grouping && !mentions_local(scope, node)
+               ? grouping_match(binder, scope->grouping, node, out)
+               : STATUS_OK;
 }
 
 /* Walks down the left operands and up again with no recursion, as a chain may be of any length. */
@@ -63,7 +57,7 @@ static Status bind_chain(Binder *binder, const Scope *scope, const Node *node, E
     while (count-- > 0) {
         Expr *right = NULL;
         TRY(bind_expression(binder, scope, links[count]->children[1], &right));
-        BinaryOp op = operator_of(links[count], binary_symbols, COUNT_OF(binary_symbols));
+        BinaryOp op = operator_of(links[count], typing_binary_symbols, COUNT_OF(typing_binary_symbols));
         TRY(typing_binary(&binder->typing, links[count]->pos, op, *out, right, out));
     }
     return STATUS_OK;
@@ -121,8 +115,9 @@ static Status bind_operation(Binder *binder, const Scope *scope, const Node *nod
         return typing_like(typing, node->pos, parts[0], parts[1], node->child_count > 2 ? parts[2] : NULL,
                            out);
     default:
-        return typing_unary(typing, node->pos, operator_of(node, unary_symbols, COUNT_OF(unary_symbols)),
-                            parts[0], out);
+        return typing_unary(typing, node->pos,
+                            operator_of(node, typing_unary_symbols, COUNT_OF(typing_unary_symbols)), parts[0],
+                            out);
     }
 }
 
@@ -131,10 +126,37 @@ static Status refuse_aggregate(const Node *node) {
                        "aggregates stand only in a select list or in HAVING, and not inside each other");
 }
 
-Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
-    if (binder->node_budget-- == 0)
+/* An aggregate or a window function is computed from the rows, before any lambda runs. */
+static Status bind_over_rows(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    if (mentions_local(scope, node))
+        return compile_error(node->pos, "%s cannot use a parameter or variable of a lambda around it",
+                             node->text);
+    Scope rows = *scope;
+    rows.locals = NULL;
+    if (node->kind == NODE_WINDOW) return bind_window(binder, &rows, node, out);
+    return scope->grouping ? grouping_aggregate(binder, scope->grouping, node, out) : refuse_aggregate(node);
+}
+
+static Status bind_checked(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    bool was_checked = binder->typing.is_checked;
+    binder->typing.is_checked = strcmp(node->text, "checked") == 0;
+    Status status = bind_expression(binder, scope, node->children[0], out);
+    binder->typing.is_checked = was_checked;
+    return status;
+}
+
+static Status bind_default(Binder *binder, const Node *node, Expr **out) {
+    Type type;
+    TRY(bind_type(binder, name_of(node), &type));
+    *out = typing_default(&binder->typing, node->pos, type);
+    return STATUS_OK;
+}
+
+static Status bind_node(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    if (binder->node_budget == 0)
         return compile_error(node->pos,
                              "this expression grows too large, as CASE and BETWEEN repeat their operand");
+    binder->node_budget--;
     TRY(bind_reference(binder, scope, node, out));
     if (*out) return STATUS_OK;
     switch (node->kind) {
@@ -153,11 +175,31 @@ Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Exp
     case NODE_INDEX:
     case NODE_NEW: return bind_member(binder, scope, node, out);
     case NODE_AGGREGATE:
-        return scope->grouping ? grouping_aggregate(binder, scope->grouping, node, out)
-                               : refuse_aggregate(node);
+    case NODE_WINDOW: return bind_over_rows(binder, scope, node, out);
+    case NODE_FILE: return bind_file_property(binder, node, out);
+    case NODE_DEFAULT: return bind_default(binder, node, out);
+    case NODE_CHECKED: return bind_checked(binder, scope, node, out);
+    case NODE_UNLESS_NULL: return bind_unless_null(binder, scope, node, out);
+    case NODE_CALL: return bind_call(binder, scope, node, out);
+    case NODE_QUERY: return bind_linq_query(binder, scope, node, out);
+    case NODE_ITEMS: return compile_error(node->pos, "only the items of a map stand in braces of their own");
+    case NODE_OUT: return compile_error(node->pos, "only TryParse and TryParseExact take an out argument");
+    case NODE_LAMBDA:
+        return status_hint(compile_error(node->pos, "a lambda is not a value"),
+                           "give it a type, as in DECLARE @f Func<int, int> = x => x + 1, and call that");
     case NODE_NAMED: return compile_error(node->pos, "named arguments of methods are not supported yet");
     default: return bind_operation(binder, scope, node, out);
     }
+}
+
+Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    CSharpState *state = csharp_state(binder);
+    /* Expressions that are written alike so number their locals alike, and are equal. */
+    if (state->depth++ == 0) binder->typing.next_local = state->first_local;
+    Status status = bind_node(binder, scope, node, out);
+    state->depth--;
+    if (!status.error && !scope->locals) *out = typing_fold_whole(&binder->typing, *out);
+    return status;
 }
 
 Status bind_condition(Binder *binder, const Scope *scope, const Node *node, const char *clause, Expr **out) {
@@ -176,8 +218,11 @@ Status bind_column_value(Binder *binder, const Scope *scope, const Node *node, E
     if (type_is_column(type.id)) return STATUS_OK;
     if (type.id == TYPE_NONE)
         return compile_error(node->pos, "null alone has no type; write (string) null or (int?) null");
-    return status_hint(compile_error(node->pos, "a column cannot have the type %s", type_name(type).text),
-                       "turn it into a number or a string first");
+    return status_hint(
+        compile_error(node->pos, "a column cannot have the type %s", type_name(type).text), "%s",
+        typing_item_type(type, &(Type){0})
+            ? "make it a SQL.ARRAY with SqlArray.Create(...), or a SQL.MAP with SqlMap.Create(...)"
+            : "turn it into a number or a string first");
 }
 
 Status bind_constant(Binder *binder, const Node *node, Type type, Value *value) {

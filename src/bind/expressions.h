@@ -23,7 +23,7 @@ MUST_USE Status bind_constant(Binder *binder, const Node *node, Type type, Value
 /* NULL for a null. */
 MUST_USE Status bind_constant_text(Binder *binder, const Node *node, const char **text);
 
-/* members.c */
+/* members.c and type_names.c */
 MUST_USE Status bind_type(Binder *binder, Name written, Type *type);
 /* For NODE_MEMBER, NODE_METHOD, NODE_INDEX and NODE_NEW. */
 MUST_USE Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **out);

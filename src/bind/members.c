@@ -1,4 +1,4 @@
-/* Names of types, and what stands before a dot: a qualifier, a value, a type or a namespace. */
+/* Members and constructors, and what stands before a dot: a qualifier, a value, a type or a namespace. */
 #include "bind/csharp.h"
 #include "bind/suggestion.h"
 
@@ -39,9 +39,9 @@ static Status unknown_owner(const Scope *scope, const Node *node, const char *pa
                       first->text, scope->description, path, node->text));
 }
 
-/* Sets the use's receiver, or its owner if what stands before the dot is a type. */
-static Status bind_receiver(Binder *binder, const Scope *scope, const Node *node, MemberUse *use) {
+Status bind_receiver(Binder *binder, const Scope *scope, const Node *node, MemberUse *use) {
     const Node *receiver = node->children[0], *first = first_name(receiver);
+    if (first && find_local(scope, first)) return bind_expression(binder, scope, receiver, &use->receiver);
     if (first && node->kind != NODE_INDEX && !scope_knows(scope, first)) {
         const char *path = dotted_name(binder, receiver);
         const char *owner = arena_text(binder->arena, path, strcspn(path, "."));
@@ -59,18 +59,103 @@ static Status bind_receiver(Binder *binder, const Scope *scope, const Node *node
     return bind_expression(binder, scope, receiver, &use->receiver);
 }
 
-Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
-    MemberUse use = {.pos = node->pos, .name = node->text, .is_call = node->kind != NODE_MEMBER};
-    bool has_receiver = node->kind != NODE_NEW;
-    if (has_receiver) {
-        TRY(bind_receiver(binder, scope, node, &use));
-    } else {
-        use.name = "new";
-        use.owner = resolve_name(binder, node->text);
-        if (!typing_is_owner(use.owner))
-            return compile_error(node->pos, "new %s(...) is not supported yet", use.owner);
+/* The items of an initializer. Those of a map are its keys and values in turn. */
+static Status bind_items(Binder *binder, const Scope *scope, const Node *braces, bool are_pairs,
+                         Expr ***items, size_t *count) {
+    size_t width = are_pairs ? 2 : 1;
+    *count = braces->child_count * width;
+    *items = ARENA_NEW(binder->arena, Expr *, *count);
+    for (size_t i = 0; i < *count; i++) {
+        const Node *item = braces->children[i / width];
+        if (are_pairs && (item->kind != NODE_ITEMS || item->child_count != 2))
+            return compile_error(item->pos, "each item of a map is written {key, value}");
+        TRY(bind_expression(binder, scope, are_pairs ? item->children[i % 2] : item, &(*items)[i]));
     }
-    use.arg_count = node->child_count - has_receiver;
-    TRY(bind_children(binder, scope, node, has_receiver, &use.args));
-    return typing_member(&binder->typing, &use, out);
+    return STATUS_OK;
+}
+
+static Status bind_new(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    const Node *last = node->child_count ? node->children[node->child_count - 1] : NULL;
+    const Node *braces = last && last->kind == NODE_ITEMS ? last : NULL;
+    MemberUse use = {node->pos, .owner = resolve_name(binder, node->text), .name = "new", .is_call = true,
+                     .arg_count = node->child_count - (braces != NULL)};
+    bool is_collection = strpbrk(use.owner, "<[") != NULL, is_inferred = use.owner[0] == '[';
+    if (!is_collection && (braces || !typing_is_owner(use.owner)))
+        return compile_error(node->pos, "new %s%s is not supported yet", use.owner,
+                             braces ? " {...}" : "(...)");
+    Type type = {0};
+    if (is_collection && !is_inferred) TRY(bind_type(binder, name_of(node), &type));
+    TRY(bind_children(binder, scope, &(Node){.child_count = use.arg_count, .children = node->children}, 0,
+                      &use.args));
+    if (!is_collection) return typing_member(&binder->typing, &use, out);
+    Expr **items = NULL;
+    size_t count = 0;
+    if (braces)
+        TRY(bind_items(binder, scope, braces, type.id == TYPE_MAP || type.id == TYPE_DICTIONARY, &items,
+                       &count));
+    if (is_inferred) {
+        if (count == 0)
+            return compile_error(node->pos, "an empty array needs its type, as in new string[] {}");
+        TRY(typing_best_type(&binder->typing, node->pos, items, count, &type));
+        type = type_array_of(type);
+    }
+    return typing_new(&binder->typing, &use, type, items, count, out);
+}
+
+static Status bind_arguments(Binder *binder, const Scope *scope, Node *const *nodes, MemberUse *use) {
+    use->args = ARENA_NEW(binder->arena, Expr *, use->arg_count);
+    use->functions = ARENA_NEW(binder->arena, const Callable *, use->arg_count);
+    for (size_t a = 0; a < use->arg_count; a++)
+        TRY(use->receiver && typing_wants_function(use->receiver->type, use->name, a, use->arg_count)
+                ? bind_callable(binder, scope, nodes[a], &use->functions[a])
+                : bind_expression(binder, scope, nodes[a], &use->args[a]));
+    return STATUS_OK;
+}
+
+/* A lambda that is given to a method which takes none most likely means that the method is missing. */
+static bool has_stray_lambda(Node *const *nodes, const MemberUse *use) {
+    for (size_t a = 0; a < use->arg_count; a++)
+        if (nodes[a]->kind == NODE_LAMBDA &&
+            !(use->receiver && typing_wants_function(use->receiver->type, use->name, a, use->arg_count)))
+            return true;
+    return false;
+}
+
+Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    if (node->kind == NODE_NEW) return bind_new(binder, scope, node, out);
+    MemberUse use = {node->pos, .name = arena_text(binder->arena, node->text, strcspn(node->text, "<")),
+                     .is_call = node->kind != NODE_MEMBER, .arg_count = node->child_count - 1};
+    Node *const *args = node->children + 1;
+    Type *type_args;
+    TRY(bind_type_arguments(binder, name_of(node), &type_args, &use.type_arg_count));
+    use.type_args = type_args;
+    TRY(bind_receiver(binder, scope, node, &use));
+    if (use.owner && strcmp(use.owner, "Enumerable") == 0 && use.arg_count &&
+        !word_is_among(use.name, " Range Repeat ")) {
+        TRY(bind_expression(binder, scope, *args++, &use.receiver));
+        use.arg_count--;
+    }
+    if (has_stray_lambda(args, &use)) return typing_not_native(&binder->typing, &use);
+    bool tries = use.is_call && word_is_among(use.name, " TryParse TryParseExact ");
+    if (tries && (use.arg_count == 0 || args[--use.arg_count]->kind != NODE_OUT))
+        return compile_error(node->pos, "the last argument of %s is written `out name`", use.name);
+    TRY(bind_arguments(binder, scope, args, &use));
+    TRY(typing_member(&binder->typing, &use, out));
+    return tries ? bind_out(binder, scope, args[use.arg_count], *out, out) : STATUS_OK;
+}
+
+Status bind_unless_null(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    Expr *value, *rest;
+    TRY(bind_expression(binder, scope, node->children[0], &value));
+    Type type = value->type;
+    if (!type.nullable || type.id == TYPE_NONE)
+        return compile_error(node->pos, "the operator ?. cannot take %s", type_name(type).text);
+    type.nullable = type_is_reference(type.id);
+    Locals locals = {scope->locals, scope->locals ? scope->locals->body : NULL, &(LocalList){0}};
+    Scope inner = *scope;
+    inner.locals = &locals;
+    Local held = {node->text, typing_local(&binder->typing, node->pos, type)};
+    ARENA_PUSH(binder->arena, locals.list->items, locals.list->count, &held);
+    TRY(bind_expression(binder, &inner, node->children[1], &rest));
+    return typing_unless_null(&binder->typing, node->pos, held.value, value, rest, out);
 }

@@ -75,6 +75,8 @@ MUST_USE Status typing_binary(Typing *typing, SourcePos pos, BinaryOp op, Expr *
 /* `parts` are condition, value {, condition, value}, else. */
 MUST_USE Status typing_choose(Typing *typing, SourcePos pos, Expr **parts, size_t count, Expr **out);
 MUST_USE Status typing_member(Typing *typing, const MemberUse *use, Expr **out);
+/* The one case of a member that has no native form. */
+MUST_USE Status typing_not_native(Typing *typing, const MemberUse *use);
 MUST_USE Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t count, Expr **out);
 /* `escape` is a char, or NULL. */
 MUST_USE Status typing_like(Typing *typing, SourcePos pos, Expr *text, Expr *pattern, Expr *escape,

@@ -120,8 +120,9 @@ static Expr *pass_argument(Typing *typing, SourcePos pos, const Builtin *builtin
 Expr *typing_apply(Typing *typing, SourcePos pos, uint32_t function, Expr *const *args, size_t count) {
     const Builtin *builtin = builtin_at(function);
     Type result = type_of(builtin->result);
-    if (result.id == TYPE_CLR_ARRAY) result = type_array_of(item_type(builtin));
-    if (result.id == TYPE_SEQUENCE) result = type_list_of(item_type(builtin));
+    Type item = builtin->result_item ? type_of(builtin->result_item) : item_type(builtin);
+    if (result.id == TYPE_CLR_ARRAY) result = type_array_of(item);
+    if (result.id == TYPE_SEQUENCE) result = type_list_of(item);
     result.nullable |= builtin->nulls == NULL_IS_UNKNOWN && builtin->form == STATIC_METHOD;
     if (builtin->form == STATIC_FIELD)
         return expr_constant(typing->arena, pos, result, (Value){.i64 = builtin->datum});

@@ -163,7 +163,24 @@ static Status range(Typing *typing, const MemberUse *use, Expr **out) {
     return STATUS_OK;
 }
 
+/* Values of two types are equal only if both are null. */
+static Status object_equals(Typing *typing, const MemberUse *use, Expr **out) {
+    Expr *a = use->args[0], *b = use->args[1], *tests[2];
+    if (a->type.id == b->type.id && type_is_real(a->type.id)) { /* NaN equals itself here */
+        Type type = type_nullable(a->type);
+        TRY(typing_index_of(typing, use->pos, typing_pack(typing, use->pos, type_array_of(type), &a, 1), b,
+                            out));
+        return typing_binary(typing, use->pos, BINARY_EQUAL, *out, typing_int(typing, use->pos, 0), out);
+    }
+    if (a->type.id == b->type.id) return typing_binary(typing, use->pos, BINARY_EQUAL, a, b, out);
+    for (size_t i = 0; i < 2; i++)
+        tests[i] = typing_call(typing, use->pos, "is null", type_of(TYPE_BOOL), &use->args[i], 1);
+    return typing_binary(typing, use->pos, BINARY_BIT_AND, tests[0], tests[1], out);
+}
+
 static Status static_member(Typing *typing, const MemberUse *use, Expr **out) {
+    if (is_static(use, "object", "Equals", 2) || is_static(use, "Object", "Equals", 2))
+        return object_equals(typing, use, out);
     if (is_static(use, "SqlArray", "Create", 1) || is_static(use, "SqlArray", "Append", 2))
         return create(typing, use, TYPE_ARRAY, out);
     if (is_static(use, "SqlMap", "Create", 1) || is_static(use, "SqlMap", "Update", 2))

@@ -34,9 +34,6 @@ Expr *typing_int(Typing *typing, SourcePos pos, int64_t number);
 Expr *typing_text(Typing *typing, SourcePos pos, const char *text);
 #define EXPRS(...) (Expr *[]){__VA_ARGS__}, COUNT_OF(((Expr *[]){__VA_ARGS__}))
 
-/* The one case of a member that has no native form. */
-MUST_USE Status typing_not_native(Typing *typing, const MemberUse *use);
-
 /* typing_collection.c */
 static inline bool type_has_parts(TypeId id) { return id >= TYPE_ARRAY && id <= TYPE_DICTIONARY; }
 /* The items of a collection as an array, a list or a sequence. */

@@ -22,7 +22,7 @@ static const char *class_named(const char *owner) {
 
 bool typing_is_owner(const char *name) {
     return !is_empty(builtin_of_class(class_named(name))) ||
-           word_is_among(name, " Array Enumerable SqlArray SqlMap Tuple KeyValuePair ");
+           word_is_among(name, " object Object Array Enumerable SqlArray SqlMap Tuple KeyValuePair ");
 }
 
 static const char *class_of(const MemberUse *use) {

@@ -46,13 +46,14 @@ typedef struct Builtin {
     Kernel *kernel;
     NullRule nulls;
     uint8_t optional; /* how many parameters may be left out, from the end */
-    bool repeats;     /* the last parameter may be given any number of times */
+    bool repeats;     /* the last parameter may be given any number of times; an array is then `params` */
     bool reads_clock; /* the job's reading of the clock, a DateTime, follows the arguments */
     bool is_volatile; /* it gives each row another value, so it is never folded, shared or moved */
     bool never_fails; /* on any values that are not null, so the planner may run it on more rows than it must
                        */
-    TypeId item;      /* of its result or parameters, where they are arrays or sequences */
-    union {           /* a field's value, or what tells apart the rows that share a kernel */
+    TypeId item;      /* of its result or parameters, where they are arrays or sequences; may be PARAM_TEXT */
+    TypeId result_item; /* where that differs from `item` */
+    union {             /* a field's value, or what tells apart the rows that share a kernel */
         int64_t datum;
         double real_datum;
     };

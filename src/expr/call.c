@@ -29,7 +29,7 @@ Quoted arg_shown(const Call *call, size_t a, size_t i) {
     }
     if (type_is_reference(arg->type)) return (Quoted){"..."};
     Buffer text = {0};
-    status_free(printer_of(arg->type)(arg->type, arg_u64(call, a, i), "", 0, &text));
+    status_free(value_print(arg->type, arg_value(call, a, i), "", 0, &text));
     if (arg->type == TYPE_CHAR)
         shown = quote_value(text.bytes, text.size);
     else

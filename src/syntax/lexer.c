@@ -131,8 +131,6 @@ static Token lex_symbol(const Lexer *lexer, uint32_t start) {
         if (text[0] == symbol[0] && (!symbol[1] || text[1] == symbol[1]))
             return (Token){TOKEN_SYMBOL, start, start + strlen(symbol), .text = symbol};
     }
-    if (text[0] == '$' && (text[1] == '"' || text[1] == '@'))
-        return lex_invalid(start, "interpolated strings, $\"...\", are not supported yet");
     uint32_t size;
     int32_t point = lex_character(lexer, start, &size);
     if (point < 0) return lex_invalid(start, "the script is not valid UTF-8 here");
@@ -145,6 +143,9 @@ Token lex_token(const Lexer *lexer, uint32_t offset) {
     const char *text = lexer->script->text + start;
     /* The end is placed after the last token, where whatever is missing belongs. */
     if (start == lexer->script->length) return (Token){TOKEN_END, offset, offset, .text = ""};
+    if (strncmp(text, "$\"", 2) == 0) return (Token){TOKEN_SYMBOL, start, start + 2, .text = "$\""};
+    if (strncmp(text, "$@\"", 3) == 0 || strncmp(text, "@$\"", 3) == 0)
+        return (Token){TOKEN_SYMBOL, start, start + 3, .text = "$@\""};
     if (text[0] == '"' || text[0] == '\'' || (text[0] == '@' && text[1] == '"'))
         return lex_text(lexer, start);
     if (isdigit((uint8_t)text[text[0] == '.'])) return lex_number(lexer, start);

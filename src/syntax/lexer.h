@@ -39,6 +39,10 @@ Token lex_token(const Lexer *lexer, uint32_t offset);
 /* The name whose opening bracket is at `start`. */
 Token lex_quoted_name(const Lexer *lexer, uint32_t start);
 
+/* The text of an interpolated string from `start` to the next quote or single brace, which is the token's
+ * `end`. Doubled braces stay doubled, unless the text is a hole's format, which ends at any brace. */
+Token lex_interpolated_text(const Lexer *lexer, uint32_t start, bool verbatim, bool is_format);
+
 /* Whether `word` is in a list that has a space before and after each of its words. */
 bool word_is_among(const char *word, const char *list);
 

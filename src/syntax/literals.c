@@ -137,13 +137,11 @@ static void append_character(Text *text, int32_t point) {
     text->last = point;
 }
 
-Token lex_text(const Lexer *lexer, uint32_t start) {
+/* Gives an invalid token, or else TOKEN_END. */
+static Token read_text(const Lexer *lexer, uint32_t start, uint32_t end, bool verbatim, Text *text) {
     const char *source = lexer->script->text;
-    bool verbatim = source[start] == '@';
-    uint32_t open = start + verbatim, close = find_closing_quote(lexer->script, open, verbatim);
-    if (!close) return lex_invalid(start, "this literal has no closing quote");
-    Text text = {.bytes = arena_bytes(lexer->arena, close - open)};
-    for (uint32_t at = open + 1, size; at < close; at += size) {
+    *text = (Text){.bytes = arena_bytes(lexer->arena, end - start + 1)};
+    for (uint32_t at = start, size; at < end; at += size) {
         if (verbatim && source[at] == '"') at++;
         bool escaped = !verbatim && source[at] == '\\';
         int32_t point = escaped ? read_escape(source + at, &size) : lex_character(lexer, at, &size);
@@ -151,8 +149,38 @@ Token lex_text(const Lexer *lexer, uint32_t start) {
             return lex_invalid(at,
                                "this is not an escape of C#; for a backslash, write \\\\ or use @\"...\"");
         if (point < 0) return lex_invalid(at, "the script is not valid UTF-8 here");
-        append_character(&text, point);
+        append_character(text, point);
     }
+    return (Token){TOKEN_END};
+}
+
+Token lex_interpolated_text(const Lexer *lexer, uint32_t start, bool verbatim, bool is_format) {
+    const char *source = lexer->script->text;
+    uint32_t end = start;
+    for (;; end++) {
+        if (end >= lexer->script->length || (!verbatim && (source[end] == '\n' || source[end] == '\r')))
+            return lex_invalid(start, "this literal has no closing quote");
+        bool is_brace = source[end] == '{' || source[end] == '}', is_quote = source[end] == '"';
+        bool is_doubled = source[end + 1] == source[end] && (is_brace ? !is_format : is_quote && verbatim);
+        if (is_doubled || (!verbatim && source[end] == '\\'))
+            end++;
+        else if (is_brace || is_quote)
+            break;
+    }
+    Text text;
+    Token fault = read_text(lexer, start, end, verbatim, &text);
+    if (fault.kind == TOKEN_INVALID) return fault;
+    return (Token){TOKEN_LITERAL, start, end, "", {TYPE_STRING, {.str = str_view(text.bytes, text.length)}}};
+}
+
+Token lex_text(const Lexer *lexer, uint32_t start) {
+    const char *source = lexer->script->text;
+    bool verbatim = source[start] == '@';
+    uint32_t open = start + verbatim, close = find_closing_quote(lexer->script, open, verbatim);
+    if (!close) return lex_invalid(start, "this literal has no closing quote");
+    Text text;
+    Token fault = read_text(lexer, open + 1, close, verbatim, &text);
+    if (fault.kind == TOKEN_INVALID) return fault;
     Literal literal = {TYPE_STRING, {.str = str_view(text.bytes, text.length)}};
     if (source[open] == '\'') {
         if (text.characters != 1 || text.last > 0xFFFF)

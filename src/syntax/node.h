@@ -8,7 +8,8 @@
 
 enum { NESTING_LIMIT = 1000 };
 
-/* `text` is NULL where a name is optional and left out. A type is a name too: "System.Int32?". */
+/* `text` is NULL where a name is optional and left out. A type is a name too: "System.Int32?",
+ * "SQL.MAP<int,string[]>". */
 typedef struct Name {
     const char *text;
     SourcePos pos;
@@ -17,24 +18,41 @@ typedef struct Name {
 /* With what `text` holds, and then the children. */
 typedef enum NodeKind {
     NODE_LITERAL,
-    NODE_NAME,      /* the name of a column, an alias, a type or a namespace */
-    NODE_GLOBAL,    /* a name that no column can hide: a type's keyword, or what follows global:: */
-    NODE_VARIABLE,  /* its name, with the @ */
-    NODE_UNARY,     /* C#'s operator; the operand */
-    NODE_BINARY,    /* C#'s operator; left, right */
-    NODE_CAST,      /* the type; the operand */
-    NODE_MEMBER,    /* the property or field; the receiver */
-    NODE_METHOD,    /* the method; the receiver, the arguments */
-    NODE_INDEX,     /* "[]"; the receiver, the arguments */
-    NODE_NEW,       /* the type; the arguments */
-    NODE_NAMED,     /* the name of an argument; its value */
-    NODE_AGGREGATE, /* the function; its argument, but for COUNT(*) */
-    NODE_WINDOW,    /* the function; its arguments, then the keys of its OVER */
-    NODE_CHOOSE,    /* ?: and CASE WHEN; {condition, value} [else] */
-    NODE_SWITCH,    /* CASE with an operand; the operand, {match, value} [else] */
-    NODE_IN,        /* the value, the list */
-    NODE_BETWEEN,   /* the value, low, high */
-    NODE_LIKE,      /* the text, the pattern [, the escape] */
+    NODE_NAME,        /* the name of a column, an alias, a type or a namespace */
+    NODE_GLOBAL,      /* a name that no column can hide: a type's keyword, or what follows global:: */
+    NODE_VARIABLE,    /* its name, with the @ */
+    NODE_UNARY,       /* C#'s operator; the operand */
+    NODE_BINARY,      /* C#'s operator; left, right */
+    NODE_CAST,        /* the type; the operand */
+    NODE_MEMBER,      /* the property or field; the receiver */
+    NODE_METHOD,      /* the method; the receiver, the arguments */
+    NODE_INDEX,       /* "[]"; the receiver, the arguments */
+    NODE_NEW,         /* the type; the arguments */
+    NODE_NAMED,       /* the name of an argument; its value */
+    NODE_AGGREGATE,   /* the function; its argument, but for COUNT(*) */
+    NODE_WINDOW,      /* the function; its arguments, then the keys of its OVER */
+    NODE_CHOOSE,      /* ?: and CASE WHEN; {condition, value} [else] */
+    NODE_SWITCH,      /* CASE with an operand; the operand, {match, value} [else] */
+    NODE_IN,          /* the value, the list */
+    NODE_BETWEEN,     /* the value, low, high */
+    NODE_LIKE,        /* the text, the pattern [, the escape] */
+    NODE_FILE,        /* EXISTS, LENGTH, CREATED or MODIFIED; the path */
+    NODE_ITEMS,       /* an initializer's braces, as the last child of NODE_NEW or inside others; the items */
+    NODE_DEFAULT,     /* the type */
+    NODE_CHECKED,     /* checked or unchecked; the operand */
+    NODE_UNLESS_NULL, /* `?.`; the receiver, and the rest of the chain, in which the name "?." stands for it
+                       */
+    NODE_CALL,        /* a Func, the arguments */
+    NODE_OUT,         /* a NODE_NAME or a NODE_DECLARE */
+    NODE_LAMBDA,      /* a NODE_DECLARE for each parameter, the body */
+    NODE_TYPE,        /* a type, "var", or "" if none is written */
+    NODE_DECLARE,     /* the name of a local; a NODE_TYPE [, its value] */
+    NODE_BLOCK,       /* the statements: any of these last kinds, or an expression */
+    NODE_ASSIGN,      /* a NODE_NAME, its value */
+    NODE_IF,          /* the condition, a statement [, else] */
+    NODE_RETURN,      /* the value */
+    NODE_QUERY,       /* from ... select; the clauses */
+    NODE_CLAUSE,      /* from or let; a NODE_DECLARE. Or the method that it stands for; the expression */
 } NodeKind;
 
 /* An expression. */

@@ -5,6 +5,8 @@
 
 typedef struct Parser Parser;
 
+#define APPEND_NODE(parser, list, node) ARENA_PUSH((parser)->arena, (list).items, (list).count, node)
+
 /* parse_expression.c */
 MUST_USE Status parse_expression(Parser *parser, Node **node);
 /* These three go one level deeper. */
@@ -15,10 +17,25 @@ MUST_USE Status parse_expressions(Parser *parser, NodeList *list);
 
 /* parse_operand.c */
 MUST_USE Status parse_unary(Parser *parser, Node **node);
+MUST_USE Status parse_arguments(Parser *parser, NodeList *list);
 
 /* parse_type.c */
 MUST_USE Status parse_type(Parser *parser, Name *type);
 /* Whether the `(` that is next opens a cast. */
 bool at_cast(const Parser *parser);
-/* Fails if a generic's <arguments> are next, and not a comparison. */
-MUST_USE Status refuse_type_arguments(const Parser *parser, Name generic);
+/* Whether a type and then a name are next. */
+bool at_typed_name(const Parser *parser);
+/* Adds a generic's <arguments> to its name, if they are next and are not a comparison. */
+MUST_USE Status parse_type_arguments(Parser *parser, Name *generic);
+
+/* parse_lambda.c */
+bool at_lambda(const Parser *parser);
+MUST_USE Status parse_lambda(Parser *parser, Node **node);
+/* [type] name, as a NODE_DECLARE. */
+MUST_USE Status parse_local(Parser *parser, Node **node);
+bool at_linq_query(const Parser *parser);
+MUST_USE Status parse_linq_query(Parser *parser, Node **node);
+
+/* parse_creation.c */
+MUST_USE Status parse_new(Parser *parser, Node **node);
+MUST_USE Status parse_interpolation(Parser *parser, Node **node);

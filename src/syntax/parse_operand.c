@@ -3,10 +3,17 @@
 
 #include "syntax/parser.h"
 
-/* argument := [name ':'] expression */
+/* argument := [name ':'] expression | 'out' [type] name */
 static Status parse_argument(Parser *parser, NodeList *list) {
-    if (token_is_among(&parser->token, " out ref "))
-        return not_supported(here(parser), "an out or ref argument");
+    if (at(parser, "ref")) return not_supported(here(parser), "a ref argument");
+    if (at(parser, "out")) {
+        Name word = take_text(parser);
+        Node *target;
+        TRY(at_typed_name(parser) ? parse_local(parser, &target) : parse_inner_expression(parser, &target));
+        TRY(make_node(parser, NODE_OUT, word, NODES(target), &target));
+        APPEND_NODE(parser, *list, target);
+        return STATUS_OK;
+    }
     if (parser->token.kind != TOKEN_NAME || !then_comes(parser, ":")) return append_expression(parser, list);
     Name name = take_text(parser);
     advance(parser);
@@ -16,7 +23,7 @@ static Status parse_argument(Parser *parser, NodeList *list) {
 }
 
 /* arguments := '(' [argument {',' argument}] ')' */
-static Status parse_arguments(Parser *parser, NodeList *list) {
+Status parse_arguments(Parser *parser, NodeList *list) {
     TRY(expect(parser, "("));
     if (take(parser, ")")) return STATUS_OK;
     do TRY(parse_argument(parser, list));
@@ -25,19 +32,6 @@ static Status parse_arguments(Parser *parser, NodeList *list) {
         return compile_error(here(parser),
                              "unexpected '='; to name an argument write ':', and to compare '=='");
     return expect(parser, ")");
-}
-
-/* new := 'new' type arguments */
-static Status parse_new(Parser *parser, Node **node) {
-    advance(parser);
-    if (at(parser, "[")) return compile_error(here(parser), "arrays are not supported yet");
-    if (at(parser, "{")) return not_supported(here(parser), "an anonymous type");
-    Name type;
-    NodeList arguments = {0};
-    TRY(parse_type(parser, &type));
-    if (!at(parser, "{")) TRY(parse_arguments(parser, &arguments));
-    if (at(parser, "{")) return not_supported(here(parser), "an initializer in braces");
-    return make_node(parser, NODE_NEW, type, arguments, node);
 }
 
 /* case := CASE [expression] WHEN expression THEN expression {WHEN ...} [ELSE expression] END */
@@ -67,18 +61,7 @@ static Status parse_csharp(Parser *parser, Node **node) {
     return expect(parser, ")");
 }
 
-/* Whether the '(' that is next opens the parameters of a lambda. */
-static bool at_lambda(const Parser *parser) {
-    Token token = parser->token;
-    do token = token_after(parser, &token);
-    while (token.kind == TOKEN_NAME || token_is_among(&token, " , ?" TYPE_KEYWORDS));
-    if (!token_is(&token, ")")) return false;
-    token = token_after(parser, &token);
-    return token_is(&token, "=>");
-}
-
 static Status parse_parenthesized(Parser *parser, Node **node) {
-    if (at_lambda(parser)) return compile_error(here(parser), "lambdas are not supported yet");
     advance(parser);
     TRY(parse_inner_expression(parser, node));
     return expect(parser, ")");
@@ -88,11 +71,9 @@ static Status parse_parenthesized(Parser *parser, Node **node) {
 static Status parse_named(Parser *parser, Node **node) {
     Name name;
     TRY(parse_name(parser, "an expression", &name));
-    if (strcmp(name.text, "from") == 0 && parser->token.kind == TOKEN_NAME && then_comes(parser, "in"))
-        return not_supported(name.pos, "a LINQ query");
     bool is_global = strcmp(name.text, "global") == 0 && take(parser, "::");
     if (is_global) TRY(parse_name(parser, "a namespace", &name));
-    TRY(refuse_type_arguments(parser, name));
+    TRY(parse_type_arguments(parser, &name));
     return make_node(parser, is_global ? NODE_GLOBAL : NODE_NAME, name, (NodeList){0}, node);
 }
 
@@ -108,29 +89,66 @@ static bool take_literal(Parser *parser, Node **node) {
     return true;
 }
 
+/* checked := ('checked' | 'unchecked') '(' expression ')' */
+static Status parse_checked(Parser *parser, Node **node) {
+    Name word = take_text(parser);
+    if (!at(parser, "(")) return expected(parser, "'('");
+    TRY(parse_parenthesized(parser, node));
+    return make_node(parser, NODE_CHECKED, word, NODES(*node), node);
+}
+
+/* default := 'default' '(' type ')' */
+static Status parse_default(Parser *parser, Node **node) {
+    Name type;
+    advance(parser);
+    TRY(expect(parser, "("));
+    TRY(parse_type(parser, &type));
+    TRY(expect(parser, ")"));
+    return make_node(parser, NODE_DEFAULT, type, (NodeList){0}, node);
+}
+
+/* With no receiver, Equals is object's. */
+static Status parse_equals(Parser *parser, Node **node) {
+    NodeList parts = {0};
+    TRY(make_node(parser, NODE_GLOBAL, (Name){"object", here(parser)}, parts, node));
+    APPEND_NODE(parser, parts, *node);
+    Name name = take_text(parser);
+    TRY(parse_arguments(parser, &parts));
+    return make_node(parser, NODE_METHOD, name, parts, node);
+}
+
 static Status parse_primary(Parser *parser, Node **node) {
     if (take_literal(parser, node)) return STATUS_OK;
+    if (at_lambda(parser)) return parse_lambda(parser, node);
+    if (at_linq_query(parser)) return parse_linq_query(parser, node);
     if (at(parser, "(")) return parse_parenthesized(parser, node);
+    if (token_is_among(&parser->token, " $\" $@\" ")) return parse_interpolation(parser, node);
+    if (token_is_among(&parser->token, " checked unchecked ")) return parse_checked(parser, node);
+    if (word_is_among(parser->token.text, " typeof sizeof nameof ") && then_comes(parser, "("))
+        return compile_error(here(parser), "%s(...) is not supported yet", parser->token.text);
+    if (at(parser, "default")) return parse_default(parser, node);
     if (at(parser, "new")) return parse_new(parser, node);
     if (at(parser, "CASE")) return parse_case(parser, node);
     if (at(parser, "CSHARP")) return parse_csharp(parser, node);
-    if (token_is_among(&parser->token, " SELECT EXTRACT "))
-        return status_hint(
-            compile_error(here(parser), "a query gives a rowset, and cannot be used as a value"),
-            "assign it to a rowset variable, and join to that");
-    if (at_function(parser)) return parse_function(parser, node);
     if (parser->token.kind == TOKEN_VARIABLE)
         return make_node(parser, NODE_VARIABLE, take_text(parser), (NodeList){0}, node);
+    if (strcmp(parser->token.text, "Equals") == 0 && then_comes(parser, "("))
+        return parse_equals(parser, node);
+    if (at_function(parser)) return parse_function(parser, node);
     if (token_is_among(&parser->token, TYPE_KEYWORDS) && then_comes(parser, "."))
         return make_node(parser, NODE_GLOBAL, take_text(parser), (NodeList){0}, node);
     return parse_named(parser, node);
 }
 
-/* postfix := '.' name [arguments] | '[' expressions ']' */
+/* postfix := '.' name [arguments] | '[' expressions ']' | arguments */
 static Status parse_postfix(Parser *parser, Node **node) {
     Name name = {"[]", here(parser)};
     NodeList parts = {0};
     ARENA_PUSH(parser->arena, parts.items, parts.count, *node);
+    if (at(parser, "(")) {
+        TRY(parse_arguments(parser, &parts));
+        return make_node(parser, NODE_CALL, (Name){"()", (*node)->pos}, parts, node);
+    }
     if (take(parser, "[")) {
         TRY(parse_expressions(parser, &parts));
         TRY(expect(parser, "]"));
@@ -138,10 +156,40 @@ static Status parse_postfix(Parser *parser, Node **node) {
     }
     advance(parser);
     TRY(parse_name(parser, "a name after '.'", &name));
-    TRY(refuse_type_arguments(parser, name));
+    TRY(parse_type_arguments(parser, &name));
     NodeKind kind = at(parser, "(") ? NODE_METHOD : NODE_MEMBER;
     if (kind == NODE_METHOD) TRY(parse_arguments(parser, &parts));
     return make_node(parser, kind, name, parts, node);
+}
+
+/* In `c?[a name]:b` the bracket opens a name. */
+static bool at_conditional_index(const Parser *parser) {
+    const char *text = parser->lexer.script->text + parser->token.start;
+    if (!at(parser, "?") || text[1] != '[' || isspace((uint8_t)text[-1])) return false;
+    Token name = lex_quoted_name(&parser->lexer, parser->token.end), next = token_after(parser, &name);
+    return name.kind != TOKEN_NAME || !isalpha((uint8_t)name.text[0]) || !token_is(&next, ":");
+}
+
+static bool at_postfix(const Parser *parser, const Node *node) {
+    if (at(parser, "("))
+        return node->kind == NODE_VARIABLE || node->kind == NODE_CAST || node->kind == NODE_NEW;
+    return at(parser, "[") ||
+           (at(parser, ".") && !then_comes(parser, "*")); /* `t.*` is left for the select list */
+}
+
+/* postfixes := {postfix} [('?.' | '?') postfixes] */
+static Status parse_postfixes(Parser *parser, Node **node) {
+    while (at_postfix(parser, *node)) TRY(parse_postfix(parser, node));
+    if (!at(parser, "?.") && !at_conditional_index(parser)) return STATUS_OK;
+    Name symbol = {"?.", here(parser)};
+    Node *rest;
+    take(parser, "?");
+    TRY(descend(parser));
+    TRY(make_node(parser, NODE_NAME, symbol, (NodeList){0}, &rest));
+    TRY(parse_postfix(parser, &rest));
+    TRY(parse_postfixes(parser, &rest));
+    parser->depth--;
+    return make_node(parser, NODE_UNLESS_NULL, symbol, NODES(*node, rest), node);
 }
 
 /* The least int and the least long are written as a minus and a literal that is too large for the type. */
@@ -175,12 +223,10 @@ static Status parse_prefixed(Parser *parser, Node **node) {
     return make_node(parser, kind, prefix, (NodeList){1, node}, node);
 }
 
-/* unary := prefixed | primary {postfix} */
+/* unary := prefixed | primary postfixes */
 Status parse_unary(Parser *parser, Node **node) {
     if (token_is_among(&parser->token, " + - ! ~ ") || (at(parser, "(") && at_cast(parser)))
         return parse_prefixed(parser, node);
     TRY(parse_primary(parser, node));
-    /* `t.*` is left for the select list. */
-    while (at(parser, "[") || (at(parser, ".") && !then_comes(parser, "*"))) TRY(parse_postfix(parser, node));
-    return STATUS_OK;
+    return parse_postfixes(parser, node);
 }

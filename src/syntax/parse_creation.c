@@ -1,0 +1,133 @@
+/* Expressions that make an object: `new`, and interpolated strings. */
+#include "base/buffer.h"
+#include "syntax/parser.h"
+
+static Status parse_items(Parser *parser, Node **node);
+
+/* item := items | '[' expression ']' '=' expression | expression */
+static Status parse_item(Parser *parser, bool is_map, Node **node) {
+    if (at(parser, "{")) return parse_items(parser, node);
+    if (!is_map || !at(parser, "[")) return parse_expression(parser, node);
+    Name open = take_text(parser);
+    NodeList pair = {0};
+    TRY(append_expression(parser, &pair));
+    TRY(expect(parser, "]"));
+    TRY(expect(parser, "="));
+    TRY(append_expression(parser, &pair));
+    return make_node(parser, NODE_ITEMS, open, pair, node);
+}
+
+/* items := '{' {item ','} [item] '}' */
+static Status parse_items_of(Parser *parser, bool is_map, Node **node) {
+    Name open = {"{", here(parser)};
+    NodeList items = {0};
+    TRY(expect(parser, "{"));
+    TRY(descend(parser));
+    while (!at(parser, "}")) {
+        TRY(parse_item(parser, is_map, node));
+        APPEND_NODE(parser, items, *node);
+        if (!take(parser, ",")) break;
+    }
+    parser->depth--;
+    TRY(expect(parser, "}"));
+    return make_node(parser, NODE_ITEMS, open, items, node);
+}
+
+static Status parse_items(Parser *parser, Node **node) { return parse_items_of(parser, false, node); }
+
+/* length := '[' [expression] ']' {'[' ']'} */
+static Status parse_length(Parser *parser, Name *type, NodeList *parts) {
+    advance(parser);
+    if (*type->text) TRY(append_expression(parser, parts));
+    if (at(parser, ",")) return not_supported(here(parser), "an array of several dimensions");
+    uint32_t ranks = 0;
+    do {
+        TRY(check_nesting(++ranks, here(parser)));
+        TRY(expect(parser, "]"));
+        type->text = arena_printf(parser->arena, "%s[]", type->text);
+    } while (parts->count && then_comes(parser, "]") && take(parser, "["));
+    return STATUS_OK;
+}
+
+/* new := 'new' type arguments [items] | 'new' type items | 'new' [type] length [items] */
+Status parse_new(Parser *parser, Node **node) {
+    advance(parser);
+    if (at(parser, "{")) return not_supported(here(parser), "an anonymous type");
+    Name type = {"", here(parser)};
+    NodeList parts = {0};
+    if (!at(parser, "[")) TRY(parse_type(parser, &type));
+    if (at(parser, "["))
+        TRY(parse_length(parser, &type, &parts));
+    else if (!at(parser, "{") && type.text[strlen(type.text) - 1] != ']')
+        TRY(parse_arguments(parser, &parts));
+    bool is_array = type.text[strlen(type.text) - 1] == ']';
+    if (at(parser, "{") || (is_array && !parts.count)) {
+        const char *comma = strchr(type.text, ',');
+        bool is_map = !is_array && comma &&
+                      !memchr(strchr(type.text, '<') + 1, '<', comma - strchr(type.text, '<') - 1);
+        TRY(parse_items_of(parser, is_map, node));
+        APPEND_NODE(parser, parts, *node);
+    }
+    return make_node(parser, NODE_NEW, type, parts, node);
+}
+
+/* Appends the text at `*offset` to the format, and moves to the quote or the brace that ends it. */
+static Status append_text(Parser *parser, bool verbatim, bool is_format, uint32_t *offset, Buffer *format) {
+    Token text = lex_interpolated_text(&parser->lexer, *offset, verbatim, is_format);
+    if (text.kind == TOKEN_INVALID) return compile_error(text.start + 1, "%s", text.text);
+    buffer_append(format, str_bytes(&text.literal.value.str), str_length(&text.literal.value.str));
+    *offset = text.end;
+    return STATUS_OK;
+}
+
+/* hole := '{' expression [',' ['-'] digits] [':' text] '}' */
+static Status append_hole(Parser *parser, bool verbatim, uint32_t *offset, NodeList *parts, Buffer *format) {
+    parser->token.end = *offset + 1;
+    advance(parser);
+    buffer_printf(format, "{%zu", parts->count - 2);
+    TRY(append_expression(parser, parts));
+    if (take(parser, ",")) {
+        const char *sign = take(parser, "-") ? "-" : "";
+        if (parser->token.kind != TOKEN_LITERAL || parser->token.literal.type != TYPE_INT)
+            return expected(parser, "a width");
+        buffer_printf(format, ",%s%d", sign, (int)parser->token.literal.value.i64);
+        advance(parser);
+    }
+    if (!at(parser, ":") && !at(parser, "}")) return expected(parser, "'}'");
+    *offset = parser->token.start;
+    TRY(append_text(parser, verbatim, true, offset, format));
+    if (parser->lexer.script->text[(*offset)++] != '}')
+        return compile_error(*offset, "this format has no closing '}'");
+    buffer_printf(format, "}");
+    return STATUS_OK;
+}
+
+static Status read_format(Parser *parser, NodeList *parts, Buffer *format) {
+    bool verbatim = at(parser, "$@\"");
+    uint32_t offset = parser->token.end;
+    for (;;) {
+        TRY(append_text(parser, verbatim, false, &offset, format));
+        char end = parser->lexer.script->text[offset];
+        if (end == '"') break;
+        if (end == '}') return compile_error(offset + 1, "for a brace in an interpolated string, write '}}'");
+        TRY(append_hole(parser, verbatim, &offset, parts, format));
+    }
+    parser->token.end = offset + 1;
+    advance(parser);
+    return STATUS_OK;
+}
+
+/* It becomes a call of string.Format. */
+Status parse_interpolation(Parser *parser, Node **node) {
+    SourcePos pos = here(parser);
+    NodeList parts = {0};
+    TRY(make_node(parser, NODE_GLOBAL, (Name){"string", pos}, parts, node));
+    APPEND_NODE(parser, parts, *node);
+    APPEND_NODE(parser, parts, make_literal(parser, pos, (Literal){TYPE_STRING}));
+    Buffer format = {0};
+    Status status = read_format(parser, &parts, &format);
+    parts.items[1]->literal.value.str = str_keep(str_view(format.bytes, format.size), parser->arena);
+    buffer_free(&format);
+    TRY(status);
+    return make_node(parser, NODE_METHOD, (Name){"Format", pos}, parts, node);
+}
