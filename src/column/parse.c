@@ -123,15 +123,16 @@ ALWAYS_INLINE void parse_reals(Passes *passes, Target target) {
     read_left_rows(passes, read_any_real, &target);
 }
 
-static void parse_decimals(Passes *passes, Str *out) {
+static size_t parse_decimals(Passes passes, Str *out) {
     uint64_t words[BATCH_ROWS];
-    size_t rows = passes->fields->rows;
-    passes->words = memset(words, 0, rows * sizeof *words);
-    run_widths(passes, read_scaled, (Target){0}, sample_shape(passes->fields, strlen(".")));
+    size_t rows = passes.fields->rows;
+    passes.words = memset(words, 0, rows * sizeof *words);
+    run_widths(&passes, read_scaled, (Target){0}, sample_shape(passes.fields, strlen(".")));
     for (size_t row = 0; row < rows; row++) {
         uint64_t magnitude = words[row] & (((uint64_t)1 << SCALE_SHIFT) - 1);
         out[row] = decimal_pack((Decimal){magnitude, words[row] >> SCALE_SHIFT & 0x7F, words[row] >> 63});
     }
+    return passes.left_count;
 }
 
 static bool looks_american(const FieldColumn *fields) {
@@ -156,7 +157,7 @@ size_t parse_column(const FieldColumn *fields, Vector *out, uint32_t *others) {
     case TYPE_FLOAT: parse_reals(&passes, (Target){.single = true}); break;
     case TYPE_DOUBLE: parse_reals(&passes, (Target){.single = false}); break;
     case TYPE_DATETIME: parse_dates(&passes); break;
-    case TYPE_DECIMAL: parse_decimals(&passes, out->str); break;
+    case TYPE_DECIMAL: return parse_decimals(passes, out->str);
     case TYPE_GUID:
     case TYPE_BYTES: leave_all_rows(&passes); break;
     default: parse_integers(&passes, out->type); break;

@@ -75,7 +75,7 @@ static char *read_base64(const char *text, size_t size, char *out) {
             padding++;
             continue;
         }
-        const char *digit = memchr(base64_digits, *at, strlen(base64_digits));
+        const char *digit = memchr(base64_digits, *at, sizeof base64_digits - 1);
         if (!digit || padding) return NULL;
         bits = bits << 6 | (digit - base64_digits);
         if (digits++ % 4) *out++ = (char)(bits >> (-2 * digits & 7));

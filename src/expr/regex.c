@@ -244,7 +244,7 @@ ROW_KERNEL(escape) {
     TRY(text_begin(call, 2 * str_length(s)));
     char *next = call->buffer->bytes;
     for (const char *at = str_bytes(s), *end = at + str_length(s); at < end; at++) {
-        const char *found = memchr(special, *at, strlen(special));
+        const char *found = memchr(special, *at, sizeof special - 1);
         if (found) *next++ = '\\';
         *next++ = found ? shown[found - special] : *at;
     }

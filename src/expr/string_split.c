@@ -162,9 +162,9 @@ ROW_KERNEL(join) {
 #define OPTIONS TYPE_SPLIT_OPTIONS
 #define SPLIT(Separator, Item, optional_count) \
     {"String.Split", METHOD, ARRAY, {STRING, Separator, OPTIONS}, split, NULL_RECEIVER_IS_ERROR, \
-     .optional = (optional_count), .item = (Item)}, \
+     .optional = (optional_count), .item = (Item), .result_item = STRING}, \
     {"String.Split", METHOD, ARRAY, {STRING, Separator, TYPE_INT, OPTIONS}, split, NULL_RECEIVER_IS_ERROR, \
-     .optional = (optional_count), .item = (Item)}
+     .optional = (optional_count), .item = (Item), .result_item = STRING}
 #define JOIN(Separator) \
     {"String.Join", STATIC_METHOD, STRING, {Separator, TYPE_SEQUENCE}, join, NULL_IS_VALUE, \
      .item = (TypeId)PARAM_TEXT, .datum = true}, \
