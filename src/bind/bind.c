@@ -31,6 +31,8 @@ static Status bind_output(Binder *binder, SourcePos pos, const Output *output) {
     if (output->expiration) TRY(check_expiration(binder, output->expiration));
     TRY(bind_order_by(binder, &scope, &output->order, NULL, &rows));
     TRY(bind_text_options(binder, output->outputter, FOR_OUTPUTTER, &file.options));
+    for (size_t i = 0; i < rows->column_count; i++)
+        TRY(check_text_column(&rows->columns[i], FOR_OUTPUTTER, output->source->pos));
 
     Rel *rel = add_rel_over(binder, REL_OUTPUT, pos, rows);
     rel->output = file;
@@ -48,34 +50,120 @@ static Status bind_assignment(Binder *binder, const Statement *statement) {
     return assign_rowset(binder, statement->variable, rel);
 }
 
-static Status bind_statements(Binder *binder, const Tree *tree) {
-    TRY(check_params(binder, tree));
-    /* A setting holds for the whole script, wherever it stands. */
-    for (size_t i = 0; i < tree->count; i++)
-        if (tree->statements[i].kind == STATEMENT_SET) TRY(bind_setting(binder, &tree->statements[i]));
-    for (size_t i = 0; i < tree->count; i++) {
-        const Statement *statement = &tree->statements[i];
-        switch (statement->kind) {
-        case STATEMENT_DECLARE: TRY(bind_declare(binder, statement)); break;
-        case STATEMENT_ASSIGN: TRY(bind_assignment(binder, statement)); break;
-        case STATEMENT_OUTPUT: TRY(bind_output(binder, statement->pos, &statement->output)); break;
-        case STATEMENT_SET: break;
+static Status bind_raise(Binder *binder, const Statement *statement) {
+    const char *message;
+    TRY(bind_constant_text(binder, statement->value, &message));
+    if (!message) return compile_error(statement->value->pos, "the message of RAISE cannot be null");
+    if (statement->kind == STATEMENT_RAISE_ERROR) return compile_error(statement->pos, "%s", message);
+    ARENA_PUSH(binder->arena, binder->plan->warnings, binder->plan->warning_count,
+               (Warning){statement->pos, message});
+    return STATUS_OK;
+}
+
+/* The walk through a script's statements. */
+typedef struct Walk {
+    Binder *binder;
+    const Tree *tree;
+    Status errors;
+    size_t error_count; /* less those of the parser */
+    bool has_stopped;
+} Walk;
+
+static void bind_block(Walk *walk, const Block *block);
+
+/* Gives NULL if no branch is taken. */
+static Status choose_branch(Binder *binder, const Conditional *conditional, const Branch **taken) {
+    for (size_t i = 0; i < conditional->count; i++) {
+        *taken = &conditional->branches[i];
+        if (!(*taken)->condition) return STATUS_OK;
+        Expr *condition;
+        Value holds;
+        TRY(bind_condition(binder, &(Scope){0}, (*taken)->condition, "IF", &condition));
+        TRY(typing_constant(&binder->typing, condition, &holds));
+        if (holds.i64) return STATUS_OK;
+    }
+    *taken = NULL;
+    return STATUS_OK;
+}
+
+/* A rowset that only another branch reads is not dead code. */
+static Status bind_if(Walk *walk, const Conditional *conditional) {
+    const Branch *taken = NULL;
+    TRY(choose_branch(walk->binder, conditional, &taken));
+    for (const Branch *branch = conditional->branches; branch < conditional->branches + conditional->count;
+         branch++) {
+        for (size_t i = branch->first_read; branch != taken && i < branch->end_read; i++) {
+            Variable *variable = find_variable(walk->binder, walk->tree->reads[i]);
+            if (variable) variable->is_read = true;
         }
     }
-    return check_dead_code(binder);
+    if (taken) bind_block(walk, &taken->body);
+    return STATUS_OK;
+}
+
+static Status bind_statement(Walk *walk, const Statement *statement) {
+    Binder *binder = walk->binder;
+    switch (statement->kind) {
+    case STATEMENT_DECLARE: return bind_declare(binder, statement);
+    case STATEMENT_SET: return bind_setting(binder, statement);
+    case STATEMENT_ASSIGN: return bind_assignment(binder, statement);
+    case STATEMENT_OUTPUT: return bind_output(binder, statement->pos, &statement->output);
+    case STATEMENT_IF: return bind_if(walk, &statement->conditional);
+    case STATEMENT_USING: return bind_using(binder, statement->using.alias, statement->using.target);
+    case STATEMENT_LOST: return fail_variables(binder, statement);
+    default: return bind_raise(binder, statement);
+    }
+}
+
+static void report(Walk *walk, Status status) {
+    if (!status.error) return;
+    if (status.error->kind == ERROR_CANCELLED && walk->errors.error) {
+        status_free(status);
+        return;
+    }
+    errors_add(&walk->errors, status_as(status, ERROR_COMPILE));
+    if (++walk->error_count == ERROR_LIMIT) walk->has_stopped = true;
+}
+
+/* Nothing after a RAISE ERROR is looked at: it is there to guard what follows. */
+static void bind_block(Walk *walk, const Block *block) {
+    for (size_t i = 0; i < block->count && !walk->has_stopped; i++) {
+        const Statement *statement = &block->statements[i];
+        size_t budget = walk->binder->node_budget;
+        Status status = bind_statement(walk, statement);
+        if (!status.error) continue;
+        report(walk, status);
+        report(walk, fail_variables(walk->binder, statement));
+        bool is_spent = walk->binder->node_budget == 0 || walk->binder->node_budget > budget;
+        if (is_spent || statement->kind == STATEMENT_RAISE_ERROR) walk->has_stopped = true;
+    }
+}
+
+/* A setting holds for the whole script, wherever it stands. */
+static void apply_settings(const Binder *binder) {
+    for (size_t i = 0; i < binder->plan->rel_count; i++) {
+        if (binder->plan->rels[i]->kind != REL_EXTRACT) continue;
+        TextOptions *options = &binder->plan->rels[i]->extract.options;
+        options->empty_string_is_null =
+            binder->empty_string_is_null && options->quoting && !options->has_null_escape;
+    }
 }
 
 static void leave_to_arena(void *item __attribute__((unused))) {}
 
 Status bind_script(const Script *script, const BindOptions *options, Arena *arena, LogicalPlan *plan) {
     *plan = (LogicalPlan){0};
-    Tree tree;
-    TRY(parse_script(script, arena, &tree));
     Binder binder = {
         .arena = arena, .typing = {.arena = arena, .now = options->now}, .options = options, .plan = plan};
     binder.node_budget = BASE_NODE_BUDGET + NODE_BUDGET_PER_BYTE * script->length;
-    Status status = bind_statements(&binder, &tree);
+    Tree tree;
+    Walk walk = {&binder, &tree, parse_script(script, arena, &tree)};
+    if (!walk.errors.error) report(&walk, check_params(&binder, &tree.script));
+    if (tree.reads_job_info) report(&walk, declare_job_info(&binder, script));
+    bind_block(&walk, &tree.script);
+    apply_settings(&binder);
+    Status status = walk.errors.error ? walk.errors : check_dead_code(&binder);
     tdestroy(binder.variable_tree, leave_to_arena);
     tdestroy(binder.output_tree, leave_to_arena);
-    return status_as(status, ERROR_COMPILE);
+    return status;
 }

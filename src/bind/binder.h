@@ -13,6 +13,7 @@ typedef struct Variable {
     Name name;   /* where it was last given a value */
     Rel *rowset; /* NULL for a scalar */
     bool is_read;
+    bool has_failed; /* its definition has an error, and find_variable passes it over */
     Type type;
     Value value;
     const struct Function *function; /* of a Func variable, in place of a value */
@@ -38,6 +39,12 @@ typedef struct ScopeColumn {
 } ScopeColumn;
 
 typedef struct Grouping Grouping;
+typedef struct Windows Windows;
+
+#define UNNAMED "(computed)"
+/* Of different windows, or DISTINCT arguments, in one SELECT: each widens the rows that the next one takes.
+ */
+enum { PASS_LIMIT = 1000 };
 
 /* Named expressions: the result of a SELECT. */
 typedef struct Items {
@@ -55,7 +62,7 @@ typedef struct Scope {
     Grouping *grouping;          /* if set, expressions read the groups' keys and aggregates, not the rows */
     const Items *results;        /* in the ORDER BY of a SELECT: names that hide the columns */
     const Select *select;        /* the SELECT that this is the input of, for messages */
-    struct Windows *windows;     /* if set, window functions may stand here */
+    Windows *windows;            /* if set, window functions may stand here */
     const struct Locals *locals; /* the parameters and variables of the lambdas around, which hide all else */
 } Scope;
 
@@ -63,17 +70,43 @@ static inline uint64_t binder_today(const Binder *binder) {
     return binder->options->now - binder->options->now % TICKS_PER_DAY;
 }
 
+static inline Value text_value(const Binder *binder, const char *text) {
+    return (Value){.str = str_keep(str_view(text, strlen(text)), binder->arena)};
+}
+
 /* variables.c */
 Variable *find_variable(const Binder *binder, const char *name);
+/* For a variable whose definition failed, the error has the kind ERROR_CANCELLED, and is not reported. */
 MUST_USE Status unknown_variable(const Binder *binder, Name name);
+/* It takes the place of any other of its name. */
+MUST_USE Status add_variable(Binder *binder, Variable variable);
 MUST_USE Status assign_rowset(Binder *binder, Name name, Rel *rowset);
 MUST_USE Status bind_declare(Binder *binder, const Statement *statement);
 MUST_USE Status bind_setting(Binder *binder, const Statement *statement);
-MUST_USE Status check_params(const Binder *binder, const Tree *tree);
+/* Notes that the statement, with any inside it, defined nothing. */
+MUST_USE Status fail_variables(Binder *binder, const Statement *statement);
+/* Gives a chain of errors. */
 MUST_USE Status check_dead_code(const Binder *binder);
+
+/* params.c */
+MUST_USE Status check_params(const Binder *binder, const Block *script);
+/* The last value that is given for the variable, or NULL. */
+const char *find_param(const Binder *binder, const char *name);
+MUST_USE Status apply_param(Binder *binder, const Declare *declare, const char *text, Variable *variable);
+
+/* surroundings.c */
+MUST_USE Status bind_file_property(Binder *binder, const Node *call, Expr **out);
+MUST_USE Status declare_job_info(Binder *binder, const Script *script);
 
 /* scope.c */
 Scope scope_of(Binder *binder, Rel *rel, const char *qualifier);
+/* The left scope's columns and then the right's, with the indexes that they have, and no Rel. */
+MUST_USE Status scope_merge(Binder *binder, SourcePos pos, const Scope *left, const Scope *right,
+                            Scope *both);
+/* Adds the scope's columns to the results, but for those of its Rel that are marked. `is_used` may be NULL.
+ */
+MUST_USE Status add_other_columns(Binder *binder, const Scope *scope, const bool *is_used, SourcePos pos,
+                                  Items *results);
 bool scope_has_qualifier(const Scope *scope, const char *qualifier);
 /* The column that a node names, as `column` or `qualifier.column`; NULL if it is any other expression. */
 MUST_USE Status scope_find(const Scope *scope, const Node *node, const ScopeColumn **found);
@@ -94,6 +127,13 @@ Rel *add_rel_over(Binder *binder, RelKind kind, SourcePos pos, Rel *input);
 /* The input itself, if the items are just its columns. */
 Rel *add_projection(Binder *binder, SourcePos pos, Rel *input, const Items *items);
 Rel *add_filter(Binder *binder, Rel *input, Expr *predicate);
+Rel *add_join(Binder *binder, SourcePos pos, Rel *left, Rel *right, JoinRel join);
+/* Gives a new Rel `count` more columns, and returns them to be filled in. */
+Column *widen_rel(Binder *binder, Rel *rel, size_t count);
+/* Computes the values that are not columns of `*rel` yet, and returns the column of each. */
+uint32_t *place_operands(Binder *binder, SourcePos pos, Rel **rel, const Items *operands);
+/* Fails if the name is taken. */
+MUST_USE Status add_result(Binder *binder, Items *results, Name name, Expr *value);
 void items_add(Binder *binder, Items *items, const char *name, Expr *value);
 /* The index of the item with this value, or the count of items. */
 size_t items_find(const Items *items, const Expr *value);
@@ -112,20 +152,46 @@ MUST_USE Status grouping_column(Binder *binder, Grouping *grouping, const ScopeC
                                 Expr **out);
 MUST_USE Status grouping_aggregate(Binder *binder, Grouping *grouping, const Node *call, Expr **out);
 Rel *grouping_finish(Binder *binder, Grouping *grouping, SourcePos pos);
-Rel *add_distinct(Binder *binder, SourcePos pos, Rel *input);
 
-/* windows.c. For NODE_WINDOW; it fails unless the scope has `windows`. */
+/* windows.c. Expressions that are bound with them read the Rel that windows_finish gives. */
+Windows *windows_start(Binder *binder, const Scope *rows);
+Rel *windows_finish(Binder *binder, const Windows *windows, SourcePos pos);
+
+/* window_functions.c. For NODE_WINDOW; it fails unless the scope has `windows`. */
 MUST_USE Status bind_window(Binder *binder, const Scope *scope, const Node *call, Expr **out);
 
 /* queries.c */
 MUST_USE Status bind_query(Binder *binder, const Query *query, Rel **rel);
+/* In these four, `what` names the clause or the argument in an error. */
+MUST_USE Status check_comparable(const Expr *value, const char *what);
+MUST_USE Status bind_key(Binder *binder, const Scope *scope, const Node *node, const char *what, Expr **out);
+MUST_USE Status bind_count(Binder *binder, const Node *node, const char *what, int least, uint64_t *count);
+MUST_USE Status bind_share(Binder *binder, const Node *node, const char *what, double *share);
 /* Sorts the scope's Rel, if there is such a clause. `keys` has those that are bound already, or is NULL. */
 MUST_USE Status bind_order_by(Binder *binder, const Scope *scope, const OrderBy *order, Expr **keys,
                               Rel **rel);
 
-/* select.c, sources.c and extract.c */
+/* select.c, chains.c and sample.c */
 MUST_USE Status bind_select(Binder *binder, const Query *query, Rel **rel);
+MUST_USE Status bind_query_chain(Binder *binder, const Query *query, Rel **rel);
+MUST_USE Status bind_sample(Binder *binder, const Scope *scope, const Sample *sample, Rel **rel);
+
+/* sources.c */
 MUST_USE Status bind_source(Binder *binder, const Source *source, Scope *scope);
+/* Row after row, each with the type of its column. */
+MUST_USE Status bind_cells(Binder *binder, const Scope *scope, const ValuesSource *values, Expr ***cells);
+
+/* joins.c and apply.c. The scope is that of the source's left side, and becomes that of the whole. */
+MUST_USE Status bind_join(Binder *binder, const Source *source, Scope *scope);
+MUST_USE Status bind_apply(Binder *binder, const Source *source, Scope *scope);
+/* The items are its last columns. */
+Rel *add_explode(Binder *binder, SourcePos pos, Rel *input, Expr **arrays, size_t count, bool keeps_empty);
+
+/* pivot.c */
+MUST_USE Status bind_pivot(Binder *binder, const Source *source, const Scope *rows, Rel **rel);
+MUST_USE Status bind_unpivot(Binder *binder, const Source *source, const Scope *rows, Rel **rel);
+
+/* extract.c */
 MUST_USE Status bind_extract(Binder *binder, const Query *query, Rel **rel);
 MUST_USE Status bind_path(Binder *binder, const Node *node, const char **path);
 
@@ -133,5 +199,7 @@ MUST_USE Status bind_path(Binder *binder, const Node *node, const char **path);
 typedef enum Direction { FOR_EXTRACTOR = 1, FOR_OUTPUTTER = 2 } Direction;
 MUST_USE Status bind_text_options(Binder *binder, const Node *call, Direction direction,
                                   TextOptions *options);
+/* Fails for a column that text cannot hold. */
+MUST_USE Status check_text_column(const Column *column, Direction direction, SourcePos pos);
 /* Gives iconv's name for it, or "" for UTF-8. */
 MUST_USE Status bind_encoding(Binder *binder, const Node *node, const char **name);

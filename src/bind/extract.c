@@ -19,6 +19,7 @@ static Status bind_schema(Binder *binder, const Extract *extract, Rel *rel) {
         if (!type_is_column(column->type.id))
             return compile_error(definition->type.pos, "a column cannot have the type %s",
                                  definition->type.text);
+        TRY(check_text_column(column, FOR_EXTRACTOR, definition->type.pos));
     }
     return STATUS_OK;
 }

@@ -1,92 +1,105 @@
-/* GROUP BY, aggregates and DISTINCT.
+/* GROUP BY and the aggregates of one SELECT or PIVOT.
  *
- * Keys and aggregates are gathered while the select list is bound, and the Rel is made last. Keys are matched
- * bit for bit, so one whose equal values can differ (0.0 and -0.0, DateTimes of two Kinds) is grouped by its
- * key form, and shown as the MAX of its values. */
-#include "bind/binder.h"
+ * Aggregates are gathered while the select list is bound, and are numbered as they come, after the keys.
+ * Those that see the same rows are one pass. The passes are made last, and joined on the keys. */
+#include "bind/lowering.h"
 
 typedef struct GroupKey {
-    const Node *node; /* NULL for DISTINCT */
+    const Node *node; /* NULL in a PIVOT */
     Expr *value;      /* over the rows */
-    bool has_key_form;
+    Expr *form;       /* its key form: see groups.c */
 } GroupKey;
+
+typedef struct Pass {
+    Expr *distinct;  /* if set, `groups` reads `values`, which has a row for each value of it in each group */
+    Expr *condition; /* if set, `groups` reads only these rows, and so may lack some groups */
+    Groups values, groups;
+    size_t offset; /* of its columns in the join of the passes */
+} Pass;
+
+typedef struct Result {
+    Pass *pass;      /* NULL for the shown value of a key, which any pass that has all groups can give */
+    uint32_t column; /* of the pass, or the key */
+    Type type;
+} Result;
 
 struct Grouping {
     Scope rows;
-    Items operands; /* the rows' columns, then the keys and arguments that are computed */
+    size_t key_count, pass_count, result_count;
     GroupKey *keys;
-    AggregateRel rel;
-    size_t column_count;
-    Column *columns;
+    Pass **passes;
+    Result *results;
 };
 
-static const char *const aggregate_names[] = {
-    [AGGREGATE_COUNT_ROWS] = "COUNT", [AGGREGATE_COUNT] = "COUNT", [AGGREGATE_SUM] = "SUM",
-    [AGGREGATE_MIN] = "MIN",          [AGGREGATE_MAX] = "MAX",
-};
-
-static Grouping *new_grouping(Binder *binder, const Scope *rows, size_t key_count) {
+static Grouping *new_grouping(Binder *binder, const Scope *rows) {
     Grouping *grouping = ARENA_NEW(binder->arena, Grouping, 1);
     grouping->rows = *rows;
-    grouping->operands = items_of(binder, rows->rel, rows->rel->column_count);
-    grouping->keys = ARENA_NEW(binder->arena, GroupKey, key_count);
-    grouping->rel.keys = ARENA_NEW(binder->arena, uint32_t, key_count);
     return grouping;
 }
 
 static void add_key(Binder *binder, Grouping *grouping, const Node *node, Expr *value) {
-    Expr *key_form = typing_key_form(&binder->typing, value);
-    uint32_t column = items_hold(binder, &grouping->operands, key_form);
-    grouping->keys[grouping->rel.key_count] = (GroupKey){node, value, key_form == value};
-    grouping->rel.keys[grouping->rel.key_count++] = column;
-    ARENA_PUSH(binder->arena, grouping->columns, grouping->column_count, grouping->operands.columns[column]);
+    ARENA_PUSH(binder->arena, grouping->keys, grouping->key_count,
+               (GroupKey){node, value, typing_key_form(&binder->typing, value)});
 }
 
 Status grouping_start(Binder *binder, const Scope *rows, NodeList keys, Grouping **grouping) {
-    *grouping = new_grouping(binder, rows, keys.count);
+    *grouping = new_grouping(binder, rows);
     for (size_t i = 0; i < keys.count; i++) {
         Expr *value;
-        TRY(bind_column_value(binder, rows, keys.items[i], &value));
+        TRY(bind_key(binder, rows, keys.items[i], "GROUP BY", &value));
         add_key(binder, *grouping, keys.items[i], value);
     }
     return STATUS_OK;
 }
 
-static Type aggregate_type(AggregateKind kind, const Expr *argument) {
-    if (kind == AGGREGATE_COUNT_ROWS || kind == AGGREGATE_COUNT) return type_of(TYPE_LONG);
-    if (kind != AGGREGATE_SUM) return type_nullable(argument->type);
-    return type_nullable(type_of(type_is_real(argument->type.id) ? TYPE_DOUBLE : TYPE_LONG));
+static bool same_or_none(const Expr *a, const Expr *b) { return a && b ? expr_equal(a, b) : a == b; }
+
+static Pass *find_pass(Binder *binder, Grouping *grouping, Expr *distinct, Expr *condition) {
+    for (size_t i = 0; i < grouping->pass_count; i++) {
+        Pass *pass = grouping->passes[i];
+        if (same_or_none(pass->distinct, distinct) && same_or_none(pass->condition, condition)) return pass;
+    }
+    Pass *pass = arena_copy(binder->arena, &(Pass){distinct, condition}, sizeof(Pass));
+    for (size_t i = 0; i < grouping->key_count; i++) {
+        Expr *key = grouping->keys[i].form;
+        groups_key(binder, &pass->groups, distinct ? groups_key(binder, &pass->values, key) : key);
+    }
+    if (distinct) groups_key(binder, &pass->values, typing_key_form(&binder->typing, distinct));
+    ARENA_PUSH(binder->arena, grouping->passes, grouping->pass_count, pass);
+    return pass;
 }
 
-/* Its result, which is nullable even for COUNT. An equal aggregate is shared. */
-static Expr *add_aggregate(Binder *binder, Grouping *grouping, AggregateKind kind, Expr *argument,
-                           SourcePos pos) {
-    if (kind == AGGREGATE_COUNT && !argument->type.nullable) kind = AGGREGATE_COUNT_ROWS;
-    Aggregate wanted = {
-        kind, kind == AGGREGATE_COUNT_ROWS ? 0 : items_hold(binder, &grouping->operands, argument), pos};
-    AggregateRel *rel = &grouping->rel;
+static Expr *add_result_column(Binder *binder, Grouping *grouping, Result wanted, SourcePos pos) {
     size_t index = 0;
-    while (index < rel->aggregate_count &&
-           (rel->aggregates[index].kind != kind || rel->aggregates[index].column != wanted.column))
+    while (index < grouping->result_count &&
+           (grouping->results[index].pass != wanted.pass || grouping->results[index].column != wanted.column))
         index++;
-    Type type = aggregate_type(kind, argument);
-    if (index == rel->aggregate_count) {
-        ARENA_PUSH(binder->arena, rel->aggregates, rel->aggregate_count, wanted);
-        ARENA_PUSH(binder->arena, grouping->columns, grouping->column_count,
-                   (Column){aggregate_names[kind], type});
-    }
-    return expr_column(binder->arena, pos, type_nullable(type), rel->key_count + index);
+    if (index == grouping->result_count)
+        ARENA_PUSH(binder->arena, grouping->results, grouping->result_count, wanted);
+    return expr_column(binder->arena, pos, wanted.type, grouping->key_count + index);
 }
 
 static Expr *key_value(Binder *binder, Grouping *grouping, size_t index, SourcePos pos) {
     const GroupKey *key = &grouping->keys[index];
-    if (!key->has_key_form) index = add_aggregate(binder, grouping, AGGREGATE_MAX, key->value, pos)->column;
+    if (key->form != key->value)
+        index =
+            add_result_column(binder, grouping, (Result){NULL, index, type_nullable(key->value->type)}, pos)
+                ->column;
     return expr_column(binder->arena, pos, key->value->type, index);
+}
+
+Grouping *grouping_of_values(Binder *binder, const Scope *rows, Items *keys) {
+    Grouping *grouping = new_grouping(binder, rows);
+    for (size_t i = 0; i < keys->count; i++) add_key(binder, grouping, NULL, keys->values[i]);
+    for (size_t i = 0; i < keys->count; i++)
+        keys->values[i] = key_value(binder, grouping, i, keys->values[i]->pos);
+    find_pass(binder, grouping, NULL, NULL); /* the first pass must have every group */
+    return grouping;
 }
 
 Status grouping_column(Binder *binder, Grouping *grouping, const ScopeColumn *column, SourcePos pos,
                        Expr **out) {
-    for (size_t i = 0; i < grouping->rel.key_count; i++) {
+    for (size_t i = 0; i < grouping->key_count; i++) {
         const Expr *value = grouping->keys[i].value;
         if (value->kind != EXPR_COLUMN || value->column != column->index ||
             !type_equal(value->type, column->column.type))
@@ -100,7 +113,8 @@ Status grouping_column(Binder *binder, Grouping *grouping, const ScopeColumn *co
 
 static bool same_literal(const Literal *a, const Literal *b) {
     if (a->type != b->type) return false;
-    return a->type == TYPE_STRING ? str_equal(&a->value.str, &b->value.str) : a->value.u64 == b->value.u64;
+    return type_storage(a->type) == STORAGE_STRING ? str_equal(&a->value.str, &b->value.str)
+                                                   : a->value.u64 == b->value.u64;
 }
 
 /* Whether two nodes are written alike, but for the qualifiers of their columns. */
@@ -123,7 +137,7 @@ static Status compare_nodes(const Scope *scope, const Node *a, const Node *b, bo
 
 Status grouping_match(Binder *binder, Grouping *grouping, const Node *node, Expr **out) {
     *out = NULL;
-    for (size_t i = 0; i < grouping->rel.key_count && !*out; i++) {
+    for (size_t i = 0; i < grouping->key_count && !*out; i++) {
         bool same = false;
         /* A constant stays one, as typing rules and some functions depend on that. */
         if (grouping->keys[i].value->kind != EXPR_CONSTANT)
@@ -133,50 +147,103 @@ Status grouping_match(Binder *binder, Grouping *grouping, const Node *node, Expr
     return STATUS_OK;
 }
 
-/* SUM and AVG. A sum of no values is null, so the division never sees a count of zero. */
-static Status bind_sum(Binder *binder, Grouping *grouping, const Node *call, Expr *argument, Expr **out) {
-    Type type = argument->type;
-    if (!type_is_integer(type.id) && !type_is_real(type.id))
-        return compile_error(call->pos, "%s needs a number, not %s", call->text, type_name(type).text);
-    if (type.id == TYPE_ULONG)
-        TRY(typing_convert(&binder->typing, call->pos, argument, (Type){TYPE_DOUBLE, type.nullable},
-                           &argument));
-    *out = add_aggregate(binder, grouping, AGGREGATE_SUM, argument, call->pos);
-    if (strcmp(call->text, "AVG") != 0) return STATUS_OK;
-    Expr *count = add_aggregate(binder, grouping, AGGREGATE_COUNT, argument, call->pos);
-    return typing_binary(&binder->typing, call->pos, BINARY_DIVIDE, *out, count, out);
+/* One call of an aggregate. */
+typedef struct GroupCall {
+    Aggregator aggregator; /* first, so that a pointer to it is one to the whole */
+    Grouping *grouping;
+    Expr *distinct, *condition; /* each may be NULL */
+} GroupCall;
+
+/* An aggregate that skips nulls is given them in place of the rows that it must not see. */
+static Expr *add_to_pass(Aggregator *aggregator, AggregateKind kind, Expr *argument) {
+    const GroupCall *call = (const GroupCall *)aggregator;
+    Formula *f = &aggregator->formula;
+    Expr *condition = call->condition;
+    if (condition && kind == AGGREGATE_ANY && type_is_comparable(argument->type.id)) kind = AGGREGATE_MAX;
+    if (condition && kind != AGGREGATE_ANY && kind != AGGREGATE_ARRAY) {
+        argument = formula_when(f, condition, argument ? argument : formula_bool(f, true));
+        if (kind == AGGREGATE_COUNT_ROWS) kind = AGGREGATE_COUNT;
+        condition = NULL;
+    }
+    Pass *pass = find_pass(f->binder, call->grouping, call->distinct, condition);
+    const Expr *column = groups_aggregate(f->binder, &pass->groups, kind, argument, f->pos);
+    return add_result_column(f->binder, call->grouping, (Result){pass, column->column, column->type}, f->pos);
+}
+
+static Status lower_call(GroupCall *call, CallKind function, Expr *arguments[2], Expr **out) {
+    Formula *f = &call->aggregator.formula;
+    *out = lower_aggregate(&call->aggregator, function, arguments);
+    if (f->status.error || call->grouping->pass_count <= PASS_LIMIT) return f->status;
+    return compile_error(f->pos, "these aggregates need more than the limit of 1,000 passes over their rows");
+}
+
+Status grouping_aggregate_where(Binder *binder, Grouping *grouping, const Node *call, Expr *arguments[2],
+                                Expr *condition, Expr **out) {
+    return lower_call(&(GroupCall){{{binder, call->pos}, add_to_pass}, grouping, .condition = condition},
+                      call->clauses->function, arguments, out);
+}
+
+/* The argument as a column of its pass's values. A count does not care how they are shown. */
+static Expr *distinct_value(Binder *binder, Grouping *grouping, const Node *call, Expr *argument) {
+    Groups *values = &find_pass(binder, grouping, argument, NULL)->values;
+    size_t column = grouping->key_count;
+    if (call->clauses->function != CALL_COUNT && typing_key_form(&binder->typing, argument) != argument)
+        column = groups_aggregate(binder, values, AGGREGATE_MAX, argument, call->pos)->column;
+    return expr_column(binder->arena, call->pos, argument->type, column);
 }
 
 Status grouping_aggregate(Binder *binder, Grouping *grouping, const Node *call, Expr **out) {
-    if (call->child_count == 0) {
-        *out = add_aggregate(binder, grouping, AGGREGATE_COUNT_ROWS, NULL, call->pos);
-        return STATUS_OK;
+    CallKind function = call->clauses->function;
+    GroupCall lowered = {{{binder, call->pos}, add_to_pass}, grouping};
+    Expr *arguments[2];
+    TRY(bind_aggregate_arguments(binder, &grouping->rows, call, arguments));
+    if (call->clauses->distinct && function != CALL_MIN && function != CALL_MAX && function != CALL_MAP_AGG) {
+        lowered.distinct = arguments[0];
+        arguments[0] = distinct_value(binder, grouping, call, arguments[0]);
     }
-    Expr *argument;
-    TRY(bind_column_value(binder, &grouping->rows, call->children[0], &argument));
-    if (word_is_among(call->text, " SUM AVG ")) return bind_sum(binder, grouping, call, argument, out);
-    AggregateKind kind = strcmp(call->text, "MIN") == 0   ? AGGREGATE_MIN
-                         : strcmp(call->text, "MAX") == 0 ? AGGREGATE_MAX
-                                                          : AGGREGATE_COUNT;
-    *out = add_aggregate(binder, grouping, kind, argument, call->pos);
+    TRY(lower_call(&lowered, function, arguments, out));
+    if (function == CALL_ANY_VALUE && grouping->key_count > 0) /* then no group is empty */
+        *out = formula_retype(&lowered.aggregator.formula, *out, arguments[0]->type);
     return STATUS_OK;
 }
 
-Rel *grouping_finish(Binder *binder, Grouping *grouping, SourcePos pos) {
-    /* `SELECT 1 AS x ... HAVING true` has no key and no aggregate, but a Rel needs a column. */
-    if (grouping->column_count == 0) add_aggregate(binder, grouping, AGGREGATE_COUNT_ROWS, NULL, pos);
-    Rel *input = add_projection(binder, pos, grouping->rows.rel, &grouping->operands);
-    Rel *rel = add_rel(binder, REL_AGGREGATE, pos, &input, 1);
-    rel->column_count = grouping->column_count;
-    rel->columns = grouping->columns;
-    rel->aggregate = grouping->rel;
+static void show_key(Binder *binder, const Grouping *grouping, Result *result, SourcePos pos) {
+    Pass *pass = result->pass = grouping->passes[0];
+    Expr *value = grouping->keys[result->column].value;
+    if (pass->distinct) value = groups_aggregate(binder, &pass->values, AGGREGATE_MAX, value, pos);
+    result->column = groups_aggregate(binder, &pass->groups, AGGREGATE_MAX, value, pos)->column;
+}
+
+static Rel *add_pass(Binder *binder, SourcePos pos, Rel *rows, Pass *pass) {
+    if (pass->condition) rows = add_filter(binder, rows, pass->condition);
+    if (pass->distinct) rows = add_groups(binder, pos, rows, &pass->values);
+    return add_groups(binder, pos, rows, &pass->groups);
+}
+
+static Rel *join_passes(Binder *binder, SourcePos pos, const Grouping *grouping) {
+    Rel *rel = add_pass(binder, pos, grouping->rows.rel, grouping->passes[0]);
+    for (size_t i = 1; i < grouping->pass_count; i++) {
+        Pass *pass = grouping->passes[i];
+        JoinRel join = {{pass->condition && grouping->key_count, false}, grouping->key_count};
+        for (int side = 0; side < 2; side++) {
+            join.keys[side] = ARENA_NEW(binder->arena, uint32_t, join.key_count);
+            for (uint32_t key = 0; key < join.key_count; key++) join.keys[side][key] = key;
+        }
+        pass->offset = rel->column_count;
+        rel = add_join(binder, pos, rel, add_pass(binder, pos, grouping->rows.rel, pass), join);
+    }
     return rel;
 }
 
-Rel *add_distinct(Binder *binder, SourcePos pos, Rel *input) {
-    Grouping *grouping = new_grouping(binder, &(Scope){.rel = input}, input->column_count);
-    Items items = items_of(binder, input, input->column_count);
-    for (size_t i = 0; i < items.count; i++) add_key(binder, grouping, NULL, items.values[i]);
-    for (size_t i = 0; i < items.count; i++) items.values[i] = key_value(binder, grouping, i, pos);
-    return add_projection(binder, pos, grouping_finish(binder, grouping, pos), &items);
+Rel *grouping_finish(Binder *binder, Grouping *grouping, SourcePos pos) {
+    if (grouping->pass_count == 0) find_pass(binder, grouping, NULL, NULL);
+    for (size_t i = 0; i < grouping->result_count; i++)
+        if (!grouping->results[i].pass) show_key(binder, grouping, &grouping->results[i], pos);
+    Rel *rel = join_passes(binder, pos, grouping);
+    Items columns = items_of(binder, rel, grouping->key_count);
+    for (const Result *result = grouping->results;
+         columns.count < grouping->key_count + grouping->result_count; result++)
+        items_add(binder, &columns, UNNAMED,
+                  expr_column(binder->arena, pos, result->type, result->pass->offset + result->column));
+    return columns.count ? add_projection(binder, pos, rel, &columns) : rel;
 }

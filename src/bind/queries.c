@@ -1,73 +1,29 @@
-/* Unions, and ORDER BY with OFFSET and FETCH. */
+/* Queries of every kind, their keys and counts, and ORDER BY with OFFSET and FETCH. */
 #include "bind/binder.h"
 
-/* Widens the types of `columns` so that they hold those of `input` too. */
-static Status widen_columns(Column *columns, size_t count, const Rel *input, SourcePos pos) {
-    if (input->column_count != count)
-        return compile_error(pos,
-                             "the number of columns is %zu on this side of the UNION, but %zu on the first",
-                             input->column_count, count);
-    for (size_t i = 0; i < count; i++) {
-        Type type = columns[i].type, other = input->columns[i].type;
-        if (typing_common_type(type, other, &columns[i].type)) continue;
-        return compile_error(pos, "column %zu of the UNION, '%s', is %s before, but %s here", i + 1,
-                             columns[i].name, type_name(type).text, type_name(other).text);
-    }
-    return STATUS_OK;
+Status check_comparable(const Expr *value, const char *what) {
+    if (type_is_comparable(value->type.id)) return STATUS_OK;
+    return compile_error(value->pos, "%s needs values that can be compared, not a %s", what,
+                         type_name(value->type).text);
 }
 
-static Status convert_columns(Binder *binder, const Column *columns, SourcePos pos, Rel **input) {
-    Items items = items_of(binder, *input, (*input)->column_count);
-    for (size_t i = 0; i < items.count; i++) {
-        if (items.columns[i].type.id == columns[i].type.id) continue;
-        items.columns[i].type = columns[i].type;
-        TRY(typing_convert(&binder->typing, pos, items.values[i], columns[i].type, &items.values[i]));
-    }
-    *input = add_projection(binder, pos, *input, &items);
-    return STATUS_OK;
+Status bind_key(Binder *binder, const Scope *scope, const Node *node, const char *what, Expr **out) {
+    TRY(bind_column_value(binder, scope, node, out));
+    return check_comparable(&(Expr){.type = (*out)->type, .pos = node->pos}, what);
 }
 
-/* UNION ALL of the parts from `first` to `last`. It takes the place of the last among `inputs`. */
-static Status add_union(Binder *binder, const Query *query, Rel **inputs, size_t first, size_t last) {
-    const UnionPart *parts = query->chain.parts;
-    size_t count = inputs[first]->column_count;
-    Column *columns = arena_copy(binder->arena, inputs[first]->columns, count * sizeof(Column));
-    for (size_t i = first + 1; i <= last; i++)
-        TRY(widen_columns(columns, count, inputs[i], parts[i].query->pos));
-    for (size_t i = first; i <= last; i++)
-        TRY(convert_columns(binder, columns, parts[i].query->pos, &inputs[i]));
-    Rel *rel = add_rel(binder, REL_UNION, query->pos, inputs + first, last - first + 1);
-    rel->column_count = count;
-    rel->columns = columns;
-    inputs[last] = rel;
-    return STATUS_OK;
-}
-
-/* The last UNION DISTINCT of a chain does the work of all before it. */
-static Status bind_union(Binder *binder, const Query *query, Rel **rel) {
-    const Union *chain = &query->chain;
-    Rel **inputs = ARENA_NEW(binder->arena, Rel *, chain->count);
-    size_t last = chain->count - 1, last_distinct = 0;
-    for (size_t i = 0; i <= last; i++) {
-        TRY(bind_query(binder, chain->parts[i].query, &inputs[i]));
-        if (chain->parts[i].distinct) last_distinct = i;
-    }
-    if (last_distinct > 0) {
-        TRY(add_union(binder, query, inputs, 0, last_distinct));
-        inputs[last_distinct] = add_distinct(binder, query->pos, inputs[last_distinct]);
-    }
-    if (last_distinct < last) TRY(add_union(binder, query, inputs, last_distinct, last));
-    *rel = inputs[last];
-    return STATUS_OK;
-}
-
-static Status bind_row_count(Binder *binder, const Node *node, const char *clause, int least,
-                             uint64_t *count) {
+Status bind_count(Binder *binder, const Node *node, const char *what, int least, uint64_t *count) {
     Value value;
     TRY(bind_constant(binder, node, type_of(TYPE_LONG), &value));
-    if (value.i64 < least) return compile_error(node->pos, "%s must be at least %d", clause, least);
     *count = value.u64;
-    return STATUS_OK;
+    return value.i64 >= least ? STATUS_OK : compile_error(node->pos, "%s must be at least %d", what, least);
+}
+
+Status bind_share(Binder *binder, const Node *node, const char *what, double *share) {
+    Value value;
+    TRY(bind_constant(binder, node, type_of(TYPE_DOUBLE), &value));
+    *share = value.f64;
+    return *share >= 0 && *share <= 1 ? STATUS_OK : compile_error(node->pos, "%s must be from 0 to 1", what);
 }
 
 Status bind_order_by(Binder *binder, const Scope *scope, const OrderBy *order, Expr **keys, Rel **rel) {
@@ -78,11 +34,11 @@ Status bind_order_by(Binder *binder, const Scope *scope, const OrderBy *order, E
     Items operands = items_of(binder, scope->rel, scope->rel->column_count);
     for (size_t i = 0; i < sort.key_count; i++) {
         Expr *key = keys ? keys[i] : NULL;
-        if (!key) TRY(bind_column_value(binder, scope, order->keys[i].value, &key));
+        if (!key) TRY(bind_key(binder, scope, order->keys[i].value, "ORDER BY", &key));
         sort.keys[i] = (SortKey){items_hold(binder, &operands, key), order->keys[i].descending};
     }
-    if (order->offset) TRY(bind_row_count(binder, order->offset, "OFFSET", 0, &sort.offset));
-    if (order->fetch) TRY(bind_row_count(binder, order->fetch, "FETCH", 1, &sort.fetch));
+    if (order->offset) TRY(bind_count(binder, order->offset, "OFFSET", 0, &sort.offset));
+    if (order->fetch) TRY(bind_count(binder, order->fetch, "FETCH", 1, &sort.fetch));
 
     Rel *sorted =
         add_rel_over(binder, REL_SORT, order->pos, add_projection(binder, order->pos, scope->rel, &operands));
@@ -92,11 +48,18 @@ Status bind_order_by(Binder *binder, const Scope *scope, const OrderBy *order, E
     return STATUS_OK;
 }
 
+static Status bind_sampled_source(Binder *binder, const Sample *sample, Rel **rel) {
+    Scope scope;
+    TRY(bind_source(binder, sample->source, &scope));
+    return bind_sample(binder, &scope, sample, rel);
+}
+
 Status bind_query(Binder *binder, const Query *query, Rel **rel) {
     switch (query->kind) {
     case QUERY_SELECT: return bind_select(binder, query, rel);
     case QUERY_EXTRACT: TRY(bind_extract(binder, query, rel)); break;
-    case QUERY_UNION: TRY(bind_union(binder, query, rel)); break;
+    case QUERY_SAMPLE: TRY(bind_sampled_source(binder, &query->sample, rel)); break;
+    case QUERY_CHAIN: TRY(bind_query_chain(binder, query, rel)); break;
     case QUERY_NESTED: TRY(bind_query(binder, query->nested, rel)); break;
     }
     Scope scope = scope_of(binder, *rel, "");

@@ -1,8 +1,6 @@
 /* Building the logical plan. */
 #include "bind/binder.h"
 
-#define UNNAMED "(computed)"
-
 Rel *add_rel(Binder *binder, RelKind kind, SourcePos pos, Rel **inputs, size_t input_count) {
     LogicalPlan *plan = binder->plan;
     Rel *rel = ARENA_NEW(binder->arena, Rel, 1);
@@ -25,6 +23,25 @@ Rel *add_rel_over(Binder *binder, RelKind kind, SourcePos pos, Rel *input) {
 Rel *add_filter(Binder *binder, Rel *input, Expr *predicate) {
     Rel *rel = add_rel_over(binder, REL_FILTER, predicate->pos, input);
     rel->predicate = predicate;
+    return rel;
+}
+
+Column *widen_rel(Binder *binder, Rel *rel, size_t count) {
+    Column *columns = ARENA_NEW(binder->arena, Column, rel->column_count + count);
+    memcpy(columns, rel->columns, rel->column_count * sizeof(Column));
+    rel->columns = columns;
+    rel->column_count += count;
+    return columns + rel->column_count - count;
+}
+
+Rel *add_join(Binder *binder, SourcePos pos, Rel *left, Rel *right, JoinRel join) {
+    Rel *rel = add_rel(binder, REL_JOIN, pos, (Rel *[]){left, right}, 2);
+    rel->join = join;
+    rel->column_count = left->column_count;
+    rel->columns = left->columns;
+    memcpy(widen_rel(binder, rel, right->column_count), right->columns, right->column_count * sizeof(Column));
+    for (size_t i = 0; i < rel->column_count; i++)
+        rel->columns[i].type.nullable |= join.keeps_unmatched[i < left->column_count];
     return rel;
 }
 
@@ -73,6 +90,25 @@ uint32_t items_hold(Binder *binder, Items *items, Expr *value) {
     size_t index = items_find(items, value);
     if (index == items->count) items_add(binder, items, UNNAMED, value);
     return index;
+}
+
+uint32_t *place_operands(Binder *binder, SourcePos pos, Rel **rel, const Items *operands) {
+    uint32_t *places = ARENA_NEW(binder->arena, uint32_t, operands->count);
+    Items columns = items_of(binder, *rel, (*rel)->column_count);
+    for (size_t i = 0; i < operands->count; i++) {
+        Expr *value = operands->values[i];
+        bool is_there =
+            value->kind == EXPR_COLUMN && type_equal(value->type, (*rel)->columns[value->column].type);
+        places[i] = is_there ? value->column : columns.count;
+        if (!is_there) items_add(binder, &columns, UNNAMED, value);
+    }
+    *rel = add_projection(binder, pos, *rel, &columns);
+    return places;
+}
+
+Status add_result(Binder *binder, Items *results, Name name, Expr *value) {
+    items_add(binder, results, name.text, value);
+    return check_new_column(results->columns, results->count, name.pos);
 }
 
 Status check_new_column(const Column *columns, size_t count, SourcePos pos) {

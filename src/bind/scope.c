@@ -17,6 +17,32 @@ bool scope_has_qualifier(const Scope *scope, const char *qualifier) {
     return false;
 }
 
+Status scope_merge(Binder *binder, SourcePos pos, const Scope *left, const Scope *right, Scope *both) {
+    *both = (Scope){
+        .description = arena_printf(binder->arena, "%.200s or %.200s", left->description, right->description),
+        .count = left->count + right->count};
+    both->columns = ARENA_NEW(binder->arena, ScopeColumn, both->count);
+    memcpy(both->columns, left->columns, left->count * sizeof(ScopeColumn));
+    memcpy(both->columns + left->count, right->columns, right->count * sizeof(ScopeColumn));
+    for (size_t i = 0; i < right->count; i++) {
+        const char *qualifier = right->columns[i].qualifier;
+        if ((i == 0 || qualifier != right->columns[i - 1].qualifier) && scope_has_qualifier(left, qualifier))
+            return compile_error(
+                pos, "two sources in this FROM are called %s; give one an alias of its own with AS",
+                qualifier);
+    }
+    return STATUS_OK;
+}
+
+Status add_other_columns(Binder *binder, const Scope *scope, const bool *is_used, SourcePos pos,
+                         Items *results) {
+    for (const ScopeColumn *column = scope->columns; column < scope->columns + scope->count; column++)
+        if (!is_used || !is_used[column->index])
+            TRY(add_result(binder, results, (Name){column->column.name, pos},
+                           expr_column(binder->arena, pos, column->column.type, column->index)));
+    return STATUS_OK;
+}
+
 /* The first from `first` on. With no qualifier, any will do. */
 static const ScopeColumn *find_column(const Scope *scope, size_t first, const char *qualifier,
                                       const char *name) {

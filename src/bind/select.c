@@ -1,10 +1,5 @@
 /* SELECT: its clauses, in their order of meaning. */
-#include "bind/binder.h"
-
-static Status add_result(Binder *binder, Items *results, Name name, Expr *value) {
-    items_add(binder, results, name.text, value);
-    return check_new_column(results->columns, results->count, name.pos);
-}
+#include "bind/lowering.h"
 
 static Status bind_star(Binder *binder, const Scope *scope, const SelectItem *item, Items *results) {
     const char *qualifier = item->name.text;
@@ -36,9 +31,10 @@ static Status bind_sort_keys(Binder *binder, Scope scope, const Query *query, It
     Items named = *results;
     scope.results = &named;
     scope.select = NULL;
+    scope.windows = NULL;
     for (size_t i = 0; i < query->order.key_count; i++) {
         Expr *key;
-        TRY(bind_column_value(binder, &scope, query->order.keys[i].value, &key));
+        TRY(bind_key(binder, &scope, query->order.keys[i].value, "ORDER BY", &key));
         size_t index = query->select.distinct ? items_find(results, key) : items_hold(binder, results, key);
         if (index < results->count) keys[i] = expr_column(binder->arena, key->pos, key->type, index);
     }
@@ -57,6 +53,7 @@ static Status bind_input(Binder *binder, const Select *select, Scope *scope) {
     Grouping *grouping = NULL;
     if (select->group_by.count || select->has_aggregate || select->having)
         TRY(grouping_start(binder, scope, select->group_by, &grouping));
+    scope->windows = grouping ? NULL : windows_start(binder, scope);
     scope->grouping = grouping;
     return STATUS_OK;
 }
@@ -70,10 +67,13 @@ Status bind_select(Binder *binder, const Query *query, Rel **rel) {
     for (size_t i = 0; i < select->item_count; i++)
         TRY(bind_item(binder, &scope, &select->items[i], &results));
     size_t result_count = results.count;
+    if (select->distinct)
+        TRY(check_comparable_columns(results.columns, result_count, "DISTINCT", query->pos));
     if (select->having) TRY(bind_condition(binder, &scope, select->having, "HAVING", &having));
     TRY(bind_sort_keys(binder, scope, query, &results, keys));
 
-    *rel = scope.grouping ? grouping_finish(binder, scope.grouping, query->pos) : scope.rel;
+    *rel = scope.grouping ? grouping_finish(binder, scope.grouping, query->pos)
+                          : windows_finish(binder, scope.windows, query->pos);
     if (having) *rel = add_filter(binder, *rel, having);
     *rel = add_projection(binder, query->pos, *rel, &results);
     if (select->distinct) *rel = add_distinct(binder, query->pos, *rel);

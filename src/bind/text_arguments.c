@@ -225,10 +225,16 @@ Status bind_text_options(Binder *binder, const Node *call, Direction direction, 
     TRY(read_arguments(binder, call, direction, options));
     if (options->quoting && (options->delimiter == '"' || options->row_delimiter == '"'))
         return compile_error(call->pos, "a quote can be a delimiter only with quoting: false");
-    if (direction == FOR_EXTRACTOR) {
-        options->today = binder_today(binder);
-        options->empty_string_is_null =
-            binder->empty_string_is_null && options->quoting && !options->has_null_escape;
-    }
+    if (direction == FOR_EXTRACTOR) options->today = binder_today(binder);
     return STATUS_OK;
+}
+
+Status check_text_column(const Column *column, Direction direction, SourcePos pos) {
+    if (column->type.id != TYPE_ARRAY && column->type.id != TYPE_MAP) return STATUS_OK;
+    bool reads = direction == FOR_EXTRACTOR;
+    return status_hint(compile_error(pos, "a text %s cannot %s the column '%s', which is a %s",
+                                     reads ? "extractor" : "outputter", reads ? "read" : "write",
+                                     column->name, type_name(column->type).text),
+                       reads ? "read a string, and split it in a SELECT"
+                             : "make rows of it with CROSS APPLY EXPLODE, or a string with string.Join");
 }

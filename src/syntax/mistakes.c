@@ -5,34 +5,41 @@
 
 /* The words that this grammar uses. Other reserved words are more likely meant as names. */
 static const char keywords[] =
-    " ALL AND AS ASC BETWEEN BY CASE CONST CROSS DECLARE DESC DISTINCT ELSE END ESCAPE EXTERNAL EXTRACT FETCH"
-    " FIRST FROM FULL GROUP HAVING IN INNER IS JOIN LEFT LIKE NEXT NOT NULL OFFSET ON ONLY OR ORDER OUTER"
-    " OUTPUT RIGHT ROW ROWS SELECT SET THEN TO UNION USING VALUES WHEN WHERE ";
+    " ALL AND ANTISEMIJOIN ANY APPLY AS ASC BETWEEN BY CASE CONST CROSS CURRENT DECLARE DESC DISTINCT ELSE"
+    " ELSEIF END ESCAPE EXCEPT EXPLODE EXTERNAL EXTRACT FETCH FIRST FOLLOWING FOR FROM FULL GROUP HAVING IF "
+    "IN"
+    " INNER INTERSECT IS JOIN LEFT LIKE NEXT NOT NULL OFFSET ON ONLY OR ORDER OUTER OUTPUT OVER PARTITION "
+    "PIVOT"
+    " PRECEDING RAISE RIGHT ROW ROWS SAMPLE SELECT SEMIJOIN SET THEN TO UNBOUNDED UNION UNPIVOT USING VALUES"
+    " WHEN WHERE WITHIN ";
 
 /* Reserved words of U-SQL's other constructs. */
-static const char unsupported_words[] = " ANTISEMIJOIN APPLY COMBINE EXCEPT EXPLODE INTERSECT LOOKUP PIVOT "
-                                        "PROCESS REDUCE SAMPLE SEMIJOIN UNPIVOT ";
+static const char unsupported_words[] = " COMBINE LOOKUP PROCESS REDUCE ";
 
 static const struct {
     const char *words, *message;
+    bool in_any_case;
 } explanations[] = {
     {" = ", "unexpected '='; to compare, write '=='"},
     {" <> ", "U-SQL has no '<>'; write '!='"},
     {" -- ", "'--' does not start a comment; write '//'"},
-    {" TOP LIMIT ", "U-SQL has no TOP or LIMIT; write ORDER BY ... FETCH n ROWS"},
-    {" WITH ", "U-SQL has no WITH queries; assign each to a variable: @name = SELECT ...;"},
-    {" EXISTS ", "U-SQL has no EXISTS; join to the other rowset"},
-    {" CAST CONVERT ", "U-SQL has no CAST or CONVERT; write a cast, (int) x, or a call, int.Parse(s)"},
-    {" COALESCE ISNULL IFNULL ", "U-SQL has no COALESCE or ISNULL; write a ?? b"},
-    {" NULLS ", "U-SQL has no NULLS FIRST or LAST; nulls always come last"},
+    {" TOP LIMIT ", "U-SQL has no TOP or LIMIT; write ORDER BY ... FETCH n ROWS", .in_any_case = true},
+    {" WITH ", "U-SQL has no WITH queries; assign each to a variable: @name = SELECT ...;",
+     .in_any_case = true},
+    {" EXISTS ", "U-SQL has no EXISTS; write SEMIJOIN ... ON, or ANTISEMIJOIN for NOT EXISTS",
+     .in_any_case = true},
+    {" CAST CONVERT ", "U-SQL has no CAST or CONVERT; write a cast, (int) x, or a call, int.Parse(s)",
+     .in_any_case = true},
+    {" COALESCE ISNULL IFNULL ", "U-SQL has no COALESCE or ISNULL; write a ?? b", .in_any_case = true},
+    {" ROLLUP CUBE ", "U-SQL has no ROLLUP or CUBE; write a UNION ALL of one query for each grouping",
+     .in_any_case = true},
+    {" NULLS ", "U-SQL has no NULLS FIRST or LAST; nulls always come last", .in_any_case = true},
+    {" RANGE ", "U-SQL has no RANGE frames; write ROWS"},
     {" TRUE FALSE ", "true and false are written in lower case"},
-    {" as ", "an alias needs AS, in upper case; C#'s operator 'as' is not supported yet"},
-    {" is ", "a test for null needs IS, in upper case; C#'s operator 'is' is not supported yet"},
-    {" OVER WITHIN ", "window functions (OVER) are not supported yet"},
-    {" => delegate ", "lambdas are not supported yet"},
-    {" ?. ", "the operator '?.' is not supported yet"},
-    {" FILE PARTITION ", "the FILE and PARTITION functions are not supported yet"},
-    {" SQL ", "SQL.ARRAY and SQL.MAP are not supported yet"},
+    {" OVER ", "OVER can follow only an aggregate or a window function"},
+    {" EXPLODE ", "EXPLODE stands only in FROM: write CROSS APPLY EXPLODE(...) AS alias(column)"},
+    {" as ", "an alias needs AS, in upper case"},
+    {" is ", "a test for null needs IS NULL, in upper case"},
 };
 
 const char *in_capitals(const Parser *parser) {
@@ -46,15 +53,24 @@ const char *in_capitals(const Parser *parser) {
 
 bool at_lower_case_keyword(const Parser *parser) { return word_is_among(in_capitals(parser), keywords); }
 
+static const char *find_explanation(const Parser *parser) {
+    const char *capitals = in_capitals(parser);
+    for (size_t i = 0; i < COUNT_OF(explanations); i++)
+        if (token_is_among(&parser->token, explanations[i].words) ||
+            (explanations[i].in_any_case && word_is_among(capitals, explanations[i].words)))
+            return explanations[i].message;
+    return NULL;
+}
+
+bool has_explanation(const Parser *parser) { return find_explanation(parser) != NULL; }
+
 /* NULL unless there is something better to say than what was expected. */
 static Error *explain(const Parser *parser) {
     const Token *token = &parser->token;
     if (token->kind == TOKEN_INVALID) return error_new(ERROR_COMPILE, here(parser), "%s", token->text);
     if (token_is_among(token, unsupported_words)) return not_supported(here(parser), token->text).error;
-    for (size_t i = 0; i < COUNT_OF(explanations); i++)
-        if (token_is_among(token, explanations[i].words))
-            return error_new(ERROR_COMPILE, here(parser), "%s", explanations[i].message);
-    return NULL;
+    const char *message = find_explanation(parser);
+    return message ? error_new(ERROR_COMPILE, here(parser), "%s", message) : NULL;
 }
 
 static Error *plain_mistake(const Parser *parser, const char *what) {

@@ -1,7 +1,7 @@
-/* Queries: SELECT, EXTRACT, unions and ORDER BY. */
+/* Queries: SELECT, EXTRACT and ORDER BY. */
 #include "syntax/parser.h"
 
-static Query *make_query(Parser *parser, QueryKind kind, SourcePos pos) {
+Query *make_query(Parser *parser, QueryKind kind, SourcePos pos) {
     Query *query = ARENA_NEW(parser->arena, Query, 1);
     query->kind = kind;
     query->pos = pos;
@@ -20,6 +20,8 @@ static Status parse_select_item(Parser *parser, SelectItem *item) {
     if (take(parser, "*")) return STATUS_OK;
     /* `distinct a`: a keyword in lower case is a valid name, but no name can follow it. */
     if (at_lower_case_keyword(parser) && token_after(parser, &parser->token).kind == TOKEN_NAME)
+        return expected(parser, "an expression");
+    if (strcmp(in_capitals(parser), "TOP") == 0 && token_after(parser, &parser->token).kind == TOKEN_LITERAL)
         return expected(parser, "an expression");
     Node *value;
     TRY(parse_expression(parser, &value));
@@ -90,7 +92,7 @@ static Status refuse_query(const Parser *parser) {
         return status_hint(compile_error(here(parser), "a variable alone is not a query"),
                            "for a rowset, write SELECT * FROM %s; for a scalar, use DECLARE",
                            parser->token.text);
-    if (at_name(parser) && !at_lower_case_keyword(parser))
+    if (at_name(parser) && !at_lower_case_keyword(parser) && !has_explanation(parser))
         return not_supported(here(parser), "calling a function of the catalog");
     if (parser->token.kind == TOKEN_LITERAL)
         return status_hint(expected(parser, "a query"),
@@ -100,53 +102,23 @@ static Status refuse_query(const Parser *parser) {
     return expected(parser, "a query, such as SELECT or EXTRACT");
 }
 
-/* operand := select | extract | '(' query ')' */
-static Status parse_query_operand(Parser *parser, Query **query) {
+/* operand := select | extract | SAMPLE source sampler | '(' query ')' */
+Status parse_query_operand(Parser *parser, Query **query) {
     Query *made = *query = make_query(parser, QUERY_SELECT, here(parser));
     if (take(parser, "SELECT")) return parse_select(parser, &made->select);
     made->kind = QUERY_EXTRACT;
     if (take(parser, "EXTRACT")) return parse_extract(parser, &made->extract);
+    if (take(parser, "SAMPLE")) {
+        made->kind = QUERY_SAMPLE;
+        TRY(parse_source(parser, &made->sample.source));
+        return parse_sampler(parser, &made->sample);
+    }
     made->kind = QUERY_NESTED;
     if (!take(parser, "(")) return refuse_query(parser);
     TRY(descend(parser));
     TRY(parse_query(parser, &made->nested));
     parser->depth--;
     return expect(parser, ")");
-}
-
-/* No hint changes a result, so only the parentheses matter. */
-static Status skip_hints(Parser *parser) {
-    TRY(expect(parser, "("));
-    for (size_t open = 1; open > 0; advance(parser)) {
-        if (parser->token.kind == TOKEN_END || parser->token.kind == TOKEN_INVALID || at(parser, ";"))
-            return expected(parser, "')'");
-        open += at(parser, "(") - at(parser, ")");
-    }
-    return STATUS_OK;
-}
-
-static Status skip_disjoint(Parser *parser) {
-    if (!take(parser, "WITH")) return STATUS_OK;
-    TRY(expect(parser, "DISJOINT"));
-    return skip_hints(parser);
-}
-
-/* union := operand {UNION [ALL | DISTINCT] [WITH DISJOINT hints] operand [WITH DISJOINT hints]} */
-static Status parse_union(Parser *parser, Query **query) {
-    Query *made = make_query(parser, QUERY_UNION, here(parser));
-    Union *chain = &made->chain;
-    ARENA_PUSH(parser->arena, chain->parts, chain->count, (UnionPart){.query = *query});
-    *query = made;
-    while (take(parser, "UNION")) {
-        UnionPart part = {.distinct = !take(parser, "ALL")};
-        if (part.distinct) take(parser, "DISTINCT");
-        if (at(parser, "BY")) return not_supported(here(parser), "UNION BY NAME");
-        TRY(skip_disjoint(parser));
-        TRY(parse_query_operand(parser, &part.query));
-        TRY(skip_disjoint(parser));
-        ARENA_PUSH(parser->arena, chain->parts, chain->count, part);
-    }
-    return STATUS_OK;
 }
 
 /* A count of rows has no operator outside parentheses. */
@@ -156,21 +128,27 @@ static Status parse_row_count(Parser *parser, Node **count) {
     return STATUS_OK;
 }
 
-/* order-by := ORDER BY expression [ASC | DESC] {',' ...} [OFFSET n (ROW | ROWS)]
- *             [FETCH [FIRST | NEXT] n [ROW | ROWS] [ONLY]] */
-Status parse_order_by(Parser *parser, OrderBy *order) {
+/* sort-keys := ORDER BY expression [ASC | DESC] {',' expression [ASC | DESC]} */
+Status parse_sort_keys(Parser *parser, OrderBy *order) {
     order->pos = here(parser);
-    if (token_is_among(&parser->token, " OFFSET FETCH "))
-        return compile_error(order->pos, "%s needs an ORDER BY before it", parser->token.text);
-    if (!take(parser, "ORDER")) return STATUS_OK;
+    TRY(expect(parser, "ORDER"));
     TRY(expect(parser, "BY"));
     do {
         OrderKey key;
-        TRY(parse_expression(parser, &key.value));
+        TRY(parse_inner_expression(parser, &key.value));
         key.descending = at(parser, "DESC");
         take_any(parser, " ASC DESC ");
         ARENA_PUSH(parser->arena, order->keys, order->key_count, key);
     } while (take(parser, ","));
+    return STATUS_OK;
+}
+
+/* order-by := sort-keys [OFFSET n (ROW | ROWS)] [FETCH [FIRST | NEXT] n [ROW | ROWS] [ONLY]] */
+Status parse_order_by(Parser *parser, OrderBy *order) {
+    if (token_is_among(&parser->token, " OFFSET FETCH "))
+        return compile_error(here(parser), "%s needs an ORDER BY before it", parser->token.text);
+    if (!at(parser, "ORDER")) return STATUS_OK;
+    TRY(parse_sort_keys(parser, order));
     if (take(parser, "OFFSET")) TRY(parse_row_count(parser, &order->offset));
     if (!take(parser, "FETCH")) return STATUS_OK;
     take_any(parser, " FIRST NEXT ");
@@ -180,12 +158,12 @@ Status parse_order_by(Parser *parser, OrderBy *order) {
 }
 
 Status parse_rest_of_query(Parser *parser, Query **query) {
-    if (at(parser, "UNION")) TRY(parse_union(parser, query));
-    if (at(parser, "OUTER") && then_comes(parser, "UNION")) return not_supported(here(parser), "OUTER UNION");
+    TRY(parse_chain(parser, false, query));
     OrderBy *order = &(*query)->order;
     TRY(parse_order_by(parser, order));
     if (order->key_count && !order->offset && !order->fetch) {
-        if (!token_is_among(&parser->token, " ; ) OPTION UNION ")) return expected(parser, "OFFSET or FETCH");
+        if (!token_is_among(&parser->token, " ; ) OPTION UNION INTERSECT EXCEPT "))
+            return expected(parser, "OFFSET or FETCH");
         return status_hint(
             compile_error(order->pos, "ORDER BY in a query needs FETCH or OFFSET: a rowset has no order"),
             "to sort a file, put the ORDER BY in its OUTPUT statement");
@@ -193,7 +171,7 @@ Status parse_rest_of_query(Parser *parser, Query **query) {
     return take(parser, "OPTION") ? skip_hints(parser) : STATUS_OK;
 }
 
-/* query := union [order-by] [OPTION hints] */
+/* query := chain [order-by] [OPTION hints] */
 Status parse_query(Parser *parser, Query **query) {
     TRY(parse_query_operand(parser, query));
     return parse_rest_of_query(parser, query);

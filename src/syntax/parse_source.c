@@ -1,5 +1,7 @@
-/* What FROM reads: variables, derived tables, VALUES and joins. */
+/* What FROM reads: variables, derived tables, VALUES, joins, APPLY, PIVOT and UNPIVOT. */
 #include "syntax/parser.h"
+
+enum { CELL_LIMIT = 1000000 };
 
 static Status parse_joins(Parser *parser, Source **source);
 
@@ -22,22 +24,28 @@ static Status parse_values(Parser *parser, ValuesSource *values) {
         if (before && width != values->width)
             return compile_error(pos, "the number of values is %zu in this row, but %zu in the first", width,
                                  values->width);
+        if (values->cells.count > CELL_LIMIT)
+            return compile_error(pos, "this VALUES has more than the limit of 1,000,000 cells");
         values->width = width;
     } while (take(parser, ","));
     return STATUS_OK;
 }
 
-/* '(' name {',' name} ')' */
-static Status parse_column_names(Parser *parser, ValuesSource *values) {
+/* columns := '(' name [type] {',' name [type]} ')' */
+static Status parse_column_names(Parser *parser, Source *source) {
+    ValuesSource *values = &source->values;
+    bool explodes = source->kind == SOURCE_EXPLODE;
     SourcePos pos = here(parser);
     size_t count = 0;
     if (!take(parser, "(")) return expected(parser, "the names of the columns, as in AS T(a, b)");
     do {
-        Name name;
-        TRY(parse_name(parser, "a column's name", &name));
-        ARENA_PUSH(parser->arena, values->names, count, name);
+        ColumnDefinition column = {0};
+        TRY(parse_name(parser, "a column's name", &column.name));
+        if (explodes && !token_is_among(&parser->token, " , ) ")) TRY(parse_type(parser, &column.type));
+        ARENA_PUSH(parser->arena, values->columns, count, column);
     } while (take(parser, ","));
     TRY(expect(parser, ")"));
+    if (explodes) values->width = count;
     if (count == values->width) return STATUS_OK;
     return compile_error(pos, "the number of names is %zu, but of values in a row %zu", count, values->width);
 }
@@ -47,7 +55,9 @@ static Status parse_alias(Parser *parser, Source *source) {
     if (source->kind == SOURCE_JOIN || source->alias.text) return STATUS_OK;
     if (take(parser, "AS")) {
         TRY(parse_name(parser, "an alias", &source->alias));
-        return source->kind == SOURCE_VALUES ? parse_column_names(parser, &source->values) : STATUS_OK;
+        bool names_columns = source->kind == SOURCE_VALUES || source->kind == SOURCE_APPLY_VALUES ||
+                             source->kind == SOURCE_EXPLODE;
+        return names_columns ? parse_column_names(parser, source) : STATUS_OK;
     }
     if (source->kind != SOURCE_VARIABLE)
         return expected(parser, "AS and an alias for what is in parentheses");
@@ -91,45 +101,141 @@ static Status parse_unaliased(Parser *parser, Source **source) {
             "the name of a rowset variable starts with @");
     if (parser->token.kind != TOKEN_VARIABLE) return expected(parser, "a rowset, such as @name");
     *source = make_source(parser, SOURCE_VARIABLE, pos);
+    ARENA_PUSH(parser->arena, parser->tree->reads, parser->tree->read_count, parser->token.text);
     return parse_variable(parser, &(*source)->variable);
 }
 
-/* join-words := (CROSS | [INNER | [LEFT | RIGHT | FULL] [OUTER]]) hints JOIN */
-static Status parse_join_words(Parser *parser, JoinSource *join) {
-    join->keeps_unmatched[0] = token_is_among(&parser->token, " LEFT FULL OUTER ");
-    join->keeps_unmatched[1] = token_is_among(&parser->token, " RIGHT FULL ");
-    if (!take_any(parser, " CROSS INNER ")) {
-        take_any(parser, " LEFT RIGHT FULL ");
-        take(parser, "OUTER");
+/* pivot := PIVOT '(' aggregate FOR column IN '(' expression AS name {',' expression AS name} ')' ')' */
+static Status parse_pivot(Parser *parser, PivotSource *pivot) {
+    TRY(expect(parser, "("));
+    TRY(parse_inner_expression(parser, &pivot->aggregate));
+    if (pivot->aggregate->kind != NODE_AGGREGATE || pivot->aggregate->clauses->distinct)
+        return compile_error(pivot->aggregate->pos,
+                             "PIVOT takes one aggregate, with no DISTINCT and no OVER");
+    TRY(expect(parser, "FOR"));
+    TRY(parse_unary(parser, &pivot->column));
+    TRY(expect(parser, "IN"));
+    TRY(expect(parser, "("));
+    do {
+        SelectItem item = {here(parser)};
+        TRY(parse_inner_expression(parser, &item.value));
+        if (!take(parser, "AS")) return expected(parser, "AS and a name for this value's column");
+        TRY(parse_name(parser, "a name for the column", &item.name));
+        ARENA_PUSH(parser->arena, pivot->values, pivot->count, item);
+    } while (take(parser, ","));
+    return STATUS_OK;
+}
+
+/* unpivot := UNPIVOT [(INCLUDE | EXCLUDE) NULLS] '(' name FOR name IN '(' expressions ')' ')' */
+static Status parse_unpivot(Parser *parser, UnpivotSource *unpivot) {
+    unpivot->includes_nulls = at(parser, "INCLUDE");
+    if (take_any(parser, " INCLUDE EXCLUDE ")) TRY(expect(parser, "NULLS"));
+    TRY(expect(parser, "("));
+    TRY(parse_name(parser, "a name for the column of values", &unpivot->value));
+    TRY(expect(parser, "FOR"));
+    TRY(parse_name(parser, "a name for the column of keys", &unpivot->key));
+    TRY(expect(parser, "IN"));
+    TRY(expect(parser, "("));
+    return parse_expressions(parser, &unpivot->columns);
+}
+
+/* Makes a source that works on `*source`, and takes its place. */
+static Status extend_source(Parser *parser, SourceKind kind, Source **source) {
+    Source *made = make_source(parser, kind, here(parser));
+    made->left = *source;
+    made->height = made->left->height + 1;
+    *source = made;
+    return check_nesting(made->height, made->pos);
+}
+
+/* pivots := {(pivot | unpivot) alias} */
+static Status parse_pivots(Parser *parser, Source **source) {
+    while (token_is_among(&parser->token, " PIVOT UNPIVOT ")) {
+        TRY(extend_source(parser, at(parser, "PIVOT") ? SOURCE_PIVOT : SOURCE_UNPIVOT, source));
+        Source *made = *source;
+        advance(parser);
+        TRY(made->kind == SOURCE_PIVOT ? parse_pivot(parser, &made->pivot)
+                                       : parse_unpivot(parser, &made->unpivot));
+        TRY(expect(parser, ")"));
+        TRY(expect(parser, ")"));
+        TRY(parse_alias(parser, made));
     }
-    take_any(parser, " SERIAL PAIR BROADCASTLEFT BROADCASTRIGHT FULLCROSS ");
-    take_any(parser, " MERGE HASH LOOP INDEXLOOKUP ");
-    return expect(parser, "JOIN");
+    return STATUS_OK;
+}
+
+/* apply := (CROSS | OUTER) APPLY (EXPLODE '(' expression ')' | values) alias */
+static Status parse_apply(Parser *parser, Source *source) {
+    source->values.is_outer = at(parser, "OUTER");
+    advance(parser);
+    advance(parser);
+    if (take(parser, "VALUES")) {
+        source->kind = SOURCE_APPLY_VALUES;
+        TRY(parse_values(parser, &source->values));
+    } else if (take(parser, "EXPLODE")) {
+        TRY(expect(parser, "("));
+        TRY(append_expression(parser, &source->values.cells));
+        TRY(expect(parser, ")"));
+    } else if (token_is_among(&parser->token, " USING new ") ||
+               (at_name(parser) && !at_lower_case_keyword(parser))) {
+        return not_supported(here(parser), "a user-defined applier");
+    } else {
+        return expected(parser, "EXPLODE(...) or VALUES, with no parentheses around it");
+    }
+    return parse_alias(parser, source);
+}
+
+#define SPREAD_HINTS " SERIAL PAIR BROADCASTLEFT BROADCASTRIGHT FULLCROSS "
+#define METHOD_HINTS " MERGE HASH LOOP INDEXLOOKUP "
+
+/* join-words := (CROSS | [INNER | [LEFT | RIGHT | FULL] [OUTER]]) hints JOIN
+ *             | [LEFT | RIGHT] hints (SEMIJOIN | ANTISEMIJOIN) */
+static Status parse_join_words(Parser *parser, JoinSource *join) {
+    join->keeps[0] = token_is_among(&parser->token, " LEFT FULL OUTER ");
+    join->keeps[1] = token_is_among(&parser->token, " RIGHT FULL ");
+    bool pairs = take_any(parser, " CROSS INNER ");
+    if (!pairs) {
+        pairs = take(parser, "FULL");
+        if (!pairs) take_any(parser, " LEFT RIGHT ");
+        pairs |= take(parser, "OUTER");
+    }
+    take_any(parser, SPREAD_HINTS);
+    take_any(parser, METHOD_HINTS);
+    if (pairs || !token_is_among(&parser->token, " SEMIJOIN ANTISEMIJOIN ")) return expect(parser, "JOIN");
+    join->kind = at(parser, "SEMIJOIN") ? JOIN_SEMI : JOIN_ANTISEMI;
+    join->keeps[0] = !join->keeps[1];
+    advance(parser);
+    return STATUS_OK;
+}
+
+/* join := join-words unaliased alias pivots [ON expression] */
+static Status parse_join(Parser *parser, Source *source) {
+    JoinSource *join = &source->join;
+    bool is_cross = at(parser, "CROSS");
+    TRY(parse_join_words(parser, join));
+    TRY(parse_unaliased(parser, &join->right));
+    TRY(parse_alias(parser, join->right));
+    TRY(parse_pivots(parser, &join->right));
+    source->height = MAX(source->height, join->right->height + 1);
+    TRY(check_nesting(source->height, source->pos));
+    if (is_cross) return STATUS_OK;
+    TRY(expect(parser, "ON"));
+    return parse_expression(parser, &join->condition);
 }
 
 static bool at_join(const Parser *parser) {
     if (at(parser, "OUTER")) return !then_comes(parser, "UNION");
-    return token_is_among(&parser->token, " JOIN INNER LEFT RIGHT FULL CROSS SERIAL PAIR BROADCASTLEFT"
-                                          " BROADCASTRIGHT FULLCROSS MERGE HASH LOOP INDEXLOOKUP ");
+    return token_is_among(
+        &parser->token, " JOIN SEMIJOIN ANTISEMIJOIN INNER LEFT RIGHT FULL CROSS" SPREAD_HINTS METHOD_HINTS);
 }
 
-/* joins := {join-words unaliased alias [ON expression]} */
+/* joins := pivots {(join | apply) pivots} */
 static Status parse_joins(Parser *parser, Source **source) {
+    TRY(parse_pivots(parser, source));
     while (at_join(parser)) {
-        Source *made = make_source(parser, SOURCE_JOIN, here(parser));
-        JoinSource *join = &made->join;
-        bool is_cross = at(parser, "CROSS");
-        join->sides[0] = *source;
-        TRY(parse_join_words(parser, join));
-        TRY(parse_unaliased(parser, &join->sides[1]));
-        TRY(parse_alias(parser, join->sides[1]));
-        if (!is_cross) {
-            TRY(expect(parser, "ON"));
-            TRY(parse_expression(parser, &join->condition));
-        }
-        made->height = 1 + MAX(join->sides[0]->height, join->sides[1]->height);
-        TRY(check_nesting(made->height, made->pos));
-        *source = made;
+        bool applies = token_is_among(&parser->token, " CROSS OUTER ") && then_comes(parser, "APPLY");
+        TRY(extend_source(parser, applies ? SOURCE_EXPLODE : SOURCE_JOIN, source));
+        TRY(applies ? parse_apply(parser, *source) : parse_join(parser, *source));
+        TRY(parse_pivots(parser, source));
     }
     return STATUS_OK;
 }

@@ -5,8 +5,7 @@ static const struct {
     const char *words, *kind;
 } unsupported_statements[] = {
     {" CREATE ALTER DROP INSERT RENAME TRUNCATE UPDATE USE IMPORT EXPORT ", "the catalog statement"},
-    {" REFERENCE DEPLOY USING ", "the user-code statement"},
-    {" IF RAISE ", "the statement"},
+    {" REFERENCE DEPLOY ", "the user-code statement"},
 };
 
 static bool is_system(Name variable) { return variable.text[1] == '@'; }
@@ -41,7 +40,7 @@ static Status parse_set(Parser *parser, Statement *statement) {
                                          statement->variable.text),
                            "a variable gets its one value from DECLARE");
     TRY(expect(parser, "="));
-    return parse_expression(parser, &statement->setting);
+    return parse_expression(parser, &statement->value);
 }
 
 /* assign := variable '=' query */
@@ -65,6 +64,50 @@ static Status parse_output(Parser *parser, Statement *statement) {
     return parse_expression(parser, &output->outputter);
 }
 
+/* raise := RAISE (ERROR | WARNING) expression */
+static Status parse_raise(Parser *parser, Statement *statement) {
+    statement->kind = at(parser, "ERROR") ? STATEMENT_RAISE_ERROR : STATEMENT_RAISE_WARNING;
+    if (!take_any(parser, " ERROR WARNING ")) return expected(parser, "ERROR or WARNING");
+    return parse_expression(parser, &statement->value);
+}
+
+/* using := USING [name '='] (type | quoted-name) */
+static Status parse_using(Parser *parser, Statement *statement) {
+    UsingClause *using = &statement->using;
+    statement->kind = STATEMENT_USING;
+    if (at(parser, "[")) parser->token = lex_quoted_name(&parser->lexer, parser->token.start);
+    if (then_comes(parser, "=")) {
+        TRY(parse_name(parser, "an alias", &using->alias));
+        advance(parser);
+    }
+    return at(parser, "[") ? parse_name(parser, "a namespace or a type", &using->target)
+                           : parse_type(parser, &using->target);
+}
+
+static void parse_block(Parser *parser, const char *ends, Block *block);
+
+/* if := IF expression THEN block {ELSEIF expression THEN block} [ELSE block] END */
+static Status parse_if(Parser *parser, Statement *statement) {
+    Conditional *conditional = &statement->conditional;
+    statement->kind = STATEMENT_IF;
+    TRY(descend(parser));
+    bool is_else;
+    do {
+        Branch branch = {.first_read = parser->tree->read_count};
+        is_else = at(parser, "ELSE");
+        advance(parser);
+        if (!is_else) {
+            TRY(parse_expression(parser, &branch.condition));
+            TRY(expect(parser, "THEN"));
+        }
+        parse_block(parser, " ELSEIF ELSE END ", &branch.body);
+        branch.end_read = parser->tree->read_count;
+        ARENA_PUSH(parser->arena, conditional->branches, conditional->count, branch);
+    } while (!is_else && token_is_among(&parser->token, " ELSEIF ELSE "));
+    parser->depth--;
+    return expect(parser, "END");
+}
+
 static Status refuse_statement(const Parser *parser) {
     SourcePos pos = here(parser);
     for (size_t i = 0; i < COUNT_OF(unsupported_statements); i++)
@@ -76,7 +119,7 @@ static Status refuse_statement(const Parser *parser) {
                              parser->token.text);
     if (at(parser, "(") && token_after(parser, &parser->token).kind == TOKEN_VARIABLE)
         return not_supported(pos, "assigning the results of a function of the catalog");
-    if (at(parser, "[") || (at_name(parser) && !at_lower_case_keyword(parser) &&
+    if (at(parser, "[") || (at_name(parser) && !at_lower_case_keyword(parser) && !has_explanation(parser) &&
                             (then_comes(parser, "(") || then_comes(parser, "."))))
         return not_supported(pos, "calling a procedure of the catalog");
     return expected(parser, "a statement");
@@ -89,23 +132,49 @@ static Status parse_statement(Parser *parser, Statement *statement) {
     if (take(parser, "DECLARE")) return parse_declare(parser, statement);
     if (take(parser, "SET")) return parse_set(parser, statement);
     if (take(parser, "OUTPUT")) return parse_output(parser, statement);
-    return refuse_statement(parser);
+    if (take(parser, "RAISE")) return parse_raise(parser, statement);
+    if (take(parser, "USING")) return parse_using(parser, statement);
+    return at(parser, "IF") ? parse_if(parser, statement) : refuse_statement(parser);
 }
 
-/* script := {[statement] ';'} */
+/* After an error in an IF's own words, there is no telling where its blocks end. */
+static void recover(Parser *parser, const Parser *start, Status failure, Block *block) {
+    if (parser->has_given_up) { /* inside this statement, which is why it is cut short */
+        status_free(failure);
+        return;
+    }
+    bool is_if = at(start, "IF") || strcmp(in_capitals(start), "IF") == 0;
+    parser->has_given_up = errors_add(&parser->errors, failure) == ERROR_LIMIT || is_if;
+    if (parser->has_given_up) return;
+    Status errors = parser->errors;
+    *parser = *start;
+    parser->errors = errors;
+    skip_statement(parser, block);
+}
+
+/* block := {[statement] ';'} */
+static void parse_block(Parser *parser, const char *ends, Block *block) {
+    while (!parser->has_given_up && parser->token.kind != TOKEN_END &&
+           !token_is_among(&parser->token, ends)) {
+        if (take(parser, ";")) continue;
+        Parser start = *parser;
+        Statement statement;
+        Status status = parse_statement(parser, &statement);
+        if (!status.error) status = expect(parser, ";");
+        if (status.error)
+            recover(parser, &start, status, block);
+        else
+            ARENA_PUSH(parser->arena, block->statements, block->count, statement);
+    }
+}
+
 Status parse_script(const Script *script, Arena *arena, Tree *tree) {
     static const char other_dialect[] = "--DataXQuery--";
     *tree = (Tree){0};
     if (strncmp(script->text, other_dialect, strlen(other_dialect)) == 0)
         return not_supported(1, "the Data Accelerator dialect");
-    Parser parser = {.lexer = {script, arena}, .arena = arena};
+    Parser parser = {.lexer = {script, arena}, .arena = arena, .tree = tree};
     advance(&parser);
-    while (parser.token.kind != TOKEN_END) {
-        if (take(&parser, ";")) continue;
-        Statement statement;
-        TRY(parse_statement(&parser, &statement));
-        TRY(expect(&parser, ";"));
-        ARENA_PUSH(arena, tree->statements, tree->count, statement);
-    }
-    return STATUS_OK;
+    parse_block(&parser, " ", &tree->script);
+    return parser.errors;
 }

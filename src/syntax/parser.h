@@ -8,6 +8,9 @@
 #define TYPE_KEYWORDS \
     " bool byte char decimal double float int long object sbyte short string uint ulong ushort "
 
+/* The built-in functions whose names are reserved words. */
+#define FUNCTION_KEYWORDS " COUNT SUM AVG MIN MAX VAR VARP STDEV STDEVP RANK NTILE LAG LEAD FILE "
+
 typedef struct Parser {
     Lexer lexer;
     Arena *arena;
@@ -15,6 +18,9 @@ typedef struct Parser {
     uint32_t depth;
     size_t aggregates; /* how many have been read */
     bool in_csharp;    /* inside CSHARP(...), where capitals are plain names */
+    Tree *tree;
+    Status errors;
+    bool has_given_up; /* what is left of the script is not read */
 } Parser;
 
 /* parser.c: tokens. A `word` is a keyword or a symbol, and `words` a list as for word_is_among. */
@@ -55,6 +61,11 @@ __attribute__((returns_nonnull)) Error *name_mistake(const Parser *parser, const
 const char *in_capitals(const Parser *parser);
 /* Whether the next token is a keyword of U-SQL but for its case. */
 bool at_lower_case_keyword(const Parser *parser);
+/* Whether the next token is one, such as TOP, whose error says what to write instead. */
+bool has_explanation(const Parser *parser);
+
+/* recovery.c. Passes over a statement from its start, and notes its variables in the block. */
+void skip_statement(Parser *parser, Block *block);
 
 /* parse_function.c */
 bool at_function(const Parser *parser);
@@ -64,9 +75,18 @@ MUST_USE Status parse_function(Parser *parser, Node **node);
 MUST_USE Status parse_query(Parser *parser, Query **query);
 /* Goes on with a query whose first operand, `*query`, has been read. */
 MUST_USE Status parse_rest_of_query(Parser *parser, Query **query);
+MUST_USE Status parse_query_operand(Parser *parser, Query **query);
+Query *make_query(Parser *parser, QueryKind kind, SourcePos pos);
 Query *make_nested_query(Parser *parser, SourcePos pos, Query *inner);
 /* Reads nothing unless the clause is next. */
 MUST_USE Status parse_order_by(Parser *parser, OrderBy *order);
+/* Only the words ORDER BY and the keys. */
+MUST_USE Status parse_sort_keys(Parser *parser, OrderBy *order);
+
+/* parse_chain.c. `*query` is the first operand, and stays as it is if no link follows. */
+MUST_USE Status parse_chain(Parser *parser, bool only_intersect, Query **query);
+MUST_USE Status parse_sampler(Parser *parser, Sample *sample);
+MUST_USE Status skip_hints(Parser *parser);
 
 /* parse_source.c */
 MUST_USE Status parse_source(Parser *parser, Source **source);

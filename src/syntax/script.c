@@ -9,6 +9,7 @@
 #define READ_SIZE (64 * KIB)
 #define UTF8_MARK "\xEF\xBB\xBF"
 
+enum { MARK_STEP = 1024 };    /* bytes */
 enum { EXCERPT_REACH = 100 }; /* bytes shown on each side of the place */
 
 /* Never asks for the size, so that a pipe works too. */
@@ -54,31 +55,47 @@ static Status decode(const Buffer *bytes, Arena *arena, Script *script) {
     return STATUS_OK;
 }
 
-Status script_load(const char *path, Arena *arena, Script *script) {
-    *script = (Script){.name = path, .text = ""};
-    Buffer bytes = {0};
-    Status status = read_all(path, &bytes);
-    if (!status.error) status = decode(&bytes, arena, script);
-    buffer_free(&bytes);
-    return status_as(status, ERROR_COMPILE);
-}
-
 static bool is_trail_byte(char byte) { return (byte & 0xC0) == 0x80; }
 static bool is_line_break(char byte) { return byte == '\n' || byte == '\r'; }
 
-static const char *place_of(const Script *script, SourcePos pos) {
-    return script->text + MIN(pos ? pos - 1 : 0, script->length);
-}
-
-LineColumn script_locate(const Script *script, SourcePos pos) {
-    LineColumn place = {1, 1};
-    for (const char *at = script->text, *end = place_of(script, pos); at < end; at++) {
+static LineColumn pass_over(LineColumn place, const char *at, const char *end) {
+    for (; at < end; at++) {
         if (*at == '\n' || (*at == '\r' && at[1] != '\n'))
             place = (LineColumn){place.line + 1, 1};
         else if (!is_trail_byte(*at))
             place.column++;
     }
     return place;
+}
+
+static void set_marks(Script *script, Arena *arena) {
+    size_t count = script->length / MARK_STEP + 1;
+    LineColumn *marks = ARENA_ARRAY(arena, LineColumn, count);
+    marks[0] = (LineColumn){1, 1};
+    for (size_t i = 1; i < count; i++)
+        marks[i] = pass_over(marks[i - 1], script->text + (i - 1) * MARK_STEP, script->text + i * MARK_STEP);
+    script->marks = marks;
+}
+
+Status script_load(const char *path, Arena *arena, Script *script) {
+    *script = (Script){.name = path, .text = ""};
+    Buffer bytes = {0};
+    Status status = read_all(path, &bytes);
+    if (!status.error) status = decode(&bytes, arena, script);
+    if (!status.error) set_marks(script, arena);
+    buffer_free(&bytes);
+    return status_as(status, ERROR_COMPILE);
+}
+
+static const char *place_of(const Script *script, SourcePos pos) {
+    return script->text + MIN(pos ? pos - 1 : 0, script->length);
+}
+
+LineColumn script_locate(const Script *script, SourcePos pos) {
+    const char *end = place_of(script, pos);
+    if (!script->marks) return pass_over((LineColumn){1, 1}, script->text, end);
+    size_t mark = (size_t)(end - script->text) / MARK_STEP;
+    return pass_over(script->marks[mark], script->text + mark * MARK_STEP, end);
 }
 
 /* Appends text that is safe for a terminal, and returns how wide it is there. */

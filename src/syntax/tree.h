@@ -17,39 +17,112 @@ typedef struct OrderBy {
     Node *offset, *fetch; /* each may be NULL */
 } OrderBy;
 
+typedef enum CallKind {
+    CALL_COUNT,
+    CALL_SUM,
+    CALL_AVG,
+    CALL_MIN,
+    CALL_MAX,
+    CALL_VAR,
+    CALL_VARP,
+    CALL_STDEV,
+    CALL_STDEVP,
+    CALL_ANY_VALUE,
+    CALL_ARRAY_AGG,
+    CALL_MAP_AGG,
+    CALL_ROW_NUMBER, /* from here on, functions that need OVER */
+    CALL_RANK,
+    CALL_DENSE_RANK,
+    CALL_NTILE,
+    CALL_CUME_DIST,
+    CALL_PERCENT_RANK,
+    CALL_LAG,
+    CALL_LEAD,
+    CALL_FIRST_VALUE,
+    CALL_LAST_VALUE,
+    CALL_PERCENTILE_CONT,
+    CALL_PERCENTILE_DISC,
+} CallKind;
+
+#define NO_BOUND INT64_MAX
+
+/* Of an aggregate or a window function. Its node's children are the arguments, the keys of PARTITION BY, and
+ * then those of ORDER BY. */
+typedef struct CallClauses {
+    CallKind function;
+    bool distinct, has_frame;
+    Name types[2]; /* in angle brackets, if any */
+    size_t argument_count, key_count;
+    OrderBy order;       /* of OVER, or of WITHIN GROUP */
+    int64_t first, last; /* the frame, in rows after this one, from -NO_BOUND to NO_BOUND */
+} CallClauses;
+
+typedef struct ColumnDefinition {
+    Name name, type;
+} ColumnDefinition;
+
+/* VALUES, or an EXPLODE, whose one cell is the collection. */
 typedef struct ValuesSource {
     NodeList cells; /* row after row */
     size_t width;
-    Name *names;
+    ColumnDefinition *columns; /* only those of an EXPLODE may have types */
+    bool is_outer;             /* after OUTER APPLY */
 } ValuesSource;
 
+typedef enum JoinKind { JOIN_PAIRS, JOIN_SEMI, JOIN_ANTISEMI } JoinKind;
+
 typedef struct JoinSource {
-    struct Source *sides[2];
-    bool keeps_unmatched[2];
+    JoinKind kind;
+    struct Source *right;
+    bool keeps[2];   /* each side's unmatched rows; of a semijoin, which side gives the rows */
     Node *condition; /* NULL for a cross join */
 } JoinSource;
-
-typedef enum SourceKind { SOURCE_VARIABLE, SOURCE_QUERY, SOURCE_VALUES, SOURCE_JOIN } SourceKind;
-
-/* What FROM or OUTPUT reads. */
-typedef struct Source {
-    SourceKind kind;
-    SourcePos pos;
-    uint32_t height; /* levels of joins below it */
-    Name alias;
-    union {
-        Name variable;
-        Query *query;
-        ValuesSource values;
-        JoinSource join;
-    };
-} Source;
 
 typedef struct SelectItem {
     SourcePos pos;
     Node *value; /* NULL for a star */
     Name name;   /* the alias, or a star's qualifier */
 } SelectItem;
+
+typedef struct PivotSource {
+    Node *aggregate, *column;
+    size_t count;
+    SelectItem *values;
+} PivotSource;
+
+typedef struct UnpivotSource {
+    bool includes_nulls;
+    Name value, key;
+    NodeList columns;
+} UnpivotSource;
+
+typedef enum SourceKind {
+    SOURCE_VARIABLE,
+    SOURCE_QUERY,
+    SOURCE_VALUES,
+    SOURCE_JOIN, /* from here on, those that have a `left` */
+    SOURCE_EXPLODE,
+    SOURCE_APPLY_VALUES,
+    SOURCE_PIVOT,
+    SOURCE_UNPIVOT,
+} SourceKind;
+
+/* What FROM or OUTPUT reads. Chains along `left` must be walked by a loop. */
+typedef struct Source {
+    SourceKind kind;
+    SourcePos pos;
+    uint32_t height; /* levels of sources below it, within its FROM */
+    Name alias;
+    struct Source *left;
+    union {
+        Name variable;
+        Query *query;
+        ValuesSource values;
+        JoinSource join;
+        PivotSource pivot;
+        UnpivotSource unpivot;
+    };
+} Source;
 
 typedef struct Select {
     bool distinct;
@@ -61,10 +134,6 @@ typedef struct Select {
     NodeList group_by;
 } Select;
 
-typedef struct ColumnDefinition {
-    Name name, type;
-} ColumnDefinition;
-
 typedef struct Extract {
     size_t column_count;
     ColumnDefinition *columns;
@@ -72,17 +141,45 @@ typedef struct Extract {
     Node *extractor;
 } Extract;
 
-typedef struct UnionPart {
-    Query *query;
-    bool distinct; /* the UNION before it has no ALL */
-} UnionPart;
+typedef enum SampleKind { SAMPLE_ANY, SAMPLE_UNIFORM, SAMPLE_UNIVERSE, SAMPLE_DISTINCT } SampleKind;
 
-typedef struct Union {
+typedef struct Sample {
+    SampleKind kind;
+    SourcePos pos;
+    Source *source; /* NULL after a query */
+    NodeList keys;
+    Node *share, *rows; /* those that the kind has */
+    Name weight;
+} Sample;
+
+typedef struct SetOperator {
+    const char *word;
+    bool distinct, is_outer, by_name;
+    bool has_star; /* in its ON */
+    size_t name_count;
+    Name *names;
+} SetOperator;
+
+typedef enum LinkKind { LINK_UNION, LINK_INTERSECT, LINK_EXCEPT, LINK_SAMPLE } LinkKind;
+
+/* It works on the result of all that is before it in its chain. */
+typedef struct ChainLink {
+    LinkKind kind;
+    SourcePos pos;
+    Query *operand; /* of a set operator */
+    union {
+        SetOperator set;
+        Sample sample;
+    };
+} ChainLink;
+
+typedef struct Chain {
+    Query *first;
     size_t count;
-    UnionPart *parts;
-} Union;
+    ChainLink *links;
+} Chain;
 
-typedef enum QueryKind { QUERY_SELECT, QUERY_EXTRACT, QUERY_UNION, QUERY_NESTED } QueryKind;
+typedef enum QueryKind { QUERY_SELECT, QUERY_EXTRACT, QUERY_SAMPLE, QUERY_CHAIN, QUERY_NESTED } QueryKind;
 
 struct Query {
     QueryKind kind;
@@ -91,7 +188,8 @@ struct Query {
     union {
         Select select;
         Extract extract;
-        Union chain;
+        Sample sample;
+        Chain chain;
         Query *nested; /* in parentheses */
     };
 };
@@ -109,11 +207,36 @@ typedef struct Output {
     OrderBy order;
 } Output;
 
+typedef struct Block {
+    size_t count;
+    struct Statement *statements;
+} Block;
+
+typedef struct Branch {
+    Node *condition; /* NULL for ELSE */
+    Block body;
+    size_t first_read, end_read; /* its part of Tree.reads */
+} Branch;
+
+typedef struct Conditional {
+    size_t count;
+    Branch *branches;
+} Conditional;
+
+typedef struct UsingClause {
+    Name alias, target;
+} UsingClause;
+
 typedef enum StatementKind {
     STATEMENT_DECLARE,
     STATEMENT_SET,
     STATEMENT_ASSIGN,
-    STATEMENT_OUTPUT
+    STATEMENT_OUTPUT,
+    STATEMENT_IF,
+    STATEMENT_RAISE_ERROR,
+    STATEMENT_RAISE_WARNING,
+    STATEMENT_USING,
+    STATEMENT_LOST, /* a variable in a statement that has a syntax error */
 } StatementKind;
 
 typedef struct Statement {
@@ -122,16 +245,26 @@ typedef struct Statement {
     Name variable; /* the one that it declares, sets or assigns */
     union {
         Declare declare;
-        Node *setting;
+        Node *value; /* of SET and RAISE */
         Query *query;
         Output output;
+        Conditional conditional;
+        UsingClause using;
+        bool was_assigned; /* STATEMENT_LOST: '=' follows the variable */
     };
 } Statement;
 
 typedef struct Tree {
-    size_t count;
-    Statement *statements;
+    Block script;
+    size_t read_count;
+    const char **reads; /* the rowset variable of each source, in order */
+    bool reads_job_info;
 } Tree;
 
-/* The tree lives in `arena`. Stops at the first error. */
+/* The tree lives in `arena`. If it fails, the errors are chained, and the tree has what could be read. */
 MUST_USE Status parse_script(const Script *script, Arena *arena, Tree *tree);
+
+enum { ERROR_LIMIT = 20 };
+/* Puts one error into a chain that is in the script's order and keeps only the first ERROR_LIMIT. Returns the
+ * chain's length. */
+size_t errors_add(Status *errors, Status failure);

@@ -35,8 +35,9 @@ static void assert_refused(const char *text, const char *param, const char *part
 /* A letter for each Rel, with its inputs in parentheses. */
 static const char *shape_of(const Rel *rel) {
     static const char letters[] = {
-        [REL_EXTRACT] = 'E',   [REL_VALUES] = 'V', [REL_FILTER] = 'F', [REL_PROJECT] = 'P',
-        [REL_AGGREGATE] = 'A', [REL_JOIN] = 'J',   [REL_UNION] = 'U',  [REL_SORT] = 'S'};
+        [REL_EXTRACT] = 'E',   [REL_VALUES] = 'V',  [REL_FILTER] = 'F', [REL_PROJECT] = 'P',
+        [REL_AGGREGATE] = 'A', [REL_JOIN] = 'J',    [REL_UNION] = 'U',  [REL_SORT] = 'S',
+        [REL_WINDOW] = 'W',    [REL_EXPLODE] = 'X', [REL_REPEAT] = 'R'};
     const char *inputs = "";
     for (size_t i = 0; i < rel->input_count; i++)
         inputs = arena_printf(&arena, "%s%s", inputs, shape_of(rel->inputs[i]));
@@ -69,6 +70,20 @@ TEST(queries_are_lowered_with_no_needless_projection) {
         {"SELECT i AS j FROM @t ORDER BY j FETCH 1", "S(P(E))", "j int"},
         {"SELECT k FROM @t AS t ORDER BY t.i OFFSET 1 ROWS", "P(S(P(E)))", "k string"},
         {"SELECT DISTINCT t.k FROM @t AS t ORDER BY t.k FETCH 1", "S(A(P(E)))", "k string"},
+        {"SELECT x, COUNT(DISTINCT i) AS c FROM @t GROUP BY x", "P(P(A(A(P(E)))))", "x double, c long?"},
+        {"SELECT COUNT(DISTINCT i) AS c, SUM(DISTINCT i) AS s, MAX(DISTINCT k) AS m FROM @t",
+         "P(J(A(A(E))A(E)))", "c long?, s long?, m string"},
+        {"SELECT k, ANY_VALUE(i) AS a, VAR(x) AS v FROM @t GROUP BY k", "P(A(E))",
+         "k string, a int, v double?"},
+        {"SELECT ANY_VALUE(i) AS a FROM @t", "P(A(E))", "a int?"},
+        {"SELECT RANK() OVER (ORDER BY i) AS a, NTILE(2) OVER (ORDER BY 0, i) AS b FROM @t", "P(W(E))",
+         "a long?, b long?"},
+        {"SELECT RANK() OVER (PARTITION BY k) AS a FROM @t", "P(E)", "a long?"},
+        {"SELECT PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY i) OVER () AS a FROM @t", "P(P(W(P(P(W(E))))))",
+         "a int"},
+        {"SELECT b.i FROM @t AS a RIGHT SEMIJOIN @t AS b ON a.k == b.k", "P(P(J(EA(E))))", "i int"},
+        {"SELECT i FROM @t EXCEPT ALL SELECT n FROM @t", "P(R(P(F(A(U(P(P(E))P(P(E))))))))", "i long?"},
+        {"SELECT a FROM @t OUTER APPLY VALUES (i), (2) AS v(a)", "P(X(P(E)))", "a int?"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const Rel *rel = compile_query(cases[i][0]);
@@ -97,6 +112,48 @@ TEST(a_converted_key_shifts_the_right_side_of_a_join) {
     assert_int_equal(join->keys[0][0], 4);
     assert_int_equal(join->keys[1][0], 2);
     assert_int_equal(rel->projections[0]->column, 5);
+}
+
+TEST(windows_with_one_partitioning_are_neighbours) {
+    const Rel *rel =
+        compile_query("SELECT RANK() OVER (PARTITION BY k, i ORDER BY x) AS a, RANK() OVER (ORDER BY x) AS b,"
+                      "RANK() OVER (PARTITION BY i, k ORDER BY n) AS c FROM @t");
+    assert_string_equal(shape_of(rel), "P(P(W(W(W(E)))))");
+    const Rel *last = rel->inputs[0]->inputs[0];
+    assert_int_equal(last->window.key_count, 0);
+    assert_int_equal(last->inputs[0]->window.key_count, 2);
+}
+
+/* The line of each error, as digits. */
+static const char *error_lines(const char *text) {
+    Script script = {"test", text, strlen(text)};
+    Status status = bind_with(text, NULL, &(LogicalPlan){0});
+    const char *lines = "";
+    for (const Error *error = status.error; error; error = error->next)
+        lines = arena_printf(&arena, "%s%u", lines, script_locate(&script, error->pos).line);
+    status_free(status);
+    return lines;
+}
+
+TEST(errors_come_in_order_and_cause_no_others) {
+    static const char *const cases[][2] = {
+        {TABLE "@a = SELECT z FROM @t;\n@b = select k FROM @t;\n@c = SELECT k + FROM @t;\n@u = SELECT q FROM "
+               "@t;" OUTPUT,
+         "2345"},
+        {TABLE "@a = SELECT z FROM @t;\n@u = SELECT z FROM @a;" OUTPUT, "2"},
+        {TABLE "declare @x = 1;\n@u = SELECT @x AS a FROM @t;" OUTPUT, "2"},
+        {TABLE "@a = SELECT 'it;s' AS s FROM @t;\n@u = SELECT z FROM @t;" OUTPUT, "23"},
+        {TABLE "@a = SELECT k FROM @t\n@u = SELECT k FROM @a;" OUTPUT, "3"},
+        {TABLE
+         "@t = SELECT z FROM @t;\n@t = SELECT * FROM (VALUES (1)) AS v(a);\n@u = SELECT z FROM @t;" OUTPUT,
+         "24"},
+        {TABLE "IF z THEN @u = SELECT k FROM @t; END;" OUTPUT, "2"},
+        {TABLE "IF true THEN\n@a = SELECT k FROM;\n@u = SELECT z FROM @t;\nEND;" OUTPUT, "34"},
+        {TABLE "RAISE ERROR \"stop\";" OUTPUT, "2"},
+        {TABLE "@a = SELECT k FROM @t;\n@b = SELECT k FROM @t;", "23"},
+        {"CREATE PROCEDURE p() AS BEGIN\nRETURN;\nEND;", "1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) assert_string_equal(error_lines(cases[i][0]), cases[i][1]);
 }
 
 TEST(params_replace_external_defaults) {
@@ -160,7 +217,21 @@ TEST(bad_queries_are_refused) {
         {"SELECT * FROM @t; DECLARE @t = 1", "already a rowset"},
         {"SELECT * FROM @t; OUTPUT @t TO \"/u.csv\" USING Outputters.Tsv()", "already writes"},
         {"SELECT My.Code.F(k) AS a FROM @t", "My.Code.F is not supported yet"},
-        {"SELECT (decimal) i AS a FROM @t", "decimal is not supported yet"},
+        {"SELECT MAP_AGG(k, i).Count FROM @t", "must be able to be null"},
+        {"SELECT SUM(RANK() OVER ()) OVER () AS a FROM @t", "RANK is not allowed here"},
+        {"SELECT COUNT(*) AS c, RANK() OVER () AS a FROM @t", "groups or aggregates"},
+        {"SELECT NTILE(0) OVER () AS a FROM @t", "at least 1"},
+        {"SELECT b.k FROM @t AS a SEMIJOIN @t AS b ON a.i == b.i", "'b'"},
+        {"SELECT k FROM @t UNION BY NAME SELECT k, i FROM @t", "'i' is on only one side"},
+        {"SELECT k FROM @t UNION BY NAME ON (k, k) SELECT k FROM @t", "listed twice"},
+        {"SELECT ARRAY_AGG(i) AS a FROM @t UNION SELECT ARRAY_AGG(i) AS a FROM @t", "cannot compare"},
+        {"SELECT ARRAY_AGG(i) AS a FROM @t ORDER BY a FETCH 1", "can be compared"},
+        {"SELECT k FROM @t CROSS APPLY EXPLODE(k.Split(';')) AS e(a int)", "are string, not int"},
+        {"SELECT k FROM @t AS e CROSS APPLY VALUES (1) AS e(a)", "alias of its own"},
+        {"SELECT * FROM @t UNPIVOT (v FOR c IN (i, x)) AS u", "need one type"},
+        {"SAMPLE @t UNIFORM(1.5)", "from 0 to 1"},
+        {"SELECT * FROM @t; DECLARE @s = \"\"; SET @@InternalDebug = @s", "no variable @s"},
+        {"EXTRACT a SQL.ARRAY<int> FROM \"{*}\" USING Extractors.Csv()", "cannot read the column 'a'"},
         {"EXTRACT a int FROM \"a.csv\" USING Extractors.Csv()", "does not exist"},
         {"EXTRACT a int FROM \"{a}\" USING Extractors.Csv()", "at least one"},
         {"EXTRACT a int, b int FROM \"{a}\", \"{*}\" USING Extractors.Csv()", "the same columns"},
@@ -200,6 +271,43 @@ TEST(flat_chains_are_not_nesting) {
         compile_query(repeated("", "SELECT i FROM @t", "; @u = SELECT i + 1 AS i FROM @u", 5000))->id, 5001);
 }
 
+TEST(at_most_twenty_errors_are_reported) {
+    assert_int_equal(strlen(error_lines(repeated("@a = 1; DECLARE @b = z;", "", "", 1000))), 20);
+    assert_int_equal(strlen(error_lines(repeated("OUTPUT @a TO z USING z;", "", "", 1000))), 20);
+}
+
+TEST(long_chains_of_statements_and_operators_make_few_rels) {
+    static const char *const links[] = {"UNION BY NAME", "EXCEPT ALL", "INTERSECT", "SAMPLE ANY(5) UNION"};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        const char *link = arena_printf(&arena, "SELECT k FROM @t %s ", links[i]);
+        assert_in_range(compile_query(repeated(link, "SELECT k FROM @t", "", 2000))->id, 2000, 2000 * 10);
+    }
+    const char *branches = repeated("ELSEIF false THEN ", "ELSE @u = SELECT k FROM @t; END;", "", 5000);
+    assert_int_equal(
+        compile(arena_printf(&arena, TABLE "IF false THEN %s" OUTPUT, branches), NULL)->column_count, 1);
+}
+
+TEST(nested_statements_and_sources_have_a_limit) {
+    const char *assignment = "@u = SELECT k FROM @t;";
+    assert_int_equal(
+        compile(arena_printf(&arena, TABLE "%s" OUTPUT, repeated("IF true THEN ", assignment, "END;", 990)),
+                NULL)
+            ->column_count,
+        1);
+    assert_refused(repeated("IF true THEN ", assignment, "END;", 100000), NULL, "1,000");
+    static const char *const queries[][3] = {
+        {"(", "SELECT k FROM @t", ")"},
+        {"SAMPLE (", "SELECT k FROM @t", ") AS s UNIFORM(1)"},
+        {"SELECT k FROM @t UNION (", "SELECT k FROM @t", ")"},
+        {"", "SELECT * FROM @t", " PIVOT (MAX(i) FOR k IN (\"\" AS i)) AS p UNPIVOT (i FOR k IN (i)) AS u"},
+    };
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        const char *const *parts = queries[i];
+        assert_true(compile_query(repeated(parts[0], parts[1], parts[2], 490))->column_count > 0);
+        assert_refused(script_of(repeated(parts[0], parts[1], parts[2], 5000)), NULL, "1,000");
+    }
+}
+
 TEST(nesting_has_a_limit) {
     static const char *const values[][3] = {
         {"(", "i", ")"},      {"i + (", "i", ")"},
@@ -233,6 +341,11 @@ int main(void) {
         cmocka_unit_test(arguments_fill_the_text_options),
         cmocka_unit_test(bad_queries_are_refused),
         cmocka_unit_test(flat_chains_are_not_nesting),
+        cmocka_unit_test(windows_with_one_partitioning_are_neighbours),
+        cmocka_unit_test(errors_come_in_order_and_cause_no_others),
+        cmocka_unit_test(at_most_twenty_errors_are_reported),
+        cmocka_unit_test(long_chains_of_statements_and_operators_make_few_rels),
+        cmocka_unit_test(nested_statements_and_sources_have_a_limit),
         cmocka_unit_test(nesting_has_a_limit),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,7 +41,7 @@ TEST(expressions_group_as_in_the_language) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Tree tree;
         assert_ok(parse(arena_printf(&arena, "DECLARE @x = %s;", cases[i][0]), &tree));
-        assert_string_equal(show(tree.statements[0].declare.value), cases[i][1]);
+        assert_string_equal(show(tree.script.statements[0].declare.value), cases[i][1]);
     }
 }
 
@@ -51,10 +51,10 @@ TEST(parentheses_in_from_hold_a_query_or_a_join) {
                     "@b = SELECT * FROM ((SELECT * FROM @t) AS u LEFT BROADCASTRIGHT HASH JOIN @t ON a == b) "
                     "OPTION(ROWCOUNT = (1));",
                     &tree));
-    assert_int_equal(tree.statements[0].query->select.from->query->kind, QUERY_UNION);
-    const Source *join = tree.statements[1].query->select.from;
+    assert_int_equal(tree.script.statements[0].query->select.from->query->kind, QUERY_CHAIN);
+    const Source *join = tree.script.statements[1].query->select.from;
     assert_int_equal(join->kind, SOURCE_JOIN);
-    assert_true(join->join.keeps_unmatched[0] && !join->join.keeps_unmatched[1]);
+    assert_true(join->join.keeps[0] && !join->join.keeps[1]);
 }
 
 TEST(errors_point_at_the_mistake_and_say_what_to_write) {
@@ -76,11 +76,23 @@ TEST(errors_point_at_the_mistake_and_say_what_to_write) {
         {"@u = SELECT k FROM @t", "\n", "';'"},
         {"", "-- note", "'//'"},
         {"SET ", "@x = 1;", "system variables"},
-        {"@u = SELECT SUM(k) ", "OVER () AS n FROM @t;", "not supported yet"},
-        {"@u = SELECT ", "ROW_NUMBER() OVER () AS n FROM @t;", "ROW_NUMBER is not supported yet"},
-        {"@u = SELECT COUNT(", "DISTINCT k) AS n FROM @t;", "not supported yet"},
-        {"@u = SELECT s.Any(c ", "=> true) AS n FROM @t;", "lambdas are not supported yet"},
-        {"@u = SELECT k FROM @t CROSS ", "APPLY EXPLODE(a) AS e(x);", "APPLY is not supported yet"},
+        {"@u = SELECT ", "top 5 k FROM @t;", "FETCH"},
+        {"@u = SELECT k FROM @t ", "limit 5;", "FETCH"},
+        {"", "WITH t AS (SELECT k FROM @t) SELECT k FROM t;", "assign each"},
+        {"@u = SELECT ", "cast(k AS int) AS n FROM @t;", "(int) x"},
+        {"@u = SELECT ", "COALESCE(k, j) AS n FROM @t;", "a ?? b"},
+        {"@u = SELECT k FROM @t WHERE NOT ", "EXISTS (SELECT k FROM @t);", "ANTISEMIJOIN"},
+        {"@u = SELECT RANK() ", "AS n FROM @t;", "OVER (...) after RANK"},
+        {"@u = SELECT ", "LAG(k) OVER () AS n FROM @t;", "needs an ORDER BY"},
+        {"@u = SELECT ", "SUM(k, j) AS n FROM @t;", "takes 1 argument, not 2"},
+        {"@u = SELECT ARRAY_AGG(k) ", "OVER () AS n FROM @t;", "cannot be used with OVER"},
+        {"@u = SELECT RANK() OVER (ORDER BY k ", "ROWS 1 PRECEDING) AS n FROM @t;", "takes no ROWS"},
+        {"@u = SELECT SUM(k) OVER (ORDER BY k ", "ROWS 1 FOLLOWING) AS n FROM @t;", "ends before it starts"},
+        {"@u = SELECT SUM(k) OVER (ORDER BY k ", "RANGE 1 PRECEDING) AS n FROM @t;", "write ROWS"},
+        {"@u = SELECT k FROM @t FULL ", "SEMIJOIN @s ON k == j;", "expected JOIN"},
+        {"@u = SELECT k FROM @t ", "OUTER UNION BY NAME SELECT k FROM @t;", "needs BY NAME ON"},
+        {"@u = SELECT k FROM @t PIVOT (", "SUM(DISTINCT k) FOR j IN (1 AS a)) AS p;", "no DISTINCT"},
+        {"@u = SELECT k FROM @t CROSS APPLY ", "new A() AS a(x int);", "applier is not supported yet"},
         {"@u = SELECT k FROM ", "dbo.T;", "catalog are not supported yet"},
         {"", "CREATE TABLE T(a int);", "CREATE is not supported yet"},
     };

@@ -55,6 +55,19 @@ TEST(places_count_lines_and_characters) {
     buffer_free(&excerpt);
 }
 
+TEST(places_are_found_far_into_a_script) {
+    enum { LINES = 2000 };
+    static const char line[] = "語\r\n"; /* five bytes, so that marks fall at each of its offsets */
+    char *text = arena_bytes(&arena, LINES * strlen(line) + 1), *end = text;
+    for (size_t i = 0; i < LINES; i++) end = stpcpy(end, line);
+    Script script;
+    assert_ok(load(text, end - text, &script));
+    for (uint32_t i = 0; i < LINES; i++) {
+        LineColumn place = script_locate(&script, i * strlen(line) + strlen("語") + 1);
+        assert_true(place.line == i + 1 && place.column == 2);
+    }
+}
+
 TEST(a_long_line_is_cut_around_the_place) {
     const char *text = arena_printf(&arena, "%5000s%5000s", "!", "");
     Buffer excerpt = {0};
@@ -70,6 +83,7 @@ int main(void) {
         cmocka_unit_test(marks_choose_the_encoding),
         cmocka_unit_test(unreadable_scripts_are_compile_errors),
         cmocka_unit_test(places_count_lines_and_characters),
+        cmocka_unit_test(places_are_found_far_into_a_script),
         cmocka_unit_test(a_long_line_is_cut_around_the_place),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

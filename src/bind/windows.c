@@ -1,0 +1,164 @@
+/* The REL_WINDOWs of one SELECT: one for each pair of PARTITION BY and ORDER BY.
+ *
+ * Functions are gathered while the select list is bound, and are numbered as they come, after the columns of
+ * the rows. The Rels are made last, and a projection puts their results in that order. */
+#include <stdlib.h>
+
+#include "bind/lowering.h"
+
+/* Windows that do not read each other's results. */
+typedef struct Layer {
+    Items operands; /* what the WindowRels count their input's columns in, until they are made */
+    size_t count;
+    Window **windows; /* those with one PARTITION BY are neighbours */
+} Layer;
+
+struct Window {
+    Windows *owner;
+    Layer *layer;
+    SourcePos pos;
+    WindowRel rel;
+    uint32_t *results; /* each function's place among the owner's columns */
+};
+
+struct Windows {
+    Scope rows;
+    Layer layers[2];
+    size_t result_count;
+    Type *results;
+};
+
+Windows *windows_start(Binder *binder, const Scope *rows) {
+    Windows *windows = ARENA_NEW(binder->arena, Windows, 1);
+    windows->rows = *rows;
+    return windows;
+}
+
+const Scope *windows_rows(const Windows *windows) { return &windows->rows; }
+bool window_is_sorted(const Window *window) { return window->rel.sort_key_count > 0; }
+
+static int compare_columns(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Constants are left out, as they part and order nothing. */
+static WindowRel hold_keys(Binder *binder, Items *operands, const WindowKeys *keys) {
+    WindowRel rel = {0};
+    for (size_t i = 0; i < keys->key_count; i++)
+        if (keys->keys[i]->kind != EXPR_CONSTANT)
+            ARENA_PUSH(binder->arena, rel.keys, rel.key_count,
+                       items_hold(binder, operands, typing_key_form(&binder->typing, keys->keys[i])));
+    if (rel.key_count > 1) qsort(rel.keys, rel.key_count, sizeof *rel.keys, compare_columns);
+    for (size_t i = 0; i < keys->sort_key_count; i++) {
+        bool is_needed = keys->needs_sort_key && rel.sort_key_count == 0 && i + 1 == keys->sort_key_count;
+        if (keys->sort_keys[i]->kind == EXPR_CONSTANT && !is_needed) continue;
+        ARENA_PUSH(
+            binder->arena, rel.sort_keys, rel.sort_key_count,
+            (SortKey){items_hold(binder, operands, keys->sort_keys[i]), keys->directions[i].descending});
+    }
+    return rel;
+}
+
+static bool same_partitions(const WindowRel *a, const WindowRel *b) {
+    return a->key_count == b->key_count &&
+           (a->key_count == 0 || memcmp(a->keys, b->keys, a->key_count * sizeof *a->keys) == 0);
+}
+
+static bool same_order(const WindowRel *a, const WindowRel *b) {
+    if (a->sort_key_count != b->sort_key_count) return false;
+    for (size_t i = 0; i < a->sort_key_count; i++)
+        if (a->sort_keys[i].column != b->sort_keys[i].column ||
+            a->sort_keys[i].descending != b->sort_keys[i].descending)
+            return false;
+    return true;
+}
+
+Status windows_find(Binder *binder, Windows *windows, const WindowKeys *keys, SourcePos pos,
+                    Window **window) {
+    Layer *layer = &windows->layers[keys->is_late];
+    Window wanted = {windows, layer, pos, hold_keys(binder, &layer->operands, keys)};
+    size_t place = layer->count;
+    for (size_t i = 0; i < layer->count; i++) {
+        *window = layer->windows[i];
+        if (!same_partitions(&(*window)->rel, &wanted.rel)) continue;
+        if (same_order(&(*window)->rel, &wanted.rel)) return STATUS_OK;
+        place = i + 1;
+    }
+    if (layer->count == PASS_LIMIT)
+        return compile_error(pos, "this SELECT has more than the limit of 1,000 different windows");
+    *window = arena_copy(binder->arena, &wanted, sizeof wanted);
+    ARENA_PUSH(binder->arena, layer->windows, layer->count, NULL);
+    for (size_t i = layer->count - 1; i > place; i--) layer->windows[i] = layer->windows[i - 1];
+    layer->windows[place] = *window;
+    return STATUS_OK;
+}
+
+static bool has_argument(const WindowFunction *function) {
+    return function->kind == WINDOW_FIRST_VALUE || function->kind == WINDOW_LAST_VALUE ||
+           (function->kind == WINDOW_AGGREGATE && function->aggregate.kind != AGGREGATE_COUNT_ROWS);
+}
+
+static bool same_function(const WindowFunction *a, const WindowFunction *b) {
+    return a->kind == b->kind && a->aggregate.kind == b->aggregate.kind &&
+           a->aggregate.column == b->aggregate.column && a->first == b->first && a->last == b->last;
+}
+
+Expr *window_add(Binder *binder, Window *window, WindowFunction function, Expr *argument) {
+    Windows *windows = window->owner;
+    WindowRel *rel = &window->rel;
+    Type type = function.kind == WINDOW_AGGREGATE ? aggregate_type(function.aggregate.kind, argument)
+                : argument                        ? type_nullable(argument->type)
+                                                  : type_of(TYPE_LONG);
+    if (argument) function.aggregate.column = items_hold(binder, &window->layer->operands, argument);
+    size_t index = 0, count = rel->function_count;
+    while (index < count && !same_function(&rel->functions[index], &function)) index++;
+    if (index == count) {
+        ARENA_PUSH(binder->arena, window->results, count,
+                   windows->rows.rel->column_count + windows->result_count);
+        ARENA_PUSH(binder->arena, rel->functions, rel->function_count, function);
+        ARENA_PUSH(binder->arena, windows->results, windows->result_count, type);
+    }
+    return expr_column(binder->arena, function.aggregate.pos, type, window->results[index]);
+}
+
+/* Points those of `columns` that are this window's results at the new Rel. */
+static Rel *add_window(Binder *binder, Window *window, Rel *input, const uint32_t *places, Items *columns) {
+    Rel *rel = add_rel_over(binder, REL_WINDOW, window->pos, input);
+    WindowRel *made = &rel->window;
+    *made = window->rel;
+    for (size_t i = 0; i < made->key_count; i++) made->keys[i] = places[made->keys[i]];
+    for (size_t i = 0; i < made->sort_key_count; i++)
+        made->sort_keys[i].column = places[made->sort_keys[i].column];
+    Column *results = widen_rel(binder, rel, made->function_count);
+    for (size_t i = 0; i < made->function_count; i++) {
+        WindowFunction *function = &made->functions[i];
+        if (has_argument(function)) function->aggregate.column = places[function->aggregate.column];
+        results[i] = columns->columns[window->results[i]];
+        columns->values[window->results[i]] =
+            expr_column(binder->arena, window->pos, results[i].type, input->column_count + i);
+    }
+    return rel;
+}
+
+/* The results of a later layer are placeholders until then, and nothing reads them. */
+static Rel *add_layer(Binder *binder, const Windows *windows, const Layer *layer, SourcePos pos, Rel *rel) {
+    Items columns = items_of(binder, rel, rel->column_count);
+    for (size_t i = rel->column_count - windows->rows.rel->column_count; i < windows->result_count; i++) {
+        Type type = windows->results[i];
+        items_add(binder, &columns, UNNAMED,
+                  expr_constant(binder->arena, pos, type, (Value){.is_null = type.nullable}));
+    }
+    const uint32_t *places = place_operands(binder, pos, &rel, &layer->operands);
+    for (size_t i = 0; i < layer->count; i++)
+        if (layer->windows[i]->rel.function_count)
+            rel = add_window(binder, layer->windows[i], rel, places, &columns);
+    return add_projection(binder, pos, rel, &columns);
+}
+
+Rel *windows_finish(Binder *binder, const Windows *windows, SourcePos pos) {
+    Rel *rel = windows->rows.rel;
+    for (size_t i = 0; i < COUNT_OF(windows->layers) && windows->result_count; i++)
+        if (windows->layers[i].count) rel = add_layer(binder, windows, &windows->layers[i], pos, rel);
+    return rel;
+}
