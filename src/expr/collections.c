@@ -199,16 +199,6 @@ SCRATCH_KERNEL(array_of_bytes) {
     return array_pack(&items, 0, count, call->text, &out->str[i]);
 }
 
-SCRATCH_KERNEL(chars) {
-    Text text = text_of(arg_str(call, 0, i), scratch);
-    Vector items;
-    TRY(new_items(TYPE_CHAR, text.size, scratch, &items));
-    size_t count = 0;
-    for (const char *at = text.bytes, *end = at + text.size; at < end;)
-        items.i64[count++] = text.ascii ? *at++ : point_read(&at, end);
-    return array_pack(&items, 0, count, call->text, &out->str[i]);
-}
-
 ROW_KERNEL(bytes_of_array) {
     ArrayView array = arg_array(call, 0, i);
     char *bytes = arena_bytes(call->text, array.count);
@@ -352,7 +342,6 @@ const Builtin collection_builtins[] = {
     ROW("reverse", reverse),
     ROW("concatenate", concatenate),
     ROW("array of bytes", array_of_bytes, .nulls = NULL_GIVES_NULL),
-    ROW("chars", chars, .nulls = NULL_GIVES_NULL),
     ROW("bytes of array", bytes_of_array),
     ROW("sort", sort),
     ROW("map", make_map, .nulls = NULL_GIVES_NULL),

@@ -228,7 +228,7 @@ static Status step(const Expr *expr, const Frame *frame, Vector *value) {
     case EXPR_LET:
     case EXPR_VARIABLE: return step_let(expr, frame, value);
     case EXPR_ASSIGN: step_assign(expr, frame, value); return STATUS_OK;
-    case EXPR_PIPELINE: return status_at(pipeline_run(expr, frame, value), expr->pos);
+    case EXPR_PIPELINE: return status_at(evaluate_pipeline(expr, frame, value), expr->pos);
     case EXPR_CALL: return step_call(expr, frame, value);
     case EXPR_CHOOSE: return step_choose(expr, frame, value);
     case EXPR_COALESCE: return step_coalesce(expr, frame, value);

@@ -27,4 +27,4 @@ MUST_USE Status evaluate(const Expr *expr, const Frame *frame, Vector *out);
 /* Room for the value of the expression. */
 Vector new_result(const Expr *expr, const Frame *frame);
 /* `value` is the source, and becomes the result. */
-MUST_USE Status pipeline_run(const Expr *expr, const Frame *frame, Vector *value);
+MUST_USE Status evaluate_pipeline(const Expr *expr, const Frame *frame, Vector *value);

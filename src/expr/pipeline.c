@@ -332,7 +332,7 @@ static Status run(Pipeline *pipeline, const Expr *expr, Vector *value) {
     return STATUS_OK;
 }
 
-Status pipeline_run(const Expr *expr, const Frame *frame, Vector *value) {
+Status evaluate_pipeline(const Expr *expr, const Frame *frame, Vector *value) {
     Pipeline pipeline = {.frame = frame, .rows = frame->selection.count, .stage_count = expr->arg_count - 1};
     pipeline.stages = ARENA_NEW(&pipeline.arena, Stage, pipeline.stage_count);
     pipeline.closed_by = ARENA_NEW(&pipeline.arena, uint32_t, pipeline.rows);
