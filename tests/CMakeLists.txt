@@ -1,3 +1,8 @@
+option(USQL_FUZZ "Build the libFuzzer target for scripts, with clang" OFF)
+if(USQL_FUZZ)
+  add_subdirectory(fuzz)
+endif()
+
 find_path(cmocka_INCLUDE_DIR cmocka.h HINTS ENV CPATH)
 if(NOT cmocka_INCLUDE_DIR)
   message(STATUS "cmocka was not found: the unit tests are left out")

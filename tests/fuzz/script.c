@@ -1,0 +1,76 @@
+/* A libFuzzer target that compiles any text as a script, and checks the plan or the errors that come of it.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bind/bind.h"
+#include "column/calendar.h"
+#include "syntax/tree.h"
+
+#define REQUIRE(condition) ((condition) ? (void)0 : fail(#condition))
+
+static char data_root[] = "/tmp/usql-fuzz-XXXXXX";
+
+static void fail(const char *condition) {
+    fprintf(stderr, "not true: %s\n", condition);
+    abort();
+}
+
+static void remove_data_root(void) { rmdir(data_root); }
+
+/* The linker sends calls of path_resolve here. A script can compute a file:/// path, so no look at its text
+ * would keep it inside the empty data root. */
+Status real_resolve(const char *root, const char *written, Arena *arena,
+                    ResolvedPath *path) __asm__("__real_path_resolve");
+Status confined_resolve(const char *root, const char *written, Arena *arena,
+                        ResolvedPath *path) __asm__("__wrap_path_resolve");
+
+Status confined_resolve(const char *root, const char *written, Arena *arena, ResolvedPath *path) {
+    TRY(real_resolve(root, written, arena, path));
+    return path->shown != path->host ? STATUS_OK : compile_error(0, "a path of the host");
+}
+
+static void check_errors(const Script *script, const Error *error) {
+    for (size_t count = 1; error; error = error->next, count++) {
+        REQUIRE(error->kind == ERROR_COMPILE && error->pos <= script->length + 1 && count <= ERROR_LIMIT);
+        REQUIRE(!error->next || error->pos <= error->next->pos);
+        Buffer excerpt = {0};
+        script_excerpt(script, error->pos, &excerpt);
+        buffer_free(&excerpt);
+    }
+}
+
+static void check_plan(const LogicalPlan *plan) {
+    for (size_t id = 0; id < plan->rel_count; id++) {
+        const Rel *rel = plan->rels[id];
+        REQUIRE(rel->id == id && rel->column_count > 0);
+        for (size_t i = 0; i < rel->input_count; i++) REQUIRE(rel->inputs[i]->id < id);
+        for (size_t i = 0; i < rel->column_count; i++) {
+            REQUIRE(type_is_column(rel->columns[i].type.id));
+            if (rel->kind != REL_PROJECT || rel->projections[i]->kind != EXPR_COLUMN) continue;
+            const Rel *input = rel->inputs[0];
+            uint32_t read = rel->projections[i]->column;
+            REQUIRE(read < input->column_count && input->columns[read].type.id == rel->columns[i].type.id);
+        }
+    }
+}
+
+int LLVMFuzzerInitialize(const int *argc __attribute__((unused)), char ***argv __attribute__((unused))) {
+    REQUIRE(mkdtemp(data_root) && atexit(remove_data_root) == 0);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    Arena arena = {0};
+    Script script = {"fuzz.usql", arena_text(&arena, (const char *)bytes, size), size};
+    LogicalPlan plan;
+    Status status = bind_script(&script, &(BindOptions){data_root, UNIX_EPOCH_TICKS}, &arena, &plan);
+    if (status.error)
+        check_errors(&script, status.error);
+    else
+        check_plan(&plan);
+    status_free(status);
+    arena_free(&arena);
+    return 0;
+}
