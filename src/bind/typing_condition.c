@@ -31,9 +31,9 @@ static Status choice_type(SourcePos pos, Expr *const *parts, size_t count, Type 
     bool tried[TYPE_COUNT][2] = {{true, true}}, found = false; /* a bare null has no type to give */
     *chosen = type_of(TYPE_NONE);
     for (size_t p = 0; p < count; p++) {
+        if (!is_value(p, count)) continue;
         Type type = parts[p]->type;
-        if (!is_value(p, count) || (tried[type.id][type.nullable] && (found || !type_is_list(*chosen))))
-            continue;
+        if (tried[type.id][type.nullable] && (found || !type_is_list(*chosen))) continue;
         tried[type.id][type.nullable] = true;
         bool fits = misfit(parts, count, type) == count;
         bool wider = chosen->id == TYPE_NONE || typing_widens(chosen->id, type.id);

@@ -223,10 +223,11 @@ Expr *typing_require(Typing *typing, SourcePos pos, Expr *value, Expr *condition
 
 /* Held items, or a failure if there are none. */
 static Status some_items(const Linq *linq, Expr **out) {
-    TRY(compare(linq, count_of(linq), BINARY_GREATER, 0, out));
+    Expr *has_some;
+    TRY(compare(linq, count_of(linq), BINARY_GREATER, 0, &has_some));
     const char *message =
         arena_printf(linq->typing->arena, "%s found no item in the sequence", linq->use->name);
-    *out = typing_require(linq->typing, linq->pos, linq->items, *out, message);
+    *out = typing_require(linq->typing, linq->pos, linq->items, has_some, message);
     return STATUS_OK;
 }
 

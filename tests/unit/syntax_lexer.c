@@ -82,7 +82,7 @@ TEST(words_and_mistakes) {
         {"1e999", TOKEN_INVALID, "too large"},
         {"18446744073709551616", TOKEN_INVALID, "too large"},
         {"12x", TOKEN_INVALID, "not a valid"},
-        {"1.5m", TOKEN_INVALID, "not supported yet"},
+        {"1e29m", TOKEN_INVALID, "too large for decimal"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Token token = first_token(cases[i].source);
