@@ -4,8 +4,18 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 import random_expressions as expressions
-from random_expressions import Expr
-from random_values import NULL_TEXT, SQL_TYPES, bound_of, column_values, field, sql_as_output
+from random_expressions import Expr, both
+from random_values import (
+    NULL_TEXT,
+    ROUGH,
+    SQL_TYPES,
+    bound_of,
+    column_values,
+    declared,
+    field,
+    sql_as_output,
+    value,
+)
 
 SIZES = [0, 1, 9, 200, 200, 2048, 2049, 5000, 5000, 30_000, 30_000]
 MOST_ROWS = 70_000
@@ -18,6 +28,9 @@ class Rowset:
     rows: int
     used: bool = False
 
+    def __format__(self, _):
+        return f"@{self.name}"
+
 
 @dataclass
 class Output:
@@ -27,27 +40,9 @@ class Output:
     rows: list
 
 
-def both(template, **parts):
-    """Fills the template once for U-SQL and once for SQL. A part is a text, an Expr or a list of Exprs."""
-
-    def fill(language):
-        def spell(part):
-            if isinstance(part, list):
-                return ", ".join(map(spell, part))
-            return getattr(part, language, part)
-
-        return template.format(**{name: spell(part) for name, part in parts.items()})
-
-    return Expr(fill("usql"), fill("sql"), "")
-
-
 def for_duckdb(sql):
     """DuckDB 1.5.1 gives no rows for an OFFSET 0 that has no FETCH."""
     return sql.replace("@", "").replace(" OFFSET 0 ROWS", "")
-
-
-def comparable(a, b):
-    return a.kind == b.kind or {a.kind, b.kind} == {"int", "long"}
 
 
 class Script:
@@ -64,25 +59,50 @@ class Script:
 
     def source(self):
         """Mostly a recent rowset that has rows, so that queries nest."""
+        if not self.rowsets[-1].used and self.rowsets[-1].rows > 1 and self.rng.random() < 0.6:
+            return self.rowsets[-1]
         weights = [
             (n + 1) * (1 if r.used else 3) * (1 + 5 * (r.rows > 1)) for n, r in enumerate(self.rowsets)
         ]
         return self.rng.choices(self.rowsets, weights)[0]
 
+    def keys(self, columns, most=3):
+        """Often the last step's keys, or more or fewer, so that a partitioning may or may not serve again."""
+        earlier, others = [c for c in columns if c.keyed], self.some(columns, most)
+        if not earlier:
+            return others
+        more = earlier + [c for c in others[:1] if not c.keyed]
+        return self.rng.choice([earlier, earlier, earlier[::-1], self.some(earlier, most), more, others])
+
+    def count(self, query):
+        return self.duckdb.number(for_duckdb(f"SELECT count(*) FROM ({query})"))
+
     def add(self, query, columns, *inputs):
+        """Returns the new rowset, if it is kept and later steps may read it."""
         name = self.fresh("r")
         self.duckdb.execute(f"CREATE TABLE {name} AS {for_duckdb(query.sql)}")
-        rows = self.duckdb.number(f"SELECT count(*) FROM {name}")
-        if inputs and rows == 0 and self.rng.random() < 0.8:
-            return  # an empty result hides the faults of every step before it
+        rows = self.count(f"FROM {name}")
+        # An empty result hides the faults of every step before it.
+        if rows > MOST_ROWS or (inputs and rows == 0 and self.rng.random() < 0.8):
+            return None
         self.statements.append(f"@{name} = {query.usql};")
-        self.rowsets.append(Rowset(name, columns, rows))
         for rowset in inputs:
             rowset.used = True
+        result = Rowset(name, columns, rows)
+        if any(column.kind == ROUGH for column in columns):
+            return self.write(result, [], "")
+        self.rowsets.append(result)
+        return result
 
-    def items(self, values):
+    def select(self, values, rest, *inputs, keys=None, distinct=False):
+        """Adds a SELECT of the values. `rest` follows its FROM."""
+        items, columns = self.items(values, keys)
+        query = both("SELECT " + "DISTINCT " * distinct + "{items} FROM {rest}", items=items, rest=rest)
+        return self.add(query, columns, *inputs)
+
+    def items(self, values, keys=None):
         """A select list under new names, and its columns."""
-        columns = [value.named(self.fresh("c")) for value in values]
+        columns = [replace(v.named(self.fresh("c")), keyed=v in keys if keys else v.keyed) for v in values]
         return [both("{value} AS {name}", value=v, name=c) for v, c in zip(values, columns)], columns
 
     def where(self, columns, chance, word="WHERE"):
@@ -96,9 +116,12 @@ class Script:
         for kind in rng.choices(list(SQL_TYPES), k=rng.randint(2, 8)):
             name, nullable = self.fresh("c"), rng.random() < 0.5
             cells.append(column_values(rng, kind, nullable, rows))
-            columns.append(Expr(name, name, kind, nullable, bound_of(kind, cells[-1])))
-        self.store.write(path, "".join(",".join(map(field, row)) + "\n" for row in zip(*cells)))
-        schema = ", ".join(f"{c.usql} {c.kind}{'?' * (c.nullable and c.kind != 'string')}" for c in columns)
+            if len(cells) == 1 and rng.random() < 0.5:  # a column that can break all ties
+                cells[0] = [value(kind, n) for n in rng.sample(range(rows), rows)]
+            samples = (*cells[-1][:8], *[None] * nullable)
+            columns.append(Expr(name, name, kind, nullable, bound_of(kind, cells[-1]), samples=samples))
+        self.store.write(path, "".join(",".join(field(rng, x) for x in row) + "\n" for row in zip(*cells)))
+        schema = ", ".join(f"{c.usql} {declared(c.kind, c.nullable)}" for c in columns)
         types = {column.sql: SQL_TYPES[column.kind] for column in columns}
         usql = f'EXTRACT {schema} FROM "/{path}" USING Extractors.Csv(nullEscape: "{NULL_TEXT}")'
         sql = (
@@ -106,91 +129,6 @@ class Script:
             f"nullstr = '{NULL_TEXT}', columns = {types})"
         )
         self.add(Expr(usql, sql, ""), columns)
-
-    def select(self):
-        source, rng = self.source(), self.rng
-        computed = [expressions.scalar(rng, source.columns, 2) for _ in range(rng.randrange(3))]
-        items, columns = self.items(self.some(source.columns, 6) + computed)
-        template = "SELECT " + rng.choice(["", "", "DISTINCT "]) + "{items} FROM @{source}{where}"
-        where = self.where(source.columns, 0.7)
-        self.add(both(template, items=items, source=source.name, where=where), columns, source)
-
-    def group(self):
-        source, rng = self.source(), self.rng
-        keys = self.some(source.columns, 3) if rng.random() < 0.85 else []
-        totals = [expressions.aggregate(rng, source.columns, source.rows) for _ in range(rng.randint(1, 5))]
-        items, columns = self.items(keys + totals)
-        template = "SELECT {items} FROM @{source}{where}" + " GROUP BY {keys}{having}" * bool(keys)
-        clauses = {
-            "where": self.where(source.columns, 0.3),
-            "having": self.where(keys + totals, 0.25, "HAVING"),
-        }
-        self.add(both(template, items=items, source=source.name, keys=keys, **clauses), columns, source)
-
-    def join_keys(self, left, right):
-        """Pairs of columns on which the join stays small enough, or none."""
-        alike = [(a, b) for a in left.columns for b in right.columns if comparable(a, b)]
-        for _ in range(8 if alike else 0):
-            pairs = self.some(alike, self.rng.choice([1, 1, 3]))
-            names = [", ".join({key.sql for key in keys}) for keys in zip(*pairs)]
-            counts = [
-                f"(SELECT {keys}, count(*) AS n FROM {rowset.name} GROUP BY ALL)"
-                for keys, rowset in zip(names, (left, right))
-            ]
-            sizes = f"{counts[0]} AS a JOIN {counts[1]} AS b ON {self.equal(pairs).sql}"
-            if self.duckdb.number(f"SELECT coalesce(sum(a.n * b.n), 0) FROM {sizes}") <= MOST_ROWS:
-                return pairs
-        return []
-
-    def equal(self, pairs):
-        usql = " AND ".join(f"a.{a.usql} == b.{b.usql}" for a, b in pairs)
-        return Expr(usql, " AND ".join(f"a.{a.sql} IS NOT DISTINCT FROM b.{b.sql}" for a, b in pairs), "bool")
-
-    def join(self):
-        left, right = self.source(), self.source()
-        if not (pairs := self.join_keys(left, right)):
-            return
-        kind = self.rng.choice(["INNER", "LEFT OUTER", "RIGHT OUTER", "FULL OUTER"])
-        sides = [("a", left, kind[0] in "RF"), ("b", right, kind[0] in "LF")]
-        scope = [
-            replace(column.named(f"{alias}.{column.usql}"), nullable=column.nullable or padded)
-            for alias, rowset, padded in sides
-            for column in rowset.columns
-        ]
-        items, columns = self.items(self.some(scope, 7))
-        template = (
-            f"SELECT {{items}} FROM @{left.name} AS a {kind} JOIN @{right.name} AS b ON {{keys}}{{where}}"
-        )
-        self.add(
-            both(template, items=items, keys=self.equal(pairs), where=self.where(scope, 0.3)),
-            columns,
-            left,
-            right,
-        )
-
-    def union(self):
-        left, right = self.source(), self.source()
-        if left.rows + right.rows > MOST_ROWS:
-            return
-        firsts = self.some(left.columns, 5)
-        seconds = [
-            self.rng.choice(
-                [c for c in right.columns if c.kind == a.kind] or [expressions.constant(self.rng, a.kind)]
-            )
-            for a in firsts
-        ]
-        merged = [
-            replace(a, nullable=a.nullable or b.nullable, bound=max(a.bound, b.bound))
-            for a, b in zip(firsts, seconds)
-        ]
-        items, columns = self.items(merged)
-        template = (
-            f"SELECT {{items}} FROM @{left.name} UNION ALL SELECT {{others}} FROM @{right.name}{{where}}"
-        )
-        where = self.where(right.columns, 0.3)
-        self.add(
-            both(template, items=items, others=self.items(seconds)[0], where=where), columns, left, right
-        )
 
     def order(self, keys):
         return " ORDER BY " + ", ".join(key.usql + self.rng.choice(["", " ASC", " DESC"]) for key in keys)
@@ -205,15 +143,14 @@ class Script:
         )
         return keys, self.order(keys) + self.rng.choice([offset, fetch, offset + fetch])
 
-    def fetch(self):
-        source = self.source()
-        self.add(both(f"SELECT * FROM @{source.name}{self.page(source)[1]}"), source.columns, source)
-
     def output(self, source):
         keys = self.some(source.columns, 3)
         keys, clauses = self.rng.choice(
             [([], ""), (keys, self.order(keys)), (keys, self.order(keys)), self.page(source)]
         )
+        self.write(source, keys, clauses)
+
+    def write(self, source, keys, clauses):
         path = f"out/{self.fresh('o')}.csv"
         self.statements.append(f'OUTPUT @{source.name} TO "/{path}"{clauses} USING Outputters.Csv();')
         items = ", ".join(f"{sql_as_output(c.kind, c.sql)} AS v{n}" for n, c in enumerate(source.columns))
@@ -221,14 +158,14 @@ class Script:
         positions = [source.columns.index(key) for key in keys]
         self.outputs.append(Output(path, [column.kind for column in source.columns], positions, rows))
 
-    def build(self):
+    def build(self, steps):
         """Writes the inputs and job.usql, and returns the outputs to expect."""
         for _ in range(self.rng.randint(2, 3)):
             self.extract()
-        for _ in range(self.rng.randint(5, 12)):
-            self.rng.choice([self.select, self.group, self.join, self.join, self.union, self.fetch])()
+        for _ in range(self.rng.randint(10, 20)):
+            self.rng.choice(steps)(self)
         for rowset in self.rowsets:
-            if not rowset.used or self.rng.random() < 0.4:
+            if not rowset.used or self.rng.random() < 0.2:
                 self.output(rowset)
         self.store.write("job.usql", "\n".join(self.statements) + "\n")
         return self.outputs

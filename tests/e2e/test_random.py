@@ -1,16 +1,19 @@
 """Random scripts give the same rows as DuckDB. For more of them: scripts/test --seeds 1-1000 random"""
 
 import random
-import re
 from collections import Counter
 from contextlib import closing
+from math import isclose
 
+import random_queries
+import random_reshaping
+import random_windows
 from harness import expect_equal, options, test
 from oracle import DuckDb
 from random_scripts import Script
-from random_values import read_field
+from random_values import FIELD, ROUGH, read_field
 
-FIELD = re.compile(r'((?:"[^"]*")+|[^,"]*),')
+STEPS = random_queries.STEPS + random_reshaping.STEPS + random_windows.STEPS
 
 
 def read_output(store, output):
@@ -22,8 +25,27 @@ def read_output(store, output):
     return rows
 
 
+def snap(rows, wanted):
+    """Where a row differs from the wanted one only in the last digits of its last value, gives that one."""
+
+    def order(row):
+        return [(item is None, item) for item in row]
+
+    def near(a, b):
+        return (
+            a[:-1] == b[:-1]
+            and None not in (a[-1], b[-1])
+            and isclose(a[-1], b[-1], rel_tol=1e-7, abs_tol=1e-7)
+        )
+
+    rows = sorted(rows, key=order)
+    return [b if near(a, b) else a for a, b in zip(rows, sorted(wanted, key=order))] + rows[len(wanted) :]
+
+
 def check_output(store, output):
     rows = read_output(store, output)
+    if output.kinds[-1] == ROUGH:
+        rows = snap(rows, output.rows)
     extra, missing = Counter(rows) - Counter(output.rows), Counter(output.rows) - Counter(rows)
     assert not extra and not missing, (
         f"{output.path} has {len(rows)} rows and DuckDB {len(output.rows)}; "
@@ -37,7 +59,7 @@ def check_output(store, output):
 def same_as_duckdb(store, seed):
     rng = random.Random(seed)
     with closing(DuckDb(store.path)) as duckdb:
-        outputs = Script(rng, store, duckdb).build()
+        outputs = Script(rng, store, duckdb).build(STEPS)
     for ranks in (1, 3):
         extent_size = rng.choice(["700", "20K", "8M"])
         store.run(
