@@ -115,8 +115,11 @@ ALWAYS_INLINE int64_t order_of(const Call *call, size_t i) {
     return order_of_texts(compared_text(call, 0, i), compared_text(call, 1, i));
 }
 
-/* (left, start, right, start, count) */
+/* (left, start, right, start, count). `datum` is whether a null must have a start and a count of 0. */
 ROW_KERNEL(compare_parts) {
+    for (size_t a = 0; a <= 2 && call->builtin->datum; a += 2)
+        if (arg_is_null(call, a, i) && (arg_i64(call, a + 1, i) || arg_i64(call, 4, i)))
+            return call_error(call, i, "cannot take a part of null");
     out->i64[i] = arg_is_null(call, 2, i) - arg_is_null(call, 0, i);
     if (arg_is_null(call, 0, i) || arg_is_null(call, 2, i)) return STATUS_OK;
     Text parts[2];
@@ -156,7 +159,7 @@ ROW_KERNEL(equals) {
      .never_fails = true}
 #define OF_PARTS(name, LAST, optional_count) \
     {name, STATIC_METHOD, TYPE_INT, {STRING, TYPE_INT, STRING, TYPE_INT, TYPE_INT, LAST}, compare_parts, \
-     NULL_IS_VALUE, .optional = (optional_count)}
+     NULL_IS_VALUE, .optional = (optional_count), .datum = (LAST) == TYPE_BOOL}
 
 const Builtin string_search_builtins[] = {
     TEST("String.StartsWith", STRING, starts_with),
@@ -178,8 +181,8 @@ const Builtin string_search_builtins[] = {
     STATIC("String.Compare", TYPE_INT, COMPARISON, compare),
     STATIC("String.Compare", TYPE_INT, TYPE_BOOL, compare),
     STATIC("String.Equals", TYPE_BOOL, COMPARISON, equals),
-    OF_PARTS("String.Compare", COMPARISON, 1),
-    OF_PARTS("String.Compare", TYPE_BOOL, 0),
+    OF_PARTS("String.Compare", COMPARISON, 0),
+    OF_PARTS("String.Compare", TYPE_BOOL, 1),
     OF_PARTS("String.CompareOrdinal", TYPE_NONE, 0),
     {0},
 };
