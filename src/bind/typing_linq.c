@@ -1,27 +1,15 @@
 /* The methods of System.Linq.Enumerable, as pipelines and kernels over arrays. */
-#include "bind/typing_internal.h"
+#include "bind/typing_linq.h"
 
-typedef struct Linq {
-    Typing *typing;
-    const MemberUse *use;
-    SourcePos pos;
-    int variant; /* from the method's row */
-    Expr *items; /* what the steps so far give */
-} Linq;
-
-static Type item_of(const Linq *linq) { return type_part(linq->items->type, 0); }
-static Expr *number(const Linq *linq, int64_t value) { return typing_int(linq->typing, linq->pos, value); }
-
-static Status compare(const Linq *linq, Expr *value, BinaryOp op, int64_t with, Expr **out) {
+Status linq_with_int(const Linq *linq, Expr *value, BinaryOp op, int64_t with, Expr **out) {
     return typing_binary(linq->typing, linq->pos, op, value, number(linq, with), out);
 }
 
-static void add_stage(Linq *linq, PipeStage stage, const Expr *item, Expr *arg) {
+void linq_add_stage(Linq *linq, PipeStage stage, const Expr *item, Expr *arg) {
     linq->items = typing_pipe(linq->typing, linq->pos, linq->items, stage, item, &arg, arg != NULL);
 }
 
-/* The local after a stage's item. */
-static Expr *second_local(const Linq *linq, const Expr *item, Type type) {
+Expr *linq_second_local(const Linq *linq, const Expr *item, Type type) {
     Expr *second = arena_copy(linq->typing->arena, item, sizeof *item);
     second->type = type;
     second->local++;
@@ -33,24 +21,22 @@ static Status apply(const Linq *linq, size_t a, bool may_index, const Type *resu
                     Expr **body) {
     const Callable *function = linq->use->functions[a];
     *item = typing_item_local(linq->typing, linq->pos, linq->items);
-    Expr *args[] = {*item, second_local(linq, *item, type_of(TYPE_INT))};
+    Expr *args[] = {*item, linq_second_local(linq, *item, type_of(TYPE_INT))};
     return function->apply(function, args, may_index && function->param_count == 2 ? 2 : 1, result, body);
 }
 
-/* A stage whose body is the first argument, if there is one. */
-static Status pipe_lambda(Linq *linq, PipeStage stage, bool may_index) {
+Status linq_pipe_lambda(Linq *linq, PipeStage stage, bool may_index) {
     if (linq->use->arg_count == 0) return STATUS_OK;
     Type truth = type_of(TYPE_BOOL);
     Expr *item, *body;
     TRY(apply(linq, 0, may_index, stage == PIPE_SELECT ? NULL : &truth, &item, &body));
-    add_stage(linq, stage, item, body);
+    linq_add_stage(linq, stage, item, body);
     return STATUS_OK;
 }
 
-static Status staged(Linq *linq) { return pipe_lambda(linq, linq->variant, true); }
+static Status staged(Linq *linq) { return linq_pipe_lambda(linq, linq->variant, true); }
 
-/* Computes the items once, and goes on with a local that holds them. The caller ends with typing_let. */
-static Expr *hold(Linq *linq) {
+Expr *linq_hold(Linq *linq) {
     Expr *value = linq->items;
     linq->items = typing_local(linq->typing, linq->pos, value->type);
     return value;
@@ -69,32 +55,33 @@ static Status select_many(Linq *linq) {
     TRY(apply(linq, 0, true, NULL, &outer, &inner));
     TRY(as_items(linq, inner, &inner));
     if (linq->use->arg_count == 1) {
-        add_stage(linq, PIPE_MANY, outer, inner);
+        linq_add_stage(linq, PIPE_MANY, outer, inner);
         return STATUS_OK;
     }
     /* The result is computed in a stage of its own, from pairs, so that it is as lazy as the rest. */
     Typing *typing = linq->typing;
     Expr *item = typing_item_local(typing, linq->pos, inner), *result;
     Expr *both = typing_tuple(typing, linq->pos, TYPE_TUPLE, EXPRS(outer, item));
-    add_stage(linq, PIPE_MANY, outer, typing_pipe(typing, linq->pos, inner, PIPE_SELECT, item, &both, 1));
+    linq_add_stage(linq, PIPE_MANY, outer,
+                   typing_pipe(typing, linq->pos, inner, PIPE_SELECT, item, &both, 1));
     both = typing_item_local(typing, linq->pos, linq->items);
     Expr *args[] = {typing_local(typing, linq->pos, outer->type),
                     typing_local(typing, linq->pos, item->type)};
     TRY(linq->use->functions[1]->apply(linq->use->functions[1], args, 2, NULL, &result));
     for (size_t a = 0; a < 2; a++)
         result = typing_let(typing, args[a], typing_tuple_member(typing, linq->pos, both, a), result);
-    add_stage(linq, PIPE_SELECT, both, result);
+    linq_add_stage(linq, PIPE_SELECT, both, result);
     return STATUS_OK;
 }
 
 static Status skip_or_take(Linq *linq) {
     Expr *count;
     TRY(typing_convert(linq->typing, linq->pos, linq->use->args[0], type_of(TYPE_INT), &count));
-    add_stage(linq, linq->variant, NULL, count);
+    linq_add_stage(linq, linq->variant, NULL, count);
     return STATUS_OK;
 }
 
-static Status require_scalar(const Linq *linq, Type type) {
+Status linq_require_scalar(const Linq *linq, Type type) {
     if (typing_is_scalar(type)) return STATUS_OK;
     return compile_error(linq->pos, "%s cannot compare values of type %s", linq->use->name,
                          type_name(type).text);
@@ -108,11 +95,11 @@ static Status distinct(Linq *linq) {
     Expr **keys = ARENA_ARRAY(typing->arena, Expr *, count);
     for (size_t m = 0; m < count; m++) {
         Expr *member = is_tuple ? typing_tuple_member(typing, linq->pos, item, m) : item;
-        TRY(require_scalar(linq, member->type));
+        TRY(linq_require_scalar(linq, member->type));
         keys[m] = typing_key_form(typing, member);
     }
-    add_stage(linq, PIPE_DISTINCT, item,
-              is_tuple ? typing_tuple(typing, linq->pos, TYPE_TUPLE, keys, count) : keys[0]);
+    linq_add_stage(linq, PIPE_DISTINCT, item,
+                   is_tuple ? typing_tuple(typing, linq->pos, TYPE_TUPLE, keys, count) : keys[0]);
     return STATUS_OK;
 }
 
@@ -146,14 +133,14 @@ static Status order_by(Linq *linq) {
         args = memcpy(ARENA_ARRAY(typing->arena, Expr *, count + 3), earlier->args, count * sizeof *args);
         linq->items = args[0];
     } else {
-        value = hold(linq);
+        value = linq_hold(linq);
         args = ARENA_ARRAY(typing->arena, Expr *, count + 3);
         args[0] = linq->items;
         args[1] = typing_witness(typing, value);
     }
     Type type = type_holding(TYPE_SEQUENCE, item_of(linq));
-    TRY(pipe_lambda(linq, PIPE_SELECT, false));
-    TRY(require_scalar(linq, item_of(linq)));
+    TRY(linq_pipe_lambda(linq, PIPE_SELECT, false));
+    TRY(linq_require_scalar(linq, item_of(linq)));
     args[count++] = linq->items;
     args[count++] = typing_witness(typing, linq->items);
     args[count++] = number(linq, linq->variant & DESCENDING);
@@ -162,14 +149,14 @@ static Status order_by(Linq *linq) {
     return STATUS_OK;
 }
 
-static Expr *count_of(const Linq *linq) {
+Expr *linq_count_of(const Linq *linq) {
     if (!typing_is_lazy(linq->items)) return typing_count(linq->typing, linq->pos, linq->items);
     return typing_pipe(linq->typing, linq->pos, linq->items, PIPE_COUNT, NULL, NULL, 0);
 }
 
 static Status count(Linq *linq) {
-    TRY(pipe_lambda(linq, PIPE_WHERE, false));
-    Expr *counted = count_of(linq);
+    TRY(linq_pipe_lambda(linq, PIPE_WHERE, false));
+    Expr *counted = linq_count_of(linq);
     linq->items =
         counted->type.id == (TypeId)linq->variant
             ? counted
@@ -179,12 +166,12 @@ static Status count(Linq *linq) {
 
 /* Whether the count of items is `op` 0, with no look past the first. */
 static Status test_count(Linq *linq, BinaryOp op) {
-    if (typing_is_lazy(linq->items)) add_stage(linq, PIPE_TAKE, NULL, number(linq, 1));
-    return compare(linq, count_of(linq), op, 0, &linq->items);
+    if (typing_is_lazy(linq->items)) linq_add_stage(linq, PIPE_TAKE, NULL, number(linq, 1));
+    return linq_with_int(linq, linq_count_of(linq), op, 0, &linq->items);
 }
 
 static Status any(Linq *linq) {
-    TRY(pipe_lambda(linq, PIPE_WHERE, false));
+    TRY(linq_pipe_lambda(linq, PIPE_WHERE, false));
     return test_count(linq, BINARY_GREATER);
 }
 
@@ -193,7 +180,7 @@ static Status all(Linq *linq) {
     Expr *item, *body;
     TRY(apply(linq, 0, false, &truth, &item, &body));
     TRY(typing_unary(linq->typing, linq->pos, UNARY_NOT, body, &body));
-    add_stage(linq, PIPE_WHERE, item, body);
+    linq_add_stage(linq, PIPE_WHERE, item, body);
     return test_count(linq, BINARY_EQUAL);
 }
 
@@ -202,15 +189,15 @@ static Status contains(Linq *linq) {
     Expr *value, *found;
     if (!typing_is_lazy(linq->items)) {
         TRY(typing_index_of(typing, linq->pos, linq->items, linq->use->args[0], &found));
-        return compare(linq, found, BINARY_GREATER_EQUAL, 0, &linq->items);
+        return linq_with_int(linq, found, BINARY_GREATER_EQUAL, 0, &linq->items);
     }
     TRY(typing_convert(typing, linq->pos, linq->use->args[0], item_of(linq), &value));
     Expr *wanted = typing_local(typing, linq->pos, value->type),
          *item = typing_item_local(typing, linq->pos, linq->items);
     TRY(typing_index_of(typing, linq->pos, typing_pack(typing, linq->pos, linq->items->type, &item, 1),
                         wanted, &found));
-    TRY(compare(linq, found, BINARY_EQUAL, 0, &found));
-    add_stage(linq, PIPE_WHERE, item, found);
+    TRY(linq_with_int(linq, found, BINARY_EQUAL, 0, &found));
+    linq_add_stage(linq, PIPE_WHERE, item, found);
     TRY(test_count(linq, BINARY_GREATER));
     linq->items = typing_let(typing, wanted, value, linq->items);
     return STATUS_OK;
@@ -221,10 +208,9 @@ Expr *typing_require(Typing *typing, SourcePos pos, Expr *value, Expr *condition
                        EXPRS(value, condition, typing_text(typing, pos, message)));
 }
 
-/* Held items, or a failure if there are none. */
-static Status some_items(const Linq *linq, Expr **out) {
+Status linq_some_items(const Linq *linq, Expr **out) {
     Expr *has_some;
-    TRY(compare(linq, count_of(linq), BINARY_GREATER, 0, &has_some));
+    TRY(linq_with_int(linq, linq_count_of(linq), BINARY_GREATER, 0, &has_some));
     const char *message =
         arena_printf(linq->typing->arena, "%s found no item in the sequence", linq->use->name);
     *out = typing_require(linq->typing, linq->pos, linq->items, has_some, message);
@@ -240,12 +226,12 @@ static Expr *item_or_default(const Linq *linq, Expr *index) {
 
 /* The first item of an array or a pipeline, or the last of an array. */
 static Status end_item(Linq *linq, bool is_last) {
-    Expr *value = hold(linq), *held = linq->items, *index = number(linq, 0), *result;
-    if (is_last) TRY(compare(linq, count_of(linq), BINARY_SUBTRACT, 1, &index));
+    Expr *value = linq_hold(linq), *held = linq->items, *index = number(linq, 0), *result;
+    if (is_last) TRY(linq_with_int(linq, linq_count_of(linq), BINARY_SUBTRACT, 1, &index));
     if (linq->variant & OR_DEFAULT) {
         result = item_or_default(linq, index);
     } else {
-        TRY(some_items(linq, &result));
+        TRY(linq_some_items(linq, &result));
         result = typing_item_at(linq->typing, linq->pos, result, item_of(linq), index);
     }
     linq->items = typing_let(linq->typing, held, value, result);
@@ -256,8 +242,8 @@ static Status first_or_last(Linq *linq) {
     bool from_end = linq->variant & FROM_END;
     if (!typing_is_lazy(linq->items) && linq->use->arg_count == 0) return end_item(linq, from_end);
     if (from_end) linq->items = typing_backwards(linq->typing, linq->pos, linq->items);
-    TRY(pipe_lambda(linq, PIPE_WHERE, false));
-    add_stage(linq, PIPE_TAKE, NULL, number(linq, 1));
+    TRY(linq_pipe_lambda(linq, PIPE_WHERE, false));
+    linq_add_stage(linq, PIPE_TAKE, NULL, number(linq, 1));
     return end_item(linq, false);
 }
 
@@ -271,110 +257,11 @@ static Status element_at(Linq *linq) {
         return STATUS_OK;
     }
     Expr *index = typing_local(typing, linq->pos, given->type);
-    TRY(compare(linq, index, BINARY_GREATER_EQUAL, 0, &wanted));
-    add_stage(linq, PIPE_SKIP, NULL, index);
-    add_stage(linq, PIPE_TAKE, NULL, wanted); /* as a count, true is 1 */
+    TRY(linq_with_int(linq, index, BINARY_GREATER_EQUAL, 0, &wanted));
+    linq_add_stage(linq, PIPE_SKIP, NULL, index);
+    linq_add_stage(linq, PIPE_TAKE, NULL, wanted); /* as a count, true is 1 */
     TRY(end_item(linq, false));
     linq->items = typing_let(typing, index, given, linq->items);
-    return STATUS_OK;
-}
-
-static Status extreme(Linq *linq) {
-    TRY(pipe_lambda(linq, PIPE_SELECT, false));
-    Type item = item_of(linq);
-    TRY(require_scalar(linq, item));
-    Expr *value = hold(linq), *held = linq->items, *items = held;
-    if (!item.nullable) TRY(some_items(linq, &items));
-    Expr *found = typing_call(linq->typing, linq->pos, linq->variant ? "greatest" : "least", item, &items, 1);
-    linq->items = typing_let(linq->typing, held, value, found);
-    return STATUS_OK;
-}
-
-/* Leaves the numbers that are not null, and gives the type of the overload that takes them. */
-static Status select_numbers(Linq *linq, Type *type) {
-    static const TypeId overloads[] = {TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_DECIMAL};
-    TRY(pipe_lambda(linq, PIPE_SELECT, false));
-    Type given = item_of(linq);
-    size_t o = 0;
-    while (o < COUNT_OF(overloads) && !typing_widens(given.id, overloads[o])) o++;
-    if (o == COUNT_OF(overloads) || given.id == TYPE_ULONG ||
-        (!linq->use->arg_count && given.id != overloads[o]))
-        return compile_error(linq->pos, "%s takes int, long, float, double or decimal, not %s",
-                             linq->use->name, type_name(given).text);
-    *type = (Type){overloads[o], given.nullable};
-    if (!given.nullable) return STATUS_OK;
-    Expr *item = typing_item_local(linq->typing, linq->pos, linq->items);
-    add_stage(linq, PIPE_WHERE, item,
-              typing_call(linq->typing, linq->pos, "is not null", type_of(TYPE_BOOL), &item, 1));
-    return STATUS_OK;
-}
-
-static Status add_up(const Linq *linq, TypeId id, Expr **total) {
-    Typing *typing = linq->typing;
-    Type type = type_of(type_is_real(id) ? TYPE_DOUBLE : id);
-    Expr *item = typing_item_local(typing, linq->pos, linq->items), *sum;
-    bool was_checked = typing->is_checked;
-    typing->is_checked = true;
-    Status status = typing_binary(typing, linq->pos, BINARY_ADD, second_local(linq, item, type),
-                                  typing_coerce(typing, linq->pos, item, type), &sum);
-    typing->is_checked = was_checked;
-    TRY(status);
-    *total = typing_pipe(typing, linq->pos, linq->items, PIPE_FOLD, item,
-                         EXPRS(sum, typing_default(typing, linq->pos, type)));
-    return STATUS_OK;
-}
-
-static Status sum(Linq *linq) {
-    Type type;
-    Expr *total;
-    TRY(select_numbers(linq, &type));
-    TRY(add_up(linq, type.id, &total));
-    linq->items = typing_coerce(linq->typing, linq->pos, total, type);
-    return STATUS_OK;
-}
-
-static Status average(Linq *linq) {
-    Typing *typing = linq->typing;
-    Type type;
-    TRY(select_numbers(linq, &type));
-    Expr *value = hold(linq), *held = linq->items, *count = count_of(linq), *mean, *has_none;
-    if (!type.nullable) TRY(some_items(linq, &linq->items));
-    TRY(add_up(linq, type.id == TYPE_INT ? TYPE_LONG : type.id, &mean));
-    if (type_is_integer(type.id))
-        mean = typing_coerce(typing, linq->pos, mean, type_of(type.id = TYPE_DOUBLE));
-    TRY(typing_binary(typing, linq->pos, BINARY_DIVIDE, mean, count, &mean));
-    mean = typing_coerce(typing, linq->pos, mean, type);
-    TRY(compare(linq, count, BINARY_EQUAL, 0, &has_none));
-    if (type.nullable)
-        TRY(typing_choose(typing, linq->pos, EXPRS(has_none, typing_default(typing, linq->pos, type), mean),
-                          &mean));
-    linq->items = typing_let(typing, held, value, mean);
-    return STATUS_OK;
-}
-
-static Status fold(Linq *linq, Expr *seed, const Callable *step) {
-    if (seed->type.id == TYPE_NONE)
-        return compile_error(linq->pos, "null alone has no type; write (string) null");
-    Expr *item = typing_item_local(linq->typing, linq->pos, linq->items), *body;
-    TRY(step->apply(step, EXPRS(second_local(linq, item, seed->type), item), &seed->type, &body));
-    linq->items = typing_pipe(linq->typing, linq->pos, linq->items, PIPE_FOLD, item, EXPRS(body, seed));
-    return STATUS_OK;
-}
-
-static Status aggregate(Linq *linq) {
-    const MemberUse *use = linq->use;
-    if (use->arg_count > 1) TRY(fold(linq, use->args[0], use->functions[1]));
-    if (use->arg_count == 2) return STATUS_OK;
-    Expr *value = hold(linq), *held = linq->items, *seed;
-    if (use->arg_count == 3) {
-        TRY(use->functions[2]->apply(use->functions[2], &held, 1, NULL, &linq->items));
-    } else {
-        TRY(some_items(linq, &seed));
-        seed = typing_item_at(linq->typing, linq->pos, seed, item_of(linq), number(linq, 0));
-        add_stage(linq, PIPE_SKIP, NULL, number(linq, 1));
-        TRY(fold(linq, seed, use->functions[0]));
-    }
-    linq->items = typing_let(linq->typing, held, value, linq->items);
     return STATUS_OK;
 }
 
@@ -386,7 +273,7 @@ static Status cast(Linq *linq) {
                                          type_name(item_of(linq)).text, type_name(use->type_args[0]).text),
                            "convert each with Select");
     Expr *item = typing_item_local(linq->typing, linq->pos, linq->items);
-    add_stage(linq, PIPE_SELECT, item, typing_coerce(linq->typing, linq->pos, item, use->type_args[0]));
+    linq_add_stage(linq, PIPE_SELECT, item, typing_coerce(linq->typing, linq->pos, item, use->type_args[0]));
     return STATUS_OK;
 }
 
@@ -397,7 +284,7 @@ static Status to_array_or_list(Linq *linq) {
 }
 
 static Status to_dictionary(Linq *linq) {
-    Expr *value = hold(linq), *held = linq->items, *parts[2] = {held, held}, *item, *body;
+    Expr *value = linq_hold(linq), *held = linq->items, *parts[2] = {held, held}, *item, *body;
     for (size_t a = 0; a < linq->use->arg_count; a++) {
         TRY(apply(linq, a, false, NULL, &item, &body));
         parts[a] = typing_pipe(linq->typing, linq->pos, held, PIPE_SELECT, item, &body, 1);
@@ -441,11 +328,11 @@ static const Method methods[] = {
     {"LastOrDefault", "()(f)", first_or_last, FROM_END | OR_DEFAULT},
     {"ElementAt", "(v)", element_at},
     {"ElementAtOrDefault", "(v)", element_at, OR_DEFAULT},
-    {"Min", "()(f)", extreme, false},
-    {"Max", "()(f)", extreme, true},
-    {"Sum", "()(f)", sum},
-    {"Average", "()(f)", average},
-    {"Aggregate", "(f)(vf)(vff)", aggregate},
+    {"Min", "()(f)", linq_extreme, false},
+    {"Max", "()(f)", linq_extreme, true},
+    {"Sum", "()(f)", linq_sum},
+    {"Average", "()(f)", linq_average},
+    {"Aggregate", "(f)(vf)(vff)", linq_aggregate},
     {"Cast", "()", cast},
     {"ToArray", "()", to_array_or_list, false},
     {"ToList", "()", to_array_or_list, true},

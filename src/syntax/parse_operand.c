@@ -130,11 +130,11 @@ static Status parse_primary(Parser *parser, Node **node) {
     if (at(parser, "new")) return parse_new(parser, node);
     if (at(parser, "CASE")) return parse_case(parser, node);
     if (at(parser, "CSHARP")) return parse_csharp(parser, node);
-    if (parser->token.kind == TOKEN_VARIABLE)
-        return make_node(parser, NODE_VARIABLE, take_text(parser), (NodeList){0}, node);
     if (strcmp(parser->token.text, "Equals") == 0 && then_comes(parser, "("))
         return parse_equals(parser, node);
     if (at_function(parser)) return parse_function(parser, node);
+    if (parser->token.kind == TOKEN_VARIABLE)
+        return make_node(parser, NODE_VARIABLE, take_text(parser), (NodeList){0}, node);
     if (token_is_among(&parser->token, TYPE_KEYWORDS) && then_comes(parser, "."))
         return make_node(parser, NODE_GLOBAL, take_text(parser), (NodeList){0}, node);
     return parse_named(parser, node);
