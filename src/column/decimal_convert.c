@@ -93,6 +93,8 @@ bool decimal_from_real(double value, bool single, Decimal *out) {
         scale++;
     }
     __uint128_t magnitude = (uint64_t)rint(size) * decimal_power_of_ten(MAX(-scale, 0));
-    if (magnitude) *out = decimal_reduce((Decimal){magnitude, (uint8_t)MAX(scale, 0), value < 0});
+    for (int dropped = 0; dropped < last_digit && scale > 0 && magnitude % 10 == 0; dropped++, scale--)
+        magnitude /= 10;
+    if (magnitude) *out = (Decimal){magnitude, (uint8_t)MAX(scale, 0), value < 0};
     return magnitude <= DECIMAL_GREATEST;
 }

@@ -46,6 +46,10 @@ static void refuse(Rewriter *r, const char *problem) {
     r->text.at = r->text.end;
 }
 
+static bool looks_at(const Rewriter *r, const char *text) {
+    return cursor_left(&r->text) >= strlen(text) && memcmp(r->text.at, text, strlen(text)) == 0;
+}
+
 static void skip_past(Rewriter *r, char c) {
     while (!cursor_done(&r->text) && *r->text.at++ != c) continue;
 }
@@ -95,6 +99,11 @@ static void rewrite_common_escape(Rewriter *r) {
     if (c == 'v') return put(r, "\\x0B");
     if ((isalpha((uint8_t)c) || c == '_') && !strchr("abtrfnecdDsSwWpP", c))
         return refuse(r, "it has an unknown escape");
+    bool names_case = looks_at(r, "{Lu}") || looks_at(r, "{Ll}") || looks_at(r, "{Lt}");
+    if (ascii_lower(c) == 'p' && names_case && (r->options[r->depth] & REGEX_IGNORE_CASE)) {
+        skip_past(r, '}');
+        return buffer_printf(r->out, "\\%c{L&}", c);
+    }
     if (ascii_lower(c) == 'p') skip_past(r, '}');
     if (c == 'c' && !cursor_done(&r->text)) r->text.at++;
     copy_from(r, start);
@@ -120,10 +129,6 @@ static void rewrite_escape(Rewriter *r) {
     r->text.at++;
     if (r->ascii || strchr("AZzG", c)) return copy_from(r, r->text.at - 2);
     put(r, c == 'w' ? WORD : c == 'W' ? "[^" WORD_CATEGORIES "]" : c == 'b' ? BOUNDARY : "(?!" BOUNDARY ")");
-}
-
-static bool looks_at(const Rewriter *r, const char *text) {
-    return cursor_left(&r->text) >= strlen(text) && memcmp(r->text.at, text, strlen(text)) == 0;
 }
 
 /* Up to the end of the class, or to what it subtracts. Returns whether it left out a \W. */

@@ -62,6 +62,7 @@ TEST(conversions) {
         {"(float)a", "float: 2.5|-3.5|255.5|2.1474836E+09"},
         {"(decimal)x", "decimal: 0.1|fails|123456789.123457|0"},
         {"(decimal)(float)x", "decimal: 0.1|fails|123456800|0"},
+        {"(decimal)1e-5f", "decimal: 0.000010|0.000010|0.000010|0.000010"},
         {"Convert.ToDecimal((long)a)", "decimal: 2|-3|255|2147483648"},
         {"Convert.ToBoolean(a - 2.5m)", "bool: False|True|True|True"},
     };

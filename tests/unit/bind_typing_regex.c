@@ -17,6 +17,7 @@ TEST(patterns_mean_what_they_do_in_dotnet) {
         {"Regex.Replace(s, @\"(?m)^\", \"<$&>\")", "string: <>ab a_1|<>é😀b\n<>|<>|fails"},
         {"Regex.Replace(s, @\"b$\", \"<$&>\")", "string: ab a_1|é😀<b>\n||fails"},
         {"Regex.Replace(s, @\"(?i)\\u00C9\", \"<$&>\")", "string: ab a_1|<é>😀b\n||fails"},
+        {"Regex.Replace(s, @\"(?i)\\p{Lu}\", \"<$&>\")", "string: <a><b> <a>_1|<é>😀<b>\n||fails"},
         {"Regex.Replace(s, @\"(?x) a | b # (\", \"<$&>\")", "string: <a><b> <a>_1|é😀<b>\n||fails"},
         {"Regex.Replace(s, @\"(?<=a)b\", \"<$&>\")", "string: a<b> a_1|é😀b\n||fails"},
         {"Regex.Replace(s, @\"(?<n>a)(.) \\k<n>\", \"<$&>\")", "string: <ab a>_1|é😀b\n||fails"},
