@@ -118,11 +118,13 @@ static Status index_of_any(const Call *call, Vector *out) {
 
 ROW_KERNEL(to_chars) {
     Text text = arg_text(call, 0, i);
-    size_t count = text_index(text, text.size);
+    size_t begin = text_skip(text, 0, arg_or(call, 1, i, 0));
+    int64_t count = arg_or(call, 2, i, (int64_t)text_index(text, text.size));
+    if (text_skip(text, begin, count) > text.size) return text_range_error(call, i);
     TRY(text_begin(call, count * sizeof(int64_t)));
     Vector units = {TYPE_CHAR, .data = call->buffer->bytes};
-    const char *at = text.bytes;
-    for (size_t u = 0; u < count; u++) units.i64[u] = point_read(&at, text.bytes + text.size);
+    const char *at = text.bytes + begin;
+    for (int64_t u = 0; u < count; u++) units.i64[u] = point_read(&at, text.bytes + text.size);
     return array_pack(&units, 0, count, call->text, &out->str[i]);
 }
 
@@ -182,6 +184,7 @@ const Builtin string_split_builtins[] = {
      .item = TYPE_CHAR},
     {"String.LastIndexOfAny", METHOD, TYPE_INT, {STRING, ARRAY}, index_of_any, .item = TYPE_CHAR, .datum = true},
     {"String.ToCharArray", METHOD, ARRAY, {STRING}, to_chars, .item = TYPE_CHAR, .never_fails = true},
+    {"String.ToCharArray", METHOD, ARRAY, {STRING, TYPE_INT, TYPE_INT}, to_chars, .item = TYPE_CHAR},
     {"String.new", STATIC_METHOD, STRING, {ARRAY}, from_chars, NULL_IS_VALUE, .item = TYPE_CHAR},
     JOIN(STRING),
     JOIN(TYPE_CHAR),

@@ -20,6 +20,7 @@ TEST(splitting_and_joining) {
         {"s.IndexOfAny(new char[] {';', 'x'})", "int: 4|6|-1|fails"},
         {"s.LastIndexOfAny(new char[] {',', ' '})", "int: 5|5|-1|fails"},
         {"new string(s.ToCharArray()) == s", "bool: True|True|True|fails"},
+        {"new string(s.ToCharArray(1, 3))", "string: ,,b|😀,|fails|fails"},
         {"s.Trim(new char[] {'a', 'c', 'y'})", "string: ,,b; |é😀, ,x::||fails"},
         {"string.Join('-', s, 1, null, 2.50m)",
          "string: a,,b; c-1--2.50|é😀, ,x::y-1--2.50|-1--2.50|-1--2.50"},
