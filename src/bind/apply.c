@@ -44,7 +44,7 @@ static Status explode_collection(Binder *binder, const Source *source, const Sco
 /* One row is only more columns. Several are an array for each column. */
 static Status apply_values(Binder *binder, const Source *source, const Scope *left, Rel **rel) {
     const ValuesSource *values = &source->values;
-    size_t width = values->width, rows = values->cells.count / width;
+    size_t width = values->width, rows = values->rows;
     Expr **cells;
     TRY(bind_cells(binder, left, values, &cells));
     if (rows == 1) {
@@ -67,7 +67,7 @@ static Status apply_values(Binder *binder, const Source *source, const Scope *le
 
 Status bind_apply(Binder *binder, const Source *source, Scope *scope) {
     const ValuesSource *values = &source->values;
-    Rel *rel;
+    Rel *rel = scope->rel;
     TRY((source->kind == SOURCE_EXPLODE ? explode_collection : apply_values)(binder, source, scope, &rel));
     size_t first = rel->column_count - values->width;
     Scope added = {.description = source->alias.text};

@@ -129,13 +129,12 @@ static void report(Walk *walk, Status status) {
 static void bind_block(Walk *walk, const Block *block) {
     for (size_t i = 0; i < block->count && !walk->has_stopped; i++) {
         const Statement *statement = &block->statements[i];
-        size_t budget = walk->binder->node_budget;
         Status status = bind_statement(walk, statement);
         if (!status.error) continue;
         report(walk, status);
         report(walk, fail_variables(walk->binder, statement));
-        bool is_spent = walk->binder->node_budget == 0 || walk->binder->node_budget > budget;
-        if (is_spent || statement->kind == STATEMENT_RAISE_ERROR) walk->has_stopped = true;
+        if (walk->binder->node_budget == 0 || statement->kind == STATEMENT_RAISE_ERROR)
+            walk->has_stopped = true;
     }
 }
 

@@ -6,7 +6,7 @@
 #include "column/shape.h"
 
 Type aggregate_type(AggregateKind kind, const Expr *argument) {
-    if (kind == AGGREGATE_COUNT_ROWS || kind == AGGREGATE_COUNT) return type_of(TYPE_LONG);
+    if (!argument || kind == AGGREGATE_COUNT) return type_of(TYPE_LONG);
     Type type = argument->type;
     if (kind == AGGREGATE_ARRAY) return type_generic(TYPE_ARRAY, &type, 1);
     if (kind == AGGREGATE_SUM && type.id != TYPE_DECIMAL)

@@ -39,7 +39,7 @@ typedef struct Groups {
 
 /* `key` is in its key form. */
 Expr *groups_key(Binder *binder, Groups *groups, Expr *key);
-/* An equal aggregate is shared. `argument` is NULL for AGGREGATE_COUNT_ROWS. */
+/* An equal aggregate is shared. Here and in aggregate_type, `argument` is NULL for AGGREGATE_COUNT_ROWS. */
 Expr *groups_aggregate(Binder *binder, Groups *groups, AggregateKind kind, Expr *argument, SourcePos pos);
 Rel *add_groups(Binder *binder, SourcePos pos, Rel *input, Groups *groups);
 Type aggregate_type(AggregateKind kind, const Expr *argument);

@@ -46,8 +46,7 @@ static Status bind_values(Binder *binder, const Source *source, Rel **out) {
         TRY(add_result(binder, &columns, values->columns[i].name, cells[i]));
     rel->column_count = columns.count;
     rel->columns = columns.columns;
-    rel->values = (ValuesRel){values->cells.count / values->width,
-                              ARENA_NEW(binder->arena, Value, values->cells.count)};
+    rel->values = (ValuesRel){values->rows, ARENA_NEW(binder->arena, Value, values->cells.count)};
     for (size_t i = 0; i < values->cells.count; i++)
         TRY(typing_constant(&binder->typing, cells[i], &rel->values.cells[i]));
     return STATUS_OK;

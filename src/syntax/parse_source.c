@@ -27,6 +27,7 @@ static Status parse_values(Parser *parser, ValuesSource *values) {
         if (values->cells.count > CELL_LIMIT)
             return compile_error(pos, "this VALUES has more than the limit of 1,000,000 cells");
         values->width = width;
+        values->rows++;
     } while (take(parser, ","));
     return STATUS_OK;
 }

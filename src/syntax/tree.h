@@ -64,7 +64,7 @@ typedef struct ColumnDefinition {
 /* VALUES, or an EXPLODE, whose one cell is the collection. */
 typedef struct ValuesSource {
     NodeList cells; /* row after row */
-    size_t width;
+    size_t width, rows;
     ColumnDefinition *columns; /* only those of an EXPLODE may have types */
     bool is_outer;             /* after OUTER APPLY */
 } ValuesSource;
