@@ -86,9 +86,8 @@ def wrong_values(store, columns, cases):
 def check_failure(store, columns, expression, row):
     write_job(store, columns, [expression.text], [row])
     try:
-        assert store.run("job.usql", status=1).error().startswith("job.usql:2:"), (
-            "the error names another line"
-        )
+        result = store.run("job.usql", status=1, env={"ASAN_OPTIONS": "detect_leaks=0"})  # saves a second
+        assert result.error().startswith("job.usql:2:"), f"the error names another line: {result.error()}"
     except AssertionError as error:
         raise AssertionError(f"{describe(expression, columns, row)} should fail: {error}") from None
 
