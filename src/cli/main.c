@@ -38,7 +38,8 @@ static Status compile(Invocation *call, LogicalPlan *plan) {
     char data_root[PATH_MAX];
     TRY(find_data_root(options->data_root, data_root));
     TRY(script_load(options->script, &call->arena, &call->script));
-    BindOptions bind = {data_root, ticks_now(), options->param_count, options->params};
+    BindOptions bind = {data_root, ticks_now(), options->param_count, options->params,
+                        call->cluster ? cluster_rank_count(call->cluster) : 1};
     return bind_script(&call->script, &bind, &call->arena, plan);
 }
 
