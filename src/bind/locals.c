@@ -69,6 +69,7 @@ static Expr *not_returned(Binder *binder, SourcePos pos) {
 }
 
 static Status assign(Binder *binder, const Scope *scope, const Node *name, Expr *value, Expr **out) {
+    *out = value;
     Local *local = find_local(scope, &(Node){NODE_NAME, .text = name->text});
     if (!local || !local->body || (name->kind != NODE_NAME && name->kind != NODE_DECLARE))
         return compile_error(name->pos, "only a variable or a parameter of a lambda can be assigned to");
@@ -186,10 +187,9 @@ static bool always_returns(const Node *node) {
     return node->kind == NODE_RETURN;
 }
 
-static Status bind_block_value(Binder *binder, const Scope *scope, const Node *node, const Type *wanted,
-                               Expr **out) {
+static Status bind_block_value(Binder *binder, const Scope *scope, Body *body, const Node *node,
+                               const Type *wanted, Expr **out) {
     Typing *typing = &binder->typing;
-    Body *body = scope->locals->body;
     Expr *result = body->result = typing_local(typing, node->pos, type_of(TYPE_NONE)), *statements;
     TRY(bind_block(binder, scope, node, &statements));
     if (!always_returns(node)) return compile_error(node->pos, "this lambda can end without a return");
@@ -225,7 +225,7 @@ Status bind_lambda(Binder *binder, const Scope *scope, const Node *node, Expr **
     scope = open_block(binder, scope, body);
     for (size_t p = 0; p < count; p++) TRY(add_parameter(binder, scope, node->children[p], args[p]));
     const Node *code = node->children[count];
-    TRY(code->kind == NODE_BLOCK ? bind_block_value(binder, scope, code, result, out)
+    TRY(code->kind == NODE_BLOCK ? bind_block_value(binder, scope, body, code, result, out)
                                  : bind_expression(binder, scope, code, out));
     for (size_t v = 0; v < body->variables.count; v++) {
         Expr *local = body->variables.items[v]->value;

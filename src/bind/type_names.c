@@ -86,7 +86,7 @@ static Status read_arguments(TypeReader *reader, Type **types, size_t *count) {
     *count = 0;
     if (!skip(reader, "<")) return STATUS_OK;
     do {
-        Type type;
+        Type type = {0};
         TRY(read_type(reader, &type));
         ARENA_PUSH(reader->binder->arena, *types, *count, type);
     } while (skip(reader, ","));
@@ -123,6 +123,7 @@ static Status read_type(TypeReader *reader, Type *type) {
     size_t length = strcspn(reader->at, "<>,?[ ");
     const char *name = resolve_name(reader->binder, arena_text(reader->binder->arena, reader->at, length));
     reader->at += length;
+    *type = (Type){0};
     TRY(strpbrk(name, "<?[") ? read_whole(reader, name, type) : read_named(reader, name, type));
     if (skip(reader, "?")) {
         if (type->nullable)

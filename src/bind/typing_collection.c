@@ -133,7 +133,7 @@ static Expr *members_of(Typing *typing, SourcePos pos, Expr *tuples, size_t inde
 static Status pack_items(Typing *typing, SourcePos pos, Type item, Expr **items, size_t count, size_t step,
                          Expr **out) {
     Expr **converted = ARENA_ARRAY(typing->arena, Expr *, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; items && i < count; i++)
         TRY(typing_convert(typing, items[i * step]->pos ? items[i * step]->pos : pos, items[i * step], item,
                            &converted[i]));
     return typing_finish(pos, typing_pack(typing, pos, type_holding(TYPE_ARRAY, item), converted, count),
@@ -146,7 +146,7 @@ Status typing_new_array(Typing *typing, SourcePos pos, Type item, Expr **items, 
 }
 
 Status typing_new_map(Typing *typing, SourcePos pos, Expr *keys, Expr *values, Expr **out) {
-    Type type, parts[] = {type_part(keys->type, 0), type_nullable(type_part(values->type, 0))};
+    Type type = {0}, parts[] = {type_part(keys->type, 0), type_nullable(type_part(values->type, 0))};
     TRY(typing_generic(pos, TYPE_MAP, parts, 2, &type));
     return typing_finish(pos, typing_map(typing, pos, type, keys, values), out);
 }
@@ -170,7 +170,7 @@ static Status new_map(Typing *typing, const MemberUse *use, Type type, Expr **it
     TRY(read_source(typing, use, type, &source));
     Expr *held = source ? typing_local(typing, pos, source->type) : NULL;
     for (size_t p = 0; p < 2; p++) {
-        TRY(pack_items(typing, pos, type_part(type, p), count ? items + p : NULL, count / 2, 2, &parts[p]));
+        TRY(pack_items(typing, pos, type_part(type, p), items ? items + p : NULL, count / 2, 2, &parts[p]));
         if (held) parts[p] = typing_concatenate(typing, pos, members_of(typing, pos, held, p), parts[p]);
     }
     Expr *map = typing_map(typing, pos, type, parts[0], parts[1]);
@@ -210,7 +210,7 @@ Status typing_new(Typing *typing, const MemberUse *use, Type type, Expr **items,
                      : new_tuple(typing, use, type, out);
     if (type.id == TYPE_SEQUENCE && !type_is_list(type))
         return compile_error(pos, "%s is an interface, and has no constructor", type_name(type).text);
-    Expr *source = NULL, *listed;
+    Expr *source = NULL, *listed = NULL;
     if (type.id == TYPE_ARRAY || type.id == TYPE_SEQUENCE) {
         TRY(read_source(typing, use, type, &source));
         TRY(pack_items(typing, pos, item, items, count, 1, &listed));

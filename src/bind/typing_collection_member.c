@@ -75,10 +75,10 @@ static Status find_key(Typing *typing, const MemberUse *use, Expr *map, Expr **i
 
 static Status look_up(Typing *typing, const MemberUse *use, Expr **out) {
     SourcePos pos = use->pos;
-    Expr *map = typing_local(typing, pos, use->receiver->type), *index;
+    Expr *map = typing_local(typing, pos, use->receiver->type), *index = NULL;
     TRY(find_key(typing, use, map, &index));
     if (map->type.id == TYPE_DICTIONARY) {
-        Expr *found = typing_local(typing, pos, index->type), *is_there;
+        Expr *found = typing_local(typing, pos, type_of(TYPE_INT)), *is_there;
         TRY(typing_binary(typing, pos, BINARY_GREATER_EQUAL, found, typing_int(typing, pos, 0), &is_there));
         index = typing_let(typing, found, index,
                            typing_require(typing, pos, found, is_there, "the Dictionary has no such key"));
@@ -128,7 +128,7 @@ static Status items_of_argument(Typing *typing, const MemberUse *use, size_t a, 
 
 /* SqlArray.Create and Append, and SqlMap.Create and Update. */
 static Status create(Typing *typing, const MemberUse *use, TypeId id, Expr **out) {
-    Expr *items, *more;
+    Expr *items = use->args[0], *more;
     TRY(items_of_argument(typing, use, 0, &items));
     Type item = type_part(items->type, 0), type;
     if (use->arg_count == 2) {
@@ -191,7 +191,7 @@ static Status static_member(Typing *typing, const MemberUse *use, Expr **out) {
     if (is_static(use, "Enumerable", "Empty", 0) && use->type_arg_count == 1)
         *out = typing_pack(typing, use->pos, type_holding(TYPE_SEQUENCE, use->type_args[0]), NULL, 0);
     if (!is_static(use, "Array", "IndexOf", 2)) return STATUS_OK;
-    Expr *items;
+    Expr *items = use->args[0];
     TRY(items_of_argument(typing, use, 0, &items));
     return typing_index_of(typing, use->pos, items, use->args[1], out);
 }

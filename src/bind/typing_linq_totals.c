@@ -47,7 +47,7 @@ static Status add_up(const Linq *linq, TypeId id, Expr **total) {
 }
 
 Status linq_sum(Linq *linq) {
-    Type type;
+    Type type = {0};
     Expr *total;
     TRY(select_numbers(linq, &type));
     TRY(add_up(linq, type.id, &total));
@@ -57,7 +57,7 @@ Status linq_sum(Linq *linq) {
 
 Status linq_average(Linq *linq) {
     Typing *typing = linq->typing;
-    Type type;
+    Type type = {0};
     TRY(select_numbers(linq, &type));
     Expr *value = linq_hold(linq), *held = linq->items, *count = linq_count_of(linq), *mean, *has_none;
     if (!type.nullable) TRY(linq_some_items(linq, &linq->items));

@@ -103,7 +103,10 @@ Expr *typing_pipe(Typing *typing, SourcePos pos, Expr *items, PipeStage stage, c
     parts[place] =
         new_stage(typing, pos, stage, place < length ? parts[place - 1]->type : type, item, args, count);
     if (stage != PIPE_FOLD && stage != PIPE_COUNT) type = type_holding(TYPE_SEQUENCE, type);
-    return expr_node(typing->arena, pos, EXPR_PIPELINE, type, parts, length + 1);
+    Expr *pipeline = expr_node(typing->arena, pos, EXPR_PIPELINE, type, parts, length + 1);
+    /* The stages after such a one run inside it, deeper in the stack. */
+    for (size_t a = 1; a <= length; a++) pipeline->depth += parts[a]->stage == PIPE_MANY;
+    return pipeline;
 }
 
 Expr *typing_reversed(Typing *typing, SourcePos pos, Expr *items) {

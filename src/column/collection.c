@@ -9,19 +9,25 @@ typedef struct Draft {
     size_t text_size; /* so far */
 } Draft;
 
+static size_t head_size(size_t count, bool has_nulls) {
+    return (1 + count) * sizeof(uint64_t) + has_nulls * count;
+}
+
+static Status allow(size_t count, size_t size, const Arena *arena) {
+    if (LIKELY(size < MIN((size_t)(arena->end - arena->next), STR_MAX_LENGTH))) return STATUS_OK;
+    if (size <= STR_MAX_LENGTH) return memory_ask(size, "an array");
+    return run_error("an array of %zu items is larger than the limit of %zu MiB", count,
+                     STR_MAX_LENGTH / MIB);
+}
+
 /* `count` is not 0. A Str's worth of bytes may be written past the end, until the arena is next used. */
-static Status begin(size_t count, bool has_nulls, size_t text_size, Arena *arena, Draft *draft, Str *array) {
-    size_t head_size = (1 + count) * sizeof(uint64_t) + has_nulls * count, size = head_size + text_size;
-    if (UNLIKELY(size > STR_MAX_LENGTH))
-        return run_error("an array of %zu items is larger than the limit of %zu MiB", count,
-                         STR_MAX_LENGTH / MIB);
-    if (UNLIKELY((size_t)(arena->end - arena->next) <= size + sizeof(Str))) TRY(memory_ask(size, "an array"));
-    char *bytes = arena_bytes(arena, size + sizeof(Str)), *text = bytes + head_size;
+static Draft begin(size_t count, bool has_nulls, size_t text_size, Arena *arena, Str *array) {
+    size_t size = head_size(count, has_nulls) + text_size;
+    char *bytes = arena_bytes(arena, size + sizeof(Str)), *text = bytes + size - text_size;
     arena_give_back(arena, bytes + size);
     store_u64(bytes, count | (uint64_t)has_nulls << 32);
-    *draft = (Draft){bytes + sizeof(uint64_t), text, has_nulls ? (uint8_t *)text - count : NULL, 0};
     *array = str_view(bytes, size);
-    return STATUS_OK;
+    return (Draft){bytes + sizeof(uint64_t), text, (uint8_t *)text - has_nulls * count, 0};
 }
 
 static inline uint64_t add_text(Draft *draft, const Str *s) {
@@ -39,8 +45,8 @@ Status array_pack(const Vector *items, size_t first, size_t count, Arena *arena,
     size_t text_size = 0;
     for (size_t i = 0; strings && i < count; i++) text_size += str_length(&strings[i]);
     bool has_nulls = items->nulls && memchr(items->nulls + first, 1, count);
-    Draft draft;
-    TRY(begin(count, has_nulls, text_size, arena, &draft, array));
+    TRY(allow(count, head_size(count, has_nulls) + text_size, arena));
+    Draft draft = begin(count, has_nulls, text_size, arena, array);
     if (has_nulls) memcpy(draft.nulls, items->nulls + first, count);
     if (!strings) memcpy(draft.words, items->u64 + first, count * sizeof(uint64_t));
     for (size_t i = 0; strings && i < count; i++)
@@ -58,8 +64,8 @@ Status array_pack_row(const Vector *columns, size_t count, size_t row, Arena *ar
         if (holds_text(columns[c].type)) text_size += str_length(&columns[c].str[at]);
         has_nulls |= vector_is_null(&columns[c], at);
     }
-    Draft draft;
-    TRY(begin(count, has_nulls, text_size, arena, &draft, array));
+    TRY(allow(count, head_size(count, has_nulls) + text_size, arena));
+    Draft draft = begin(count, has_nulls, text_size, arena, array);
     for (size_t c = 0; c < count; c++) {
         size_t at = columns[c].constant ? 0 : row;
         if (has_nulls) draft.nulls[c] = vector_is_null(&columns[c], at);
@@ -73,8 +79,8 @@ Status array_pack_pieces(const char *text, size_t size, const uint64_t *pieces, 
                          Str *array) {
     *array = (Str){0};
     if (count == 0) return STATUS_OK;
-    Draft draft;
-    TRY(begin(count, false, size, arena, &draft, array));
+    TRY(allow(count, head_size(count, false) + size, arena));
+    Draft draft = begin(count, false, size, arena, array);
     memcpy(draft.words, pieces, count * sizeof *pieces);
     memcpy(draft.text, text, size);
     return STATUS_OK;

@@ -45,6 +45,7 @@ static Vector copy_rows(const Vector *from, const uint32_t *rows, const Frame *f
 
 static const Binding *find_binding(const Expr *expr, const Frame *frame) {
     const Binding *binding = frame->bindings;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): typing gives every local a binding
     while (binding->local != expr->local) binding = binding->outer;
     return binding;
 }

@@ -49,6 +49,11 @@ static Status parse_length(Parser *parser, Name *type, NodeList *parts) {
     return STATUS_OK;
 }
 
+static bool names_array(const char *type) {
+    const char *bracket = strrchr(type, ']');
+    return bracket && !bracket[1];
+}
+
 /* new := 'new' type arguments [items] | 'new' type items | 'new' [type] length [items] */
 Status parse_new(Parser *parser, Node **node) {
     advance(parser);
@@ -58,9 +63,9 @@ Status parse_new(Parser *parser, Node **node) {
     if (!at(parser, "[")) TRY(parse_type(parser, &type));
     if (at(parser, "["))
         TRY(parse_length(parser, &type, &parts));
-    else if (!at(parser, "{") && type.text[strlen(type.text) - 1] != ']')
+    else if (!at(parser, "{") && !names_array(type.text))
         TRY(parse_arguments(parser, &parts));
-    bool is_array = type.text[strlen(type.text) - 1] == ']';
+    bool is_array = names_array(type.text);
     if (at(parser, "{") || (is_array && !parts.count)) {
         const char *comma = strchr(type.text, ',');
         bool is_map = !is_array && comma &&

@@ -26,11 +26,11 @@ typedef struct Operator {
     Status (*parse)(Parser *parser, Level level, Node **node);
 } Operator;
 
-static Status parse_level(Parser *parser, Level loosest, Node **node);
+static Status parse_level(Parser *parser, Level loosest, bool is_right, Node **node);
 
 static Status parse_inner_level(Parser *parser, Level loosest, Node **node) {
     TRY(descend(parser));
-    TRY(parse_level(parser, loosest, node));
+    TRY(parse_level(parser, loosest, false, node));
     parser->depth--;
     return STATUS_OK;
 }
@@ -42,7 +42,7 @@ static Status parse_binary(Parser *parser, Level level, Node **node) {
     if (level == LEVEL_COALESCE) /* it groups from the right */
         TRY(parse_inner_level(parser, level, &operands[1]));
     else
-        TRY(parse_level(parser, level + 1, &operands[1]));
+        TRY(parse_level(parser, level + 1, true, &operands[1]));
     return make_node(parser, NODE_BINARY, symbol, (NodeList){2, operands}, node);
 }
 
@@ -139,15 +139,19 @@ static Status parse_not(Parser *parser, Node **node) {
     return make_node(parser, NODE_UNARY, symbol, NODES(*node), node);
 }
 
-/* An expression with no operator looser than `loosest` outside parentheses. */
-static Status parse_level(Parser *parser, Level loosest, Node **node) {
+/* An expression with no operator looser than `loosest` outside parentheses. In a right operand, an
+ * operator is one more level of nesting. */
+static Status parse_level(Parser *parser, Level loosest, bool is_right, Node **node) {
     TRY(loosest <= LEVEL_NOT && at(parser, "NOT") ? parse_not(parser, node) : parse_unary(parser, node));
-    for (const Operator *next; (next = next_operator(parser)) && next->level >= loosest;)
+    for (const Operator *next; (next = next_operator(parser)) && next->level >= loosest;) {
+        if (is_right) TRY(descend(parser));
         TRY(next->parse(parser, next->level, node));
+        parser->depth -= is_right;
+    }
     return STATUS_OK;
 }
 
-Status parse_expression(Parser *parser, Node **node) { return parse_level(parser, LEVEL_OR, node); }
+Status parse_expression(Parser *parser, Node **node) { return parse_level(parser, LEVEL_OR, false, node); }
 
 Status parse_inner_expression(Parser *parser, Node **node) {
     return parse_inner_level(parser, LEVEL_OR, node);

@@ -113,7 +113,7 @@ static Status parse_simple_statement(Parser *parser, Node **node) {
 static Status append_statement(Parser *parser, NodeList *list) {
     if (take(parser, ";")) return STATUS_OK;
     if (at_typed_name(parser)) return append_declaration(parser, list);
-    Node *node;
+    Node *node = NULL;
     TRY(descend(parser));
     TRY((at(parser, "{")    ? parse_block
          : at(parser, "if") ? parse_if
