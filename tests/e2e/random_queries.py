@@ -175,4 +175,4 @@ def fetch(script):
     script.add(both(f"SELECT * FROM {source}{script.page(source)[1]}"), source.columns, source)
 
 
-STEPS = [select, cross_join, semijoin, fetch] + [group, join, set_operation] * 3 + [narrow] * 5
+STEPS = [select, cross_join, fetch] + [group, join, semijoin, set_operation] * 3 + [narrow] * 8

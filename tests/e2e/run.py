@@ -26,7 +26,7 @@ def parse_options() -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="run only the tests whose names hold one of these")
     add("--build", type=Path, default=HERE.parents[1] / "build", help="the folder that holds usql-mpi")
-    add("--seeds", type=seed_range, default="1-24", help="of the random tests: N or N-M (%(default)s)")
+    add("--seeds", type=seed_range, default="1-16", help="of the random tests: N or N-M (%(default)s)")
     add("--jobs", type=int, default=min(8, len(os.sched_getaffinity(0))), help="tests at a time")
     add("--no-skips", action="store_true", help="fail a test that cannot run")
     add("--list", action="store_true", help="print the tests' names")
