@@ -69,16 +69,13 @@ Status bind_apply(Binder *binder, const Source *source, Scope *scope) {
     const ValuesSource *values = &source->values;
     Rel *rel = scope->rel;
     TRY((source->kind == SOURCE_EXPLODE ? explode_collection : apply_values)(binder, source, scope, &rel));
-    size_t first = rel->column_count - values->width;
-    Scope added = {.description = source->alias.text};
+    Column *columns = rel->columns + rel->column_count - values->width;
+    Lookup by_name = {0};
     for (size_t i = 0; i < values->width; i++) {
-        Column *column = &rel->columns[first + i];
-        column->name = values->columns[i].name.text;
-        TRY(check_new_column(rel->columns + first, i + 1, values->columns[i].name.pos));
-        ARENA_PUSH(binder->arena, added.columns, added.count,
-                   (ScopeColumn){source->alias.text, *column, first + i});
+        columns[i].name = values->columns[i].name.text;
+        TRY(check_new_column(binder, &by_name, columns, i + 1, values->columns[i].name.pos));
     }
-    Scope left = *scope;
+    Scope left = *scope, added = scope_of_last(binder, rel, values->width, source->alias.text);
     TRY(scope_merge(binder, source->alias.pos, &left, &added, scope));
     scope->rel = rel;
     return STATUS_OK;

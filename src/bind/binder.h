@@ -4,6 +4,7 @@
  * mean. Every scalar variable is computed where it is declared, and is a constant from there on. */
 #pragma once
 
+#include "base/lookup.h"
 #include "bind/bind.h"
 #include "bind/expressions.h"
 #include "column/calendar.h"
@@ -51,6 +52,7 @@ typedef struct Items {
     size_t count;
     Column *columns;
     Expr **values;
+    Lookup by_name, by_value; /* each catches up with the items when it is needed */
 } Items;
 
 /* A zeroed Scope has no columns, and serves where a constant is needed. */
@@ -59,6 +61,9 @@ typedef struct Scope {
     const char *description; /* for messages: "@log" */
     size_t count;
     ScopeColumn *columns;
+    Lookup by_name;
+    size_t qualifier_count;
+    const char **qualifiers;
     Grouping *grouping;          /* if set, expressions read the groups' keys and aggregates, not the rows */
     const Items *results;        /* in the ORDER BY of a SELECT: names that hide the columns */
     const Select *select;        /* the SELECT that this is the input of, for messages */
@@ -100,6 +105,8 @@ MUST_USE Status declare_job_info(Binder *binder, const Script *script);
 
 /* scope.c */
 Scope scope_of(Binder *binder, Rel *rel, const char *qualifier);
+/* Only the last `count` columns of the Rel. */
+Scope scope_of_last(Binder *binder, Rel *rel, size_t count, const char *qualifier);
 /* The left scope's columns and then the right's, with the indexes that they have, and no Rel. */
 MUST_USE Status scope_merge(Binder *binder, SourcePos pos, const Scope *left, const Scope *right,
                             Scope *both);
@@ -136,13 +143,16 @@ uint32_t *place_operands(Binder *binder, SourcePos pos, Rel **rel, const Items *
 MUST_USE Status add_result(Binder *binder, Items *results, Name name, Expr *value);
 void items_add(Binder *binder, Items *items, const char *name, Expr *value);
 /* The index of the item with this value, or the count of items. */
-size_t items_find(const Items *items, const Expr *value);
+size_t items_find(Binder *binder, Items *items, const Expr *value);
 /* The first `count` columns of a Rel, as they are. */
 Items items_of(Binder *binder, const Rel *rel, size_t count);
 /* The index of a column that holds the value. If there is none, it is added with no name. */
 uint32_t items_hold(Binder *binder, Items *items, Expr *value);
+/* The index of the column, or `count`. `by_name` starts zeroed, and is kept from call to call. */
+size_t find_name(Binder *binder, Lookup *by_name, const Column *columns, size_t count, const char *name);
 /* Fails if the last of the columns has the name of an earlier one. */
-MUST_USE Status check_new_column(const Column *columns, size_t count, SourcePos pos);
+MUST_USE Status check_new_column(Binder *binder, Lookup *by_name, const Column *columns, size_t count,
+                                 SourcePos pos);
 
 /* grouping.c. Expressions that are bound in a grouped scope read the Rel that grouping_finish gives. */
 MUST_USE Status grouping_start(Binder *binder, const Scope *rows, NodeList keys, Grouping **grouping);

@@ -57,33 +57,37 @@ static Status finish_pending(Binder *binder, const Pending *pending, Rel **rel) 
     return count > 1 ? add_union(binder, pending->pos, inputs, count, pending->columns, rel) : STATUS_OK;
 }
 
-/* The index of the column, or `count`. */
-static size_t find_name(const Column *columns, size_t count, const char *name) {
-    size_t index = 0;
-    while (index < count && strcmp(columns[index].name, name) != 0) index++;
-    return index;
+/* The columns of one side of an operator that matches by name. */
+typedef struct Side {
+    size_t count;
+    const Column *columns;
+    Lookup by_name;
+} Side;
+
+/* The index of the column, or the side's count. */
+static size_t find_in(Binder *binder, Side *side, const char *name) {
+    return find_name(binder, &side->by_name, side->columns, side->count, name);
 }
 
-static bool has_name(const Column *columns, size_t count, const char *name) {
-    return find_name(columns, count, name) < count;
+static bool has_name(Binder *binder, Side *side, const char *name) {
+    return find_in(binder, side, name) < side->count;
 }
 
 /* Holds the names in ON against those that both sides have. */
-static Status check_listed_names(Binder *binder, const ChainLink *link, const Pending *left,
-                                 const Rel *right) {
+static Status check_listed_names(Binder *binder, const ChainLink *link, Side *left, Side *right) {
     const SetOperator *set = &link->set;
-    bool *is_listed = ARENA_NEW(binder->arena, bool, left->column_count);
+    bool *is_listed = ARENA_NEW(binder->arena, bool, left->count);
     for (size_t i = 0; i < set->name_count; i++) {
         Name name = set->names[i];
-        size_t index = find_name(left->columns, left->column_count, name.text);
-        if (index == left->column_count || !has_name(right->columns, right->column_count, name.text))
+        size_t index = find_in(binder, left, name.text);
+        if (index == left->count || !has_name(binder, right, name.text))
             return compile_error(name.pos, "the column '%s' is not on both sides of the %s", name.text,
                                  set->word);
         if (is_listed[index]) return compile_error(name.pos, "the column '%s' is listed twice", name.text);
         is_listed[index] = true;
     }
-    for (size_t i = 0; i < left->column_count && !set->has_star; i++)
-        if (!is_listed[i] && has_name(right->columns, right->column_count, left->columns[i].name))
+    for (size_t i = 0; i < left->count && !set->has_star; i++)
+        if (!is_listed[i] && has_name(binder, right, left->columns[i].name))
             return compile_error(link->pos,
                                  "both sides have the column '%s', so ON must list it, or end with *",
                                  left->columns[i].name);
@@ -97,18 +101,18 @@ static Status refuse_lone_column(const ChainLink *link, const char *name) {
 }
 
 /* The columns that matching by name gives. */
-static Status match_names(Binder *binder, const ChainLink *link, const Pending *left, const Rel *right,
-                          Column **columns, size_t *count) {
+static Status match_names(Binder *binder, const ChainLink *link, Side *left, Side *right, Column **columns,
+                          size_t *count) {
     const SetOperator *set = &link->set;
     bool has_on = set->has_star || set->name_count;
     if (has_on) TRY(check_listed_names(binder, link, left, right));
-    for (size_t i = 0; i < left->column_count; i++) {
-        bool is_shared = has_name(right->columns, right->column_count, left->columns[i].name);
+    for (size_t i = 0; i < left->count; i++) {
+        bool is_shared = has_name(binder, right, left->columns[i].name);
         if (!is_shared && !has_on) return refuse_lone_column(link, left->columns[i].name);
         if (is_shared || set->is_outer) ARENA_PUSH(binder->arena, *columns, *count, left->columns[i]);
     }
-    for (size_t i = 0; i < right->column_count; i++) {
-        if (has_name(left->columns, left->column_count, right->columns[i].name)) continue;
+    for (size_t i = 0; i < right->count; i++) {
+        if (has_name(binder, left, right->columns[i].name)) continue;
         if (!has_on) return refuse_lone_column(link, right->columns[i].name);
         if (set->is_outer) ARENA_PUSH(binder->arena, *columns, *count, right->columns[i]);
     }
@@ -118,8 +122,9 @@ static Status match_names(Binder *binder, const ChainLink *link, const Pending *
 /* The input's columns of these names, with default values for those that it lacks. */
 static Rel *arrange(Binder *binder, SourcePos pos, Rel *input, const Column *columns, size_t count) {
     Items items = {0};
+    Side side = {input->column_count, input->columns};
     for (size_t i = 0; i < count; i++) {
-        size_t index = find_name(input->columns, input->column_count, columns[i].name);
+        size_t index = find_in(binder, &side, columns[i].name);
         items_add(binder, &items, columns[i].name,
                   index < input->column_count
                       ? expr_column(binder->arena, pos, input->columns[index].type, index)
@@ -132,7 +137,8 @@ static Rel *arrange(Binder *binder, SourcePos pos, Rel *input, const Column *col
 static Status align_names(Binder *binder, const ChainLink *link, Pending *left, Rel **right) {
     Column *columns = NULL;
     size_t count = 0;
-    TRY(match_names(binder, link, left, *right, &columns, &count));
+    Side sides[] = {{left->column_count, left->columns}, {(*right)->column_count, (*right)->columns}};
+    TRY(match_names(binder, link, &sides[0], &sides[1], &columns, &count));
     *right = arrange(binder, link->pos, *right, columns, count);
     if (count == left->column_count) return STATUS_OK;
     Rel *rel;

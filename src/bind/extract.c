@@ -10,11 +10,12 @@ Status bind_path(Binder *binder, const Node *node, const char **path) {
 static Status bind_schema(Binder *binder, const Extract *extract, Rel *rel) {
     rel->column_count = extract->column_count;
     rel->columns = ARENA_NEW(binder->arena, Column, rel->column_count);
+    Lookup by_name = {0};
     for (size_t i = 0; i < rel->column_count; i++) {
         const ColumnDefinition *definition = &extract->columns[i];
         Column *column = &rel->columns[i];
         column->name = definition->name.text;
-        TRY(check_new_column(rel->columns, i + 1, definition->name.pos));
+        TRY(check_new_column(binder, &by_name, rel->columns, i + 1, definition->name.pos));
         TRY(bind_type(binder, definition->type, &column->type));
         if (!type_is_column(column->type.id))
             return compile_error(definition->type.pos, "a column cannot have the type %s",
@@ -65,8 +66,8 @@ static Status add_files(Binder *binder, const char *path, Rel *rel) {
 Status bind_extract(Binder *binder, const Query *query, Rel **rel) {
     const Extract *extract = &query->extract;
     *rel = add_rel(binder, REL_EXTRACT, query->pos, NULL, 0);
-    TRY(bind_schema(binder, extract, *rel));
     TRY(bind_text_options(binder, extract->extractor, FOR_EXTRACTOR, &(*rel)->extract.options));
+    TRY(bind_schema(binder, extract, *rel));
     for (size_t i = 0; i < extract->paths.count; i++) {
         const char *path;
         TRY(bind_path(binder, extract->paths.items[i], &path));

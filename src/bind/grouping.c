@@ -3,6 +3,7 @@
  * Aggregates are gathered while the select list is bound, and are numbered as they come, after the keys.
  * Those that see the same rows are one pass. The passes are made last, and joined on the keys. */
 #include "bind/lowering.h"
+#include "expr/inspect.h"
 
 typedef struct GroupKey {
     const Node *node; /* NULL in a PIVOT */
@@ -29,6 +30,7 @@ struct Grouping {
     GroupKey *keys;
     Pass **passes;
     Result *results;
+    Lookup keys_by_value, results_by_column;
 };
 
 static Grouping *new_grouping(Binder *binder, const Scope *rows) {
@@ -40,6 +42,7 @@ static Grouping *new_grouping(Binder *binder, const Scope *rows) {
 static void add_key(Binder *binder, Grouping *grouping, const Node *node, Expr *value) {
     ARENA_PUSH(binder->arena, grouping->keys, grouping->key_count,
                (GroupKey){node, value, typing_key_form(&binder->typing, value)});
+    lookup_add(binder->arena, &grouping->keys_by_value, expr_hash(value));
 }
 
 Status grouping_start(Binder *binder, const Scope *rows, NodeList keys, Grouping **grouping) {
@@ -70,12 +73,15 @@ static Pass *find_pass(Binder *binder, Grouping *grouping, Expr *distinct, Expr 
 }
 
 static Expr *add_result_column(Binder *binder, Grouping *grouping, Result wanted, SourcePos pos) {
-    size_t index = 0;
-    while (index < grouping->result_count &&
-           (grouping->results[index].pass != wanted.pass || grouping->results[index].column != wanted.column))
-        index++;
-    if (index == grouping->result_count)
+    size_t index = grouping->result_count;
+    FOR_EACH_CANDIDATE(i, &grouping->results_by_column, wanted.column) {
+        if (grouping->results[i].pass == wanted.pass && grouping->results[i].column == wanted.column)
+            index = i;
+    }
+    if (index == grouping->result_count) {
         ARENA_PUSH(binder->arena, grouping->results, grouping->result_count, wanted);
+        lookup_add(binder->arena, &grouping->results_by_column, wanted.column);
+    }
     return expr_column(binder->arena, pos, wanted.type, grouping->key_count + index);
 }
 
@@ -99,11 +105,9 @@ Grouping *grouping_of_values(Binder *binder, const Scope *rows, Items *keys) {
 
 Status grouping_column(Binder *binder, Grouping *grouping, const ScopeColumn *column, SourcePos pos,
                        Expr **out) {
-    for (size_t i = 0; i < grouping->key_count; i++) {
-        const Expr *value = grouping->keys[i].value;
-        if (value->kind != EXPR_COLUMN || value->column != column->index ||
-            !type_equal(value->type, column->column.type))
-            continue;
+    const Expr *wanted = expr_column(binder->arena, pos, column->column.type, column->index);
+    FOR_EACH_CANDIDATE(i, &grouping->keys_by_value, expr_hash(wanted)) {
+        if (!expr_equal(grouping->keys[i].value, wanted)) continue;
         *out = key_value(binder, grouping, i, pos);
         return STATUS_OK;
     }

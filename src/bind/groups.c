@@ -24,13 +24,15 @@ Expr *groups_key(Binder *binder, Groups *groups, Expr *key) {
 Expr *groups_aggregate(Binder *binder, Groups *groups, AggregateKind kind, Expr *argument, SourcePos pos) {
     Aggregate wanted = {kind, argument ? items_hold(binder, &groups->operands, argument) : 0, pos};
     AggregateRel *rel = &groups->rel;
-    size_t index = 0;
-    while (index < rel->aggregate_count &&
-           (rel->aggregates[index].kind != kind || rel->aggregates[index].column != wanted.column))
-        index++;
+    size_t index = rel->aggregate_count;
+    FOR_EACH_CANDIDATE(i, &groups->by_operand, wanted.column) {
+        if (i < index && rel->aggregates[i].kind == kind && rel->aggregates[i].column == wanted.column)
+            index = i;
+    }
     Type type = aggregate_type(kind, argument);
     if (index == rel->aggregate_count) {
         ARENA_PUSH(binder->arena, rel->aggregates, rel->aggregate_count, wanted);
+        lookup_add(binder->arena, &groups->by_operand, wanted.column);
         ARENA_PUSH(binder->arena, groups->columns, groups->column_count, (Column){UNNAMED, type});
     }
     return expr_column(binder->arena, pos, type, rel->key_count + index);

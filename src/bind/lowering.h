@@ -33,6 +33,7 @@ Expr *formula_when(Formula *f, Expr *condition, Expr *value);
 typedef struct Groups {
     Items operands; /* what `rel` counts its input's columns in, until add_groups */
     AggregateRel rel;
+    Lookup by_operand; /* of its aggregates */
     size_t column_count;
     Column *columns;
 } Groups;

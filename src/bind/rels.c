@@ -1,5 +1,6 @@
 /* Building the logical plan. */
 #include "bind/binder.h"
+#include "expr/inspect.h"
 
 Rel *add_rel(Binder *binder, RelKind kind, SourcePos pos, Rel **inputs, size_t input_count) {
     LogicalPlan *plan = binder->plan;
@@ -80,14 +81,18 @@ Items items_of(Binder *binder, const Rel *rel, size_t count) {
     return items;
 }
 
-size_t items_find(const Items *items, const Expr *value) {
-    size_t index = 0;
-    while (index < items->count && !expr_equal(items->values[index], value)) index++;
-    return index;
+size_t items_find(Binder *binder, Items *items, const Expr *value) {
+    Lookup *by_value = &items->by_value;
+    while (by_value->count < items->count)
+        lookup_add(binder->arena, by_value, expr_hash(items->values[by_value->count]));
+    FOR_EACH_CANDIDATE(i, by_value, expr_hash(value)) {
+        if (expr_equal(items->values[i], value)) return i;
+    }
+    return items->count;
 }
 
 uint32_t items_hold(Binder *binder, Items *items, Expr *value) {
-    size_t index = items_find(items, value);
+    size_t index = items_find(binder, items, value);
     if (index == items->count) items_add(binder, items, UNNAMED, value);
     return index;
 }
@@ -108,14 +113,21 @@ uint32_t *place_operands(Binder *binder, SourcePos pos, Rel **rel, const Items *
 
 Status add_result(Binder *binder, Items *results, Name name, Expr *value) {
     items_add(binder, results, name.text, value);
-    return check_new_column(results->columns, results->count, name.pos);
+    return check_new_column(binder, &results->by_name, results->columns, results->count, name.pos);
 }
 
-Status check_new_column(const Column *columns, size_t count, SourcePos pos) {
+size_t find_name(Binder *binder, Lookup *by_name, const Column *columns, size_t count, const char *name) {
+    while (by_name->count < count)
+        lookup_add(binder->arena, by_name, lookup_hash_text(columns[by_name->count].name));
+    FOR_EACH_CANDIDATE(i, by_name, lookup_hash_text(name)) {
+        if (strcmp(columns[i].name, name) == 0) return i;
+    }
+    return count;
+}
+
+Status check_new_column(Binder *binder, Lookup *by_name, const Column *columns, size_t count, SourcePos pos) {
     const char *name = columns[count - 1].name;
-    for (size_t i = 0; i + 1 < count; i++)
-        if (strcmp(columns[i].name, name) == 0)
-            return status_hint(compile_error(pos, "two columns are named '%s'", name),
-                               "leave one out, or give it another name");
-    return STATUS_OK;
+    if (find_name(binder, by_name, columns, count - 1, name) == count - 1) return STATUS_OK;
+    return status_hint(compile_error(pos, "two columns are named '%s'", name),
+                       "leave one out, or give it another name");
 }

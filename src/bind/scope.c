@@ -2,18 +2,31 @@
 #include "bind/binder.h"
 #include "bind/suggestion.h"
 
-Scope scope_of(Binder *binder, Rel *rel, const char *qualifier) {
-    Scope scope = {
-        .rel = rel, .description = *qualifier ? qualifier : "the query's result", .count = rel->column_count};
-    scope.columns = ARENA_NEW(binder->arena, ScopeColumn, scope.count);
-    for (uint32_t i = 0; i < scope.count; i++)
-        scope.columns[i] = (ScopeColumn){qualifier, rel->columns[i], i};
+static void index_names(Binder *binder, Scope *scope) {
+    for (size_t i = 0; i < scope->count; i++) {
+        const ScopeColumn *column = &scope->columns[i];
+        lookup_add(binder->arena, &scope->by_name, lookup_hash_text(column->column.name));
+        if (i == 0 || column->qualifier != column[-1].qualifier)
+            ARENA_PUSH(binder->arena, scope->qualifiers, scope->qualifier_count, column->qualifier);
+    }
+}
+
+Scope scope_of_last(Binder *binder, Rel *rel, size_t count, const char *qualifier) {
+    Scope scope = {.rel = rel, .description = *qualifier ? qualifier : "the query's result", .count = count};
+    scope.columns = ARENA_NEW(binder->arena, ScopeColumn, count);
+    for (uint32_t i = 0, index = rel->column_count - count; i < count; i++, index++)
+        scope.columns[i] = (ScopeColumn){qualifier, rel->columns[index], index};
+    index_names(binder, &scope);
     return scope;
 }
 
+Scope scope_of(Binder *binder, Rel *rel, const char *qualifier) {
+    return scope_of_last(binder, rel, rel->column_count, qualifier);
+}
+
 bool scope_has_qualifier(const Scope *scope, const char *qualifier) {
-    for (size_t i = 0; i < scope->count; i++)
-        if (strcmp(scope->columns[i].qualifier, qualifier) == 0) return true;
+    for (size_t i = 0; i < scope->qualifier_count; i++)
+        if (strcmp(scope->qualifiers[i], qualifier) == 0) return true;
     return false;
 }
 
@@ -24,13 +37,12 @@ Status scope_merge(Binder *binder, SourcePos pos, const Scope *left, const Scope
     both->columns = ARENA_NEW(binder->arena, ScopeColumn, both->count);
     memcpy(both->columns, left->columns, left->count * sizeof(ScopeColumn));
     memcpy(both->columns + left->count, right->columns, right->count * sizeof(ScopeColumn));
-    for (size_t i = 0; i < right->count; i++) {
-        const char *qualifier = right->columns[i].qualifier;
-        if ((i == 0 || qualifier != right->columns[i - 1].qualifier) && scope_has_qualifier(left, qualifier))
+    index_names(binder, both);
+    for (size_t i = 0; i < right->qualifier_count; i++)
+        if (scope_has_qualifier(left, right->qualifiers[i]))
             return compile_error(
                 pos, "two sources in this FROM are called %s; give one an alias of its own with AS",
-                qualifier);
-    }
+                right->qualifiers[i]);
     return STATUS_OK;
 }
 
@@ -43,12 +55,12 @@ Status add_other_columns(Binder *binder, const Scope *scope, const bool *is_used
     return STATUS_OK;
 }
 
-/* The first from `first` on. With no qualifier, any will do. */
-static const ScopeColumn *find_column(const Scope *scope, size_t first, const char *qualifier,
+/* The last before `end`. With no qualifier, any will do. */
+static const ScopeColumn *find_column(const Scope *scope, size_t end, const char *qualifier,
                                       const char *name) {
-    for (size_t i = first; i < scope->count; i++) {
+    FOR_EACH_CANDIDATE(i, &scope->by_name, lookup_hash_text(name)) {
         const ScopeColumn *column = &scope->columns[i];
-        if (strcmp(column->column.name, name) == 0 &&
+        if (i < end && strcmp(column->column.name, name) == 0 &&
             (!qualifier || strcmp(column->qualifier, qualifier) == 0))
             return column;
     }
@@ -60,13 +72,12 @@ Status scope_find(const Scope *scope, const Node *node, const ScopeColumn **foun
     if (node->kind == NODE_MEMBER) {
         const Node *qualifier = node->children[0];
         if (qualifier->kind == NODE_NAME || qualifier->kind == NODE_VARIABLE)
-            *found = find_column(scope, 0, qualifier->text, node->text);
+            *found = find_column(scope, scope->count, qualifier->text, node->text);
     }
     if (node->kind != NODE_NAME) return STATUS_OK;
-    const ScopeColumn *first = *found = find_column(scope, 0, NULL, node->text);
-    const ScopeColumn *second =
-        first ? find_column(scope, first - scope->columns + 1, NULL, node->text) : NULL;
-    if (!second) return STATUS_OK;
+    const ScopeColumn *second = *found = find_column(scope, scope->count, NULL, node->text);
+    const ScopeColumn *first = second ? find_column(scope, second - scope->columns, NULL, node->text) : NULL;
+    if (!first) return STATUS_OK;
     return compile_error(node->pos, "the column '%s' is ambiguous; write %s.%s or %s.%s", node->text,
                          first->qualifier, node->text, second->qualifier, node->text);
 }
@@ -80,7 +91,7 @@ const Expr *scope_find_result(const Scope *scope, const Node *node) {
 
 bool scope_knows(const Scope *scope, const Node *name) {
     return name->kind == NODE_NAME &&
-           (scope_find_result(scope, name) || find_column(scope, 0, NULL, name->text) ||
+           (scope_find_result(scope, name) || find_column(scope, scope->count, NULL, name->text) ||
             scope_has_qualifier(scope, name->text));
 }
 

@@ -22,6 +22,8 @@ static Status bind_item(Binder *binder, const Scope *scope, const SelectItem *it
     if (item->name.text) return add_result(binder, results, item->name, value);
     if (item->value->kind == NODE_NAME || item->value->kind == NODE_MEMBER)
         return add_result(binder, results, name_of(item->value), value);
+    const char *member = item->value->kind == NODE_VARIABLE ? strrchr(item->value->text, '.') : NULL;
+    if (member) return add_result(binder, results, (Name){member + 1, item->pos}, value); /* of @@JobInfo */
     return compile_error(item->pos, "this expression needs a name; write AS and an alias after it");
 }
 
@@ -35,7 +37,8 @@ static Status bind_sort_keys(Binder *binder, Scope scope, const Query *query, It
     for (size_t i = 0; i < query->order.key_count; i++) {
         Expr *key;
         TRY(bind_key(binder, &scope, query->order.keys[i].value, "ORDER BY", &key));
-        size_t index = query->select.distinct ? items_find(results, key) : items_hold(binder, results, key);
+        size_t index =
+            query->select.distinct ? items_find(binder, results, key) : items_hold(binder, results, key);
         if (index < results->count) keys[i] = expr_column(binder->arena, key->pos, key->type, index);
     }
     return STATUS_OK;

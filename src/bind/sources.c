@@ -1,5 +1,6 @@
 /* What FROM reads: variables, derived tables and VALUES, and the operators that follow them. */
 #include "bind/binder.h"
+#include "expr/inspect.h"
 
 static Status bind_rowset_variable(Binder *binder, Name name, Rel **rel) {
     Variable *variable = find_variable(binder, name.text);
@@ -36,19 +37,31 @@ Status bind_cells(Binder *binder, const Scope *scope, const ValuesSource *values
     return STATUS_OK;
 }
 
+/* An exception belongs to the run. So a cell that always fails takes the place of its column in `shown`. */
+static Status compute_cell(Binder *binder, Expr *cell, Value *value, Expr **shown) {
+    Status status = typing_constant(&binder->typing, cell, value);
+    if (!status.error || expr_is_volatile(cell)) return status;
+    status_free(status);
+    *value = (Value){.is_null = cell->type.nullable};
+    if ((*shown)->kind == EXPR_COLUMN) *shown = cell;
+    return STATUS_OK;
+}
+
 static Status bind_values(Binder *binder, const Source *source, Rel **out) {
     const ValuesSource *values = &source->values;
     Expr **cells;
     TRY(bind_cells(binder, &(Scope){0}, values, &cells));
-    Rel *rel = *out = add_rel(binder, REL_VALUES, source->pos, NULL, 0);
+    Rel *rel = add_rel(binder, REL_VALUES, source->pos, NULL, 0);
     Items columns = {0};
     for (size_t i = 0; i < values->width; i++)
         TRY(add_result(binder, &columns, values->columns[i].name, cells[i]));
     rel->column_count = columns.count;
     rel->columns = columns.columns;
     rel->values = (ValuesRel){values->rows, ARENA_NEW(binder->arena, Value, values->cells.count)};
+    Items shown = items_of(binder, rel, rel->column_count);
     for (size_t i = 0; i < values->cells.count; i++)
-        TRY(typing_constant(&binder->typing, cells[i], &rel->values.cells[i]));
+        TRY(compute_cell(binder, cells[i], &rel->values.cells[i], &shown.values[i % values->width]));
+    *out = add_projection(binder, source->pos, rel, &shown);
     return STATUS_OK;
 }
 

@@ -179,12 +179,19 @@ static Status find_parameter(const Node *call, Direction direction, Name name, s
                                                        class_name(direction), call->text, name.text));
 }
 
+/* Only an encoding may go without its name. One that is written out is checked when it is bound. */
+static bool is_encoding(const Binder *binder, const Node *node) {
+    const Variable *variable = node->kind == NODE_VARIABLE ? find_variable(binder, node->text) : NULL;
+    if (variable) return variable->type.id == TYPE_ENCODING;
+    return node->kind == NODE_MEMBER || node->kind == NODE_METHOD || node->kind == NODE_VARIABLE;
+}
+
 static Status read_arguments(Binder *binder, const Node *call, Direction direction, TextOptions *options) {
     bool given[COUNT_OF(parameters)] = {false};
     for (size_t i = 1; i < call->child_count; i++) {
         const Node *node = call->children[i];
         bool is_named = node->kind == NODE_NAMED;
-        if (!is_named && (i > 1 || (node->kind != NODE_MEMBER && node->kind != NODE_METHOD)))
+        if (!is_named && (i > 1 || !is_encoding(binder, node)))
             return compile_error(node->pos, "this argument needs its name, as in delimiter: ';'");
         Name name = {is_named ? node->text : "encoding", node->pos};
         size_t index = 0;

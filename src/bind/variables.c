@@ -4,6 +4,7 @@
 
 #include "bind/binder.h"
 #include "bind/suggestion.h"
+#include "expr/inspect.h"
 
 static int compare_variables(const void *a, const void *b) {
     return strcmp(((const Variable *)a)->name.text, ((const Variable *)b)->name.text);
@@ -82,6 +83,14 @@ Status check_dead_code(const Binder *binder) {
     return errors;
 }
 
+static Status check_constant(Binder *binder, const Node *node) {
+    Expr *value;
+    TRY(bind_expression(binder, &(Scope){0}, node, &value));
+    if (!expr_is_volatile(value)) return STATUS_OK;
+    return status_hint(compile_error(node->pos, "DECLARE CONST needs a constant, but this value is random"),
+                       "leave out CONST");
+}
+
 Status bind_declare(Binder *binder, const Statement *statement) {
     const Declare *declare = &statement->declare;
     Variable variable = {.name = statement->variable};
@@ -93,6 +102,7 @@ Status bind_declare(Binder *binder, const Statement *statement) {
     const char *param = find_param(binder, variable.name.text);
     TRY(param ? apply_param(binder, declare, param, &variable)
               : bind_declared_value(binder, declare->type, declare->value, &variable));
+    if (declare->constant && !variable.function) TRY(check_constant(binder, declare->value));
     return add_variable(binder, variable);
 }
 

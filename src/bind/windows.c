@@ -18,6 +18,7 @@ struct Window {
     Layer *layer;
     SourcePos pos;
     WindowRel rel;
+    Lookup by_operand; /* of its functions */
     uint32_t *results; /* each function's place among the owner's columns */
 };
 
@@ -111,9 +112,12 @@ Expr *window_add(Binder *binder, Window *window, WindowFunction function, Expr *
                 : argument                        ? type_nullable(argument->type)
                                                   : type_of(TYPE_LONG);
     if (argument) function.aggregate.column = items_hold(binder, &window->layer->operands, argument);
-    size_t index = 0, count = rel->function_count;
-    while (index < count && !same_function(&rel->functions[index], &function)) index++;
+    size_t count = rel->function_count, index = count;
+    FOR_EACH_CANDIDATE(i, &window->by_operand, function.aggregate.column) {
+        if (same_function(&rel->functions[i], &function)) index = i;
+    }
     if (index == count) {
+        lookup_add(binder->arena, &window->by_operand, function.aggregate.column);
         ARENA_PUSH(binder->arena, window->results, count,
                    windows->rows.rel->column_count + windows->result_count);
         ARENA_PUSH(binder->arena, rel->functions, rel->function_count, function);

@@ -1,19 +1,6 @@
 /* Taking expressions apart and putting them together. */
 #include "plan/rewrite_internal.h"
 
-bool any_node(const Expr *expr, NodeTest *test, const void *context) {
-    for (; !test(expr, context); expr = expr->args[0]) {
-        if (expr->arg_count == 0) return false;
-        for (size_t a = 1; a < expr->arg_count; a++)
-            if (any_node(expr->args[a], test, context)) return true;
-    }
-    return true;
-}
-
-bool is_volatile_call(const Expr *node) {
-    return node->kind == EXPR_CALL && builtin_at(node->function)->is_volatile;
-}
-
 bool is_operator(const Expr *node, const char *name) {
     if (node->kind != EXPR_CALL) return false;
     const Builtin *builtin = builtin_at(node->function);

@@ -7,6 +7,7 @@
 
 #include "bind/logical.h"
 #include "expr/builtin.h"
+#include "expr/inspect.h"
 
 #define UNLISTED UINT32_MAX /* the id of an added Rel, which has one consumer */
 
@@ -46,12 +47,8 @@ typedef struct ExprList {
     Expr **items;
 } ExprList;
 
-typedef bool NodeTest(const Expr *node, const void *context);
-bool any_node(const Expr *expr, NodeTest *test, const void *context);
-
 /* A step that has locals or loops. Nothing is taken out of one, and it is assumed that it can fail. */
 static inline bool is_opaque(const Expr *node) { return node->kind > EXPR_COALESCE; }
-bool is_volatile_call(const Expr *node);
 bool is_operator(const Expr *node, const char *name);
 /* Whether it may run on more rows, or more often, than the script says. */
 bool is_safe(const Expr *expr);

@@ -1,10 +1,5 @@
 #include "plan/rewrite_terms.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-enum { FIRST_BUCKET_COUNT = 16 };
-
 void describe_bytes(Terms *terms, const void *bytes, size_t size) {
     describe(terms, size);
     buffer_append(&terms->description, bytes, size);
@@ -23,37 +18,19 @@ void describe_value(Terms *terms, TypeId type, const Value *value) {
         describe(terms, value->u64);
 }
 
-static void link_term(Terms *terms, Term *term) {
-    Term **bucket = &terms->buckets[term->hash % terms->bucket_count];
-    term->next = *bucket;
-    *bucket = term;
-}
-
-static void grow(Terms *terms) {
-    Term **old = terms->buckets;
-    size_t old_count = terms->bucket_count;
-    terms->bucket_count = MAX(2 * old_count, FIRST_BUCKET_COUNT);
-    terms->buckets = ARENA_NEW(terms->arena, Term *, terms->bucket_count);
-    for (size_t b = 0; b < old_count; b++)
-        for (Term *term = old[b], *next; term; term = next) {
-            next = term->next;
-            link_term(terms, term);
-        }
-}
-
 Term *finish_term(Terms *terms) {
     const char *bytes = terms->description.bytes;
     size_t size = terms->description.size;
     terms->description.size = 0;
-    uint64_t hash = XXH64(bytes, size, 0);
-    if (terms->count == terms->bucket_count) grow(terms);
-    for (Term *term = terms->buckets[hash % terms->bucket_count]; term; term = term->next)
-        if (term->hash == hash && term->size == size && memcmp(term->description, bytes, size) == 0)
-            return term;
+    uint64_t hash = lookup_hash(bytes, size);
+    FOR_EACH_CANDIDATE(i, &terms->by_description, hash) {
+        Term *term = terms->all[i];
+        if (term->size == size && memcmp(term->description, bytes, size) == 0) return term;
+    }
     Term *term = ARENA_NEW(terms->arena, Term, 1);
-    *term = (Term){terms->count++, .hash = hash, .size = size};
-    term->description = arena_copy(terms->arena, bytes, size);
-    link_term(terms, term);
+    *term = (Term){terms->count, .size = size, .description = arena_copy(terms->arena, bytes, size)};
+    ARENA_PUSH(terms->arena, terms->all, terms->count, term);
+    lookup_add(terms->arena, &terms->by_description, hash);
     return term;
 }
 

@@ -1,13 +1,12 @@
 /* Finds what is written alike: each description, a run of bytes, has one Term. */
 #pragma once
 
+#include "base/lookup.h"
 #include "plan/rewrite_internal.h"
 
 typedef struct Term {
     size_t index;       /* terms are numbered from 0 as they are first met */
     struct Term **args; /* of an expression */
-    struct Term *next;  /* in its bucket */
-    uint64_t hash;
     size_t size;
     const char *description;
 } Term;
@@ -15,8 +14,9 @@ typedef struct Term {
 /* Zeroed but for the arena, it is empty and ready. */
 typedef struct Terms {
     Arena *arena;
-    size_t count, bucket_count;
-    Term **buckets;
+    size_t count;
+    Term **all;
+    Lookup by_description;
     Buffer description; /* of the next term; the owner frees it */
 } Terms;
 

@@ -23,6 +23,7 @@ static Status parse_declare(Parser *parser, Statement *statement) {
     if (token_is_among(&parser->token, " FUNCTION PROCEDURE VIEW TYPE ASSEMBLY PACKAGE "))
         return compile_error(statement->pos, "DECLARE %s is not supported yet", parser->token.text);
     declare->external = at(parser, "EXTERNAL");
+    declare->constant = at(parser, "CONST");
     take_any(parser, " CONST EXTERNAL ");
     TRY(parse_own_variable(parser, &statement->variable));
     if (!at(parser, "=") && !at(parser, ";")) TRY(parse_type(parser, &declare->type));

@@ -195,7 +195,7 @@ struct Query {
 };
 
 typedef struct Declare {
-    bool external;
+    bool external, constant;
     Name type;
     Node *value;
 } Declare;

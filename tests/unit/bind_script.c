@@ -187,6 +187,14 @@ TEST(arguments_fill_the_text_options) {
     assert_string_equal(out->datetime_format, "yyyy");
 }
 
+TEST(an_encoding_may_be_a_variable_with_no_name) {
+    const Rel *output = compile(
+        TABLE "DECLARE @e = Encoding.GetEncoding(1250); OUTPUT @t TO \"u\" USING Outputters.Csv(@e);", NULL);
+    assert_string_equal(output->output.options.encoding, "CP1250");
+    assert_refused(TABLE "DECLARE @d = ';'; OUTPUT @t TO \"u\" USING Outputters.Text(@d);", NULL,
+                   "needs its name");
+}
+
 TEST(bad_queries_are_refused) {
     static const char *const cases[][2] = {
         {"SELECT K FROM @t", "no column 'K' in @t; did you mean 'k'?"},
@@ -339,6 +347,7 @@ int main(void) {
         cmocka_unit_test(a_converted_key_shifts_the_right_side_of_a_join),
         cmocka_unit_test(params_replace_external_defaults),
         cmocka_unit_test(arguments_fill_the_text_options),
+        cmocka_unit_test(an_encoding_may_be_a_variable_with_no_name),
         cmocka_unit_test(bad_queries_are_refused),
         cmocka_unit_test(flat_chains_are_not_nesting),
         cmocka_unit_test(windows_with_one_partitioning_are_neighbours),
