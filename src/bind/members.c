@@ -13,39 +13,50 @@ static void append_names(const Node *node, Buffer *out) {
     buffer_printf(out, "%s%s", out->size ? "." : "", node->text);
 }
 
-const char *dotted_name(Binder *binder, const Node *node) {
-    if (!first_name(node)) return NULL;
+static const char *written_name(Binder *binder, const Node *node) {
     Buffer names = {0};
     append_names(node, &names);
     const char *name = arena_text(binder->arena, names.bytes, names.size);
     buffer_free(&names);
-    return resolve_name(binder, name);
+    return name;
 }
 
-/* `path` is what stands before the member, and starts with no name that is known. */
-static Status unknown_owner(const Scope *scope, const Node *node, const char *path) {
+const char *dotted_name(Binder *binder, const Node *node) {
+    return first_name(node) ? resolve_name(binder, written_name(binder, node)) : NULL;
+}
+
+/* What stands before the member starts with no name that is known: a class, or a mistaken column or alias. */
+static Status unknown_owner(Binder *binder, const Scope *scope, const Node *node) {
     const Node *first = first_name(node->children[0]);
+    const char *path = written_name(binder, node->children[0]);
+    const char *name = arena_printf(binder->arena, "%s.%s", path, node->text);
+    bool has_namespace = strcmp(resolve_name(binder, path), path) != 0;
+    if (has_namespace || scope->count == 0) return typing_not_native(first->pos, name, NULL);
     Suggestion suggestion = {.wanted = first->text};
     for (size_t i = 0; i < scope->count; i++) {
         suggestion_consider(&suggestion, scope->columns[i].column.name);
         suggestion_consider(&suggestion, scope->columns[i].qualifier);
     }
-    bool has_namespace = strncmp(path, first->text, strlen(first->text)) != 0;
-    if (has_namespace || scope->count == 0)
-        return compile_error(first->pos, "the C# member %s.%s is not supported yet", path, node->text);
-    return suggestion_offer(
-        &suggestion,
-        compile_error(first->pos, "no column or alias '%s' in %s, and as C# code, %s.%s is not supported yet",
-                      first->text, scope->description, path, node->text));
+    name = arena_printf(binder->arena, "no column or alias '%s' in %s, and as C# code, %s", first->text,
+                        scope->description, name);
+    return suggestion_offer(&suggestion, typing_not_native(first->pos, name, NULL));
+}
+
+/* A column that is named like a type, as `DateTime` often is, does not hide the type's static members. */
+static bool names_type(const Node *receiver, const char *member) {
+    TypeId id;
+    return receiver->kind == NODE_NAME && typing_find_type(receiver->text, &id) &&
+           typing_is_static(receiver->text, member);
 }
 
 Status bind_receiver(Binder *binder, const Scope *scope, const Node *node, MemberUse *use) {
     const Node *receiver = node->children[0], *first = first_name(receiver);
     if (first && find_local(scope, first)) return bind_expression(binder, scope, receiver, &use->receiver);
-    if (first && node->kind != NODE_INDEX && !scope_knows(scope, first)) {
+    if (first && node->kind != NODE_INDEX &&
+        (!scope_knows(scope, first) || names_type(receiver, use->name))) {
         const char *path = dotted_name(binder, receiver);
         const char *owner = arena_text(binder->arena, path, strcspn(path, "."));
-        if (!typing_is_owner(owner)) return unknown_owner(scope, node, path);
+        if (!typing_is_owner(owner)) return unknown_owner(binder, scope, node);
         if (!path[strlen(owner)]) {
             use->owner = owner;
             return STATUS_OK;
@@ -74,15 +85,37 @@ static Status bind_items(Binder *binder, const Scope *scope, const Node *braces,
     return STATUS_OK;
 }
 
+/* `new T()` is the default of a value type, and `new T?(x)` is x. */
+static bool makes_plain_value(const MemberUse *use) {
+    TypeId id;
+    if (use->owner[strlen(use->owner) - 1] == '?' ||
+        strncmp(use->owner, "Nullable<", strlen("Nullable<")) == 0)
+        return use->arg_count <= 1 && !strchr(use->owner, '[');
+    return use->arg_count == 0 && typing_find_type(use->owner, &id) && !type_of(id).nullable;
+}
+
+static Status bind_plain_value(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    Type type;
+    TRY(bind_type(binder, name_of(node), &type));
+    *out = typing_default(&binder->typing, node->pos, type);
+    if (node->child_count == 0) return STATUS_OK;
+    TRY(bind_expression(binder, scope, node->children[0], out));
+    TRY(typing_convert(&binder->typing, node->pos, *out, type_of(type.id), out));
+    return typing_convert(&binder->typing, node->pos, *out, type, out);
+}
+
 static Status bind_new(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
     const Node *last = node->child_count ? node->children[node->child_count - 1] : NULL;
     const Node *braces = last && last->kind == NODE_ITEMS ? last : NULL;
     MemberUse use = {node->pos, .owner = resolve_name(binder, node->text), .name = "new", .is_call = true,
                      .arg_count = node->child_count - (braces != NULL)};
     bool is_collection = strpbrk(use.owner, "<[") != NULL, is_inferred = use.owner[0] == '[';
-    if (!is_collection && (braces || !typing_is_owner(use.owner)))
-        return compile_error(node->pos, "new %s%s is not supported yet", use.owner,
-                             braces ? " {...}" : "(...)");
+    if (!braces && makes_plain_value(&use)) return bind_plain_value(binder, scope, node, out);
+    if (!is_collection && !typing_is_owner(use.owner))
+        return typing_not_native(node->pos, arena_printf(binder->arena, "new %s", node->text), NULL);
+    if (!is_collection && braces)
+        return typing_not_native(node->pos, arena_printf(binder->arena, "new %s", node->text),
+                                 "items in braces");
     Type type = {0};
     if (is_collection && !is_inferred) TRY(bind_type(binder, name_of(node), &type));
     TRY(bind_children(binder, scope, &(Node){.child_count = use.arg_count, .children = node->children}, 0,
@@ -135,7 +168,7 @@ Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **
         TRY(bind_expression(binder, scope, *args++, &use.receiver));
         use.arg_count--;
     }
-    if (has_stray_lambda(args, &use)) return typing_not_native(&binder->typing, &use);
+    if (has_stray_lambda(args, &use)) return typing_stray_lambda(&binder->typing, &use);
     bool tries = use.is_call && word_is_among(use.name, " TryParse TryParseExact ");
     if (tries && (use.arg_count == 0 || args[--use.arg_count]->kind != NODE_OUT))
         return compile_error(node->pos, "the last argument of %s is written `out name`", use.name);

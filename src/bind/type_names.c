@@ -44,7 +44,7 @@ const char *resolve_name(Binder *binder, const char *name) {
     return name;
 }
 
-static Status unknown_type(SourcePos pos, const char *name) {
+static Status unknown_type(Binder *binder, SourcePos pos, const char *name) {
     static const struct {
         const char *words, *type;
     } habits[] = {{" varchar nvarchar text str ", "string"},
@@ -60,8 +60,8 @@ static Status unknown_type(SourcePos pos, const char *name) {
         suggestion_consider(&suggestion, type_table[id].name);
     for (size_t i = 0; i < COUNT_OF(habits); i++)
         if (word_is_among(name, habits[i].words)) suggestion.best = habits[i].type;
-    if (!suggestion.best) return compile_error(pos, "the type %s is not supported yet", name);
-    return suggestion_offer(&suggestion, compile_error(pos, "there is no type '%s'", name));
+    return suggestion_offer(&suggestion,
+                            typing_not_native(pos, arena_printf(binder->arena, "the type %s", name), NULL));
 }
 
 /* Goes through a type as parse_type spells it, or as an alias in brackets does. */
@@ -93,12 +93,23 @@ static Status read_arguments(TypeReader *reader, Type **types, size_t *count) {
     return skip(reader, ">") ? STATUS_OK : compile_error(reader->pos, "this type lacks a '>'");
 }
 
+static Status read_nullable(TypeReader *reader, Type *type) {
+    Type *parts;
+    size_t count;
+    TRY(read_arguments(reader, &parts, &count));
+    if (count != 1 || parts[0].nullable)
+        return compile_error(reader->pos, "Nullable takes one type that cannot be null, as in Nullable<int>");
+    *type = type_nullable(parts[0]);
+    return STATUS_OK;
+}
+
 static Status read_named(TypeReader *reader, const char *name, Type *type) {
+    if (strcmp(name, "Nullable") == 0) return read_nullable(reader, type);
     bool is_list = word_is_among(name, " List IList IReadOnlyList "),
          is_matches = strcmp(name, "MatchCollection") == 0;
     TypeId id = is_list ? TYPE_SEQUENCE : TYPE_MATCH;
     if (!is_list && !is_matches && (!typing_find_type(name, &id) || id == TYPE_CLR_ARRAY))
-        return unknown_type(reader->pos, name);
+        return unknown_type(reader->binder, reader->pos, name);
     *type = is_matches ? type_array_of(type_of(id)) : type_of(id);
     if (id < TYPE_ARRAY || id > TYPE_DICTIONARY) return STATUS_OK;
     Type *parts;
@@ -142,7 +153,7 @@ Status bind_type(Binder *binder, Name written, Type *type) {
 Status bind_type_arguments(Binder *binder, Name written, Type **types, size_t *count) {
     TypeReader reader = {binder, written.pos, written.text + strcspn(written.text, "<"), NESTING_LIMIT};
     TRY(read_arguments(&reader, types, count));
-    return *reader.at ? compile_error(written.pos, "%s is not supported yet", written.text) : STATUS_OK;
+    return *reader.at ? typing_not_native(written.pos, written.text, NULL) : STATUS_OK;
 }
 
 Status bind_signature(Binder *binder, Name written, Signature *signature) {

@@ -67,6 +67,8 @@ typedef struct MemberUse {
 bool typing_find_type(const char *name, TypeId *id);
 /* Whether `name` can be the owner of a MemberUse: a type, or a static class or enum of the native library. */
 bool typing_is_owner(const char *name);
+/* Whether the owner has such a member, and it is static. */
+bool typing_is_static(const char *owner, const char *member);
 
 MUST_USE Status typing_unary(Typing *typing, SourcePos pos, UnaryOp op, Expr *operand, Expr **out);
 /* A chain from the left may be of any length: the tree grows deep only along first arguments (see expr.h). */
@@ -75,8 +77,11 @@ MUST_USE Status typing_binary(Typing *typing, SourcePos pos, BinaryOp op, Expr *
 /* `parts` are condition, value {, condition, value}, else. */
 MUST_USE Status typing_choose(Typing *typing, SourcePos pos, Expr **parts, size_t count, Expr **out);
 MUST_USE Status typing_member(Typing *typing, const MemberUse *use, Expr **out);
-/* The one case of a member that has no native form. */
-MUST_USE Status typing_not_native(Typing *typing, const MemberUse *use);
+/* Where every class, type, member and constructor that has no native form ends. `arguments` is NULL, or
+ * describes them if `name` is native with others. */
+MUST_USE Status typing_not_native(SourcePos pos, const char *name, const char *arguments);
+/* That, for a call with a lambda in a place where no native method takes one. */
+MUST_USE Status typing_stray_lambda(Typing *typing, const MemberUse *use);
 MUST_USE Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t count, Expr **out);
 /* `escape` is a char, or NULL. */
 MUST_USE Status typing_like(Typing *typing, SourcePos pos, Expr *text, Expr *pattern, Expr *escape,

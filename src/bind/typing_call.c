@@ -59,8 +59,9 @@ static bool takes(const Builtin *builtin, Expr *const *args, size_t count) {
 }
 
 static bool is_better_target(TypeId arg, unsigned param, unsigned other) {
-    if (param == other || param >= PARAM_ANY || other >= PARAM_ANY || arg == other) return false;
-    if (arg == param || typing_widens(param, other)) return true;
+    if (param == other || param >= PARAM_ANY || arg == other) return false;
+    if (arg == param || other >= PARAM_ANY) return arg == param;
+    if (typing_widens(param, other)) return true;
     return type_is_integer(param) && type_is_integer(other) && !typing_widens(other, param) &&
            type_table[param].is_signed;
 }

@@ -93,8 +93,7 @@ static Expr *pairs_of(Typing *typing, SourcePos pos, Expr *value) {
 Expr *typing_items(Typing *typing, SourcePos pos, Expr *collection) {
     if (is_map(collection->type.id)) return pairs_of(typing, pos, collection);
     if (collection->type.id == TYPE_STRING)
-        return typing_call(typing, pos, "String.ToCharArray", type_array_of(type_of(TYPE_CHAR)), &collection,
-                           1);
+        return typing_call(typing, pos, "chars", type_array_of(type_of(TYPE_CHAR)), &collection, 1);
     if (collection->type.id != TYPE_BYTES) return collection;
     return typing_call(typing, pos, "array of bytes", type_list_of(type_of(TYPE_BYTE)), &collection, 1);
 }

@@ -63,39 +63,36 @@ static Status member_of_array(Typing *typing, const MemberUse *use, Type item, E
     return is_method(use, "[]", 1) ? index_array(typing, use, item, out) : STATUS_OK;
 }
 
-static Status find_key(Typing *typing, const MemberUse *use, Expr *map, Expr **index) {
-    if (map->type.id == TYPE_DICTIONARY)
-        return typing_index_of(typing, use->pos, typing_tuple_member(typing, use->pos, map, 0), use->args[0],
-                               index);
-    Expr *key;
-    TRY(typing_convert(typing, use->pos, use->args[0], type_part(map->type, 0), &key));
-    *index = typing_call(typing, use->pos, "find key", type_of(TYPE_INT), EXPRS(map, key));
-    return STATUS_OK;
+/* The index of a key, which has the type of the map's keys, or -1. */
+static Expr *find_key(Typing *typing, SourcePos pos, Expr *map, Expr *key) {
+    if (map->type.id == TYPE_MAP)
+        return typing_call(typing, pos, "find key", type_of(TYPE_INT), EXPRS(map, key));
+    return typing_call(typing, pos, "index of", type_of(TYPE_INT),
+                       EXPRS(typing_tuple_member(typing, pos, map, 0), key));
 }
 
-static Status look_up(Typing *typing, const MemberUse *use, Expr **out) {
-    SourcePos pos = use->pos;
-    Expr *map = typing_local(typing, pos, use->receiver->type), *index = NULL;
-    TRY(find_key(typing, use, map, &index));
-    if (map->type.id == TYPE_DICTIONARY) {
-        Expr *found = typing_local(typing, pos, type_of(TYPE_INT)), *is_there;
-        TRY(typing_binary(typing, pos, BINARY_GREATER_EQUAL, found, typing_int(typing, pos, 0), &is_there));
-        index = typing_let(typing, found, index,
-                           typing_require(typing, pos, found, is_there, "the Dictionary has no such key"));
-    }
+/* A SQL.MAP gives null for a missing key, and a Dictionary fails. */
+static Expr *look_up(Typing *typing, SourcePos pos, Expr *receiver, Expr *key) {
+    Expr *map = typing_local(typing, pos, receiver->type);
+    Expr *index = map->type.id == TYPE_MAP
+                      ? find_key(typing, pos, map, key)
+                      : typing_call(typing, pos, "index of key", type_of(TYPE_INT),
+                                    EXPRS(typing_tuple_member(typing, pos, map, 0), key));
     Type type = type_part(map->type, 1);
     Expr *args[] = {typing_tuple_member(typing, pos, map, 1), index, typing_default(typing, pos, type)};
-    *out =
-        typing_let(typing, map, use->receiver, typing_call(typing, pos, "item", type, args, COUNT_OF(args)));
-    return STATUS_OK;
+    return typing_let(typing, map, receiver, typing_call(typing, pos, "item", type, args, COUNT_OF(args)));
 }
 
 static Status member_of_map(Typing *typing, const MemberUse *use, Expr **out) {
     SourcePos pos = use->pos;
-    if (is_method(use, "[]", 1)) return look_up(typing, use, out);
-    if (is_method(use, "ContainsKey", 1)) {
-        TRY(find_key(typing, use, use->receiver, out));
-        return typing_binary(typing, pos, BINARY_GREATER_EQUAL, *out, typing_int(typing, pos, 0), out);
+    bool is_index = is_method(use, "[]", 1);
+    if (is_index || is_method(use, "ContainsKey", 1)) {
+        Expr *key;
+        TRY(typing_convert(typing, pos, use->args[0], type_part(use->receiver->type, 0), &key));
+        *out = (is_index ? look_up : find_key)(typing, pos, use->receiver, key);
+        return is_index
+                   ? STATUS_OK
+                   : typing_binary(typing, pos, BINARY_GREATER_EQUAL, *out, typing_int(typing, pos, 0), out);
     }
     bool is_values = is_property(use, "Values"), is_count = is_property(use, "Count");
     if (!is_values && !is_count && !is_property(use, "Keys")) return STATUS_OK;
@@ -163,24 +160,7 @@ static Status range(Typing *typing, const MemberUse *use, Expr **out) {
     return STATUS_OK;
 }
 
-/* Values of two types are equal only if both are null. */
-static Status object_equals(Typing *typing, const MemberUse *use, Expr **out) {
-    Expr *a = use->args[0], *b = use->args[1], *tests[2];
-    if (a->type.id == b->type.id && type_is_real(a->type.id)) { /* NaN equals itself here */
-        Type type = type_nullable(a->type);
-        TRY(typing_index_of(typing, use->pos, typing_pack(typing, use->pos, type_array_of(type), &a, 1), b,
-                            out));
-        return typing_binary(typing, use->pos, BINARY_EQUAL, *out, typing_int(typing, use->pos, 0), out);
-    }
-    if (a->type.id == b->type.id) return typing_binary(typing, use->pos, BINARY_EQUAL, a, b, out);
-    for (size_t i = 0; i < 2; i++)
-        tests[i] = typing_call(typing, use->pos, "is null", type_of(TYPE_BOOL), &use->args[i], 1);
-    return typing_binary(typing, use->pos, BINARY_BIT_AND, tests[0], tests[1], out);
-}
-
 static Status static_member(Typing *typing, const MemberUse *use, Expr **out) {
-    if (is_static(use, "object", "Equals", 2) || is_static(use, "Object", "Equals", 2))
-        return object_equals(typing, use, out);
     if (is_static(use, "SqlArray", "Create", 1) || is_static(use, "SqlArray", "Append", 2))
         return create(typing, use, TYPE_ARRAY, out);
     if (is_static(use, "SqlMap", "Create", 1) || is_static(use, "SqlMap", "Update", 2))

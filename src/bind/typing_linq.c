@@ -364,8 +364,9 @@ Status typing_linq(Typing *typing, const MemberUse *use, Expr **out) {
     *out = NULL;
     if (!method) return STATUS_OK;
     if (!find_form(method, use->arg_count))
-        return compile_error(use->pos, "%s with %zu argument%s is unknown, or not supported yet", use->name,
-                             use->arg_count, use->arg_count == 1 ? "" : "s");
+        return typing_not_native(
+            use->pos, use->name,
+            arena_printf(typing->arena, "%zu argument%s", use->arg_count, use->arg_count == 1 ? "" : "s"));
     if (use->type_arg_count && method->build != cast)
         return compile_error(use->pos, "write %s without its types in <>, and cast in the lambda if need be",
                              use->name);

@@ -35,6 +35,13 @@ static BuiltinRange rows_of(const char *class_name, const char *member) {
     return builtin_named(name);
 }
 
+bool typing_is_static(const char *owner, const char *member) {
+    BuiltinRange rows = rows_of(class_named(owner), member);
+    for (uint32_t f = rows.first; f < rows.end; f++)
+        if (builtin_at(f)->form == METHOD || builtin_at(f)->form == PROPERTY) return false;
+    return !is_empty(rows);
+}
+
 /* The member as messages name it. */
 static const char *title_of(Typing *typing, const MemberUse *use) {
     TypeName receiver = type_name(use->receiver ? use->receiver->type : type_of(TYPE_NONE));
@@ -48,7 +55,12 @@ static bool is_of_nullable(const char *name) {
            strcmp(name, "GetValueOrDefault") == 0;
 }
 
-Status typing_not_native(Typing *typing, const MemberUse *use) {
+Status typing_not_native(SourcePos pos, const char *name, const char *arguments) {
+    return arguments ? compile_error(pos, "%s cannot take %s", name, arguments)
+                     : compile_error(pos, "%s is not supported yet, or does not exist", name);
+}
+
+static Status unknown_member(Typing *typing, const MemberUse *use) {
     if (use->receiver && is_of_nullable(use->name))
         return status_hint(
             compile_error(use->pos, "%s has no member '%s'", type_name(use->receiver->type).text, use->name),
@@ -64,8 +76,12 @@ Status typing_not_native(Typing *typing, const MemberUse *use) {
     if (use->receiver && typing_item_type(use->receiver->type, &item) &&
         word_is_among(use->name, " Count Length "))
         suggestion.best = "Count()";
-    return suggestion_offer(
-        &suggestion, compile_error(use->pos, "%s is unknown, or not supported yet", title_of(typing, use)));
+    return suggestion_offer(&suggestion, typing_not_native(use->pos, title_of(typing, use), NULL));
+}
+
+Status typing_stray_lambda(Typing *typing, const MemberUse *use) {
+    if (is_empty(rows_of(class_of(use), use->name))) return unknown_member(typing, use);
+    return typing_not_native(use->pos, title_of(typing, use), "a lambda");
 }
 
 static Status wrong_form(Typing *typing, const MemberUse *use, BuiltinForm form) {
@@ -109,7 +125,8 @@ static Status no_overload(Typing *typing, const MemberUse *use, BuiltinRange row
     }
     for (uint32_t f = rows.first; f < rows.end; f++)
         if (builtin_at(f)->form == form) append_signature(builtin_at(f), &taken);
-    Status status = compile_error(use->pos, "%s cannot take %s)", title_of(typing, use), given.bytes);
+    buffer_printf(&given, ")");
+    Status status = typing_not_native(use->pos, title_of(typing, use), given.bytes);
     status = status_hint(status, "%sit takes %s",
                          may_be_null ? "unwrap a nullable value with .Value or ??; " : "", taken.bytes);
     buffer_free(&given);
@@ -122,6 +139,14 @@ static bool form_fits(const MemberUse *use, BuiltinForm form) {
     return use->is_call ? form == STATIC_METHOD : form == STATIC_FIELD || form == STATIC_PROPERTY;
 }
 
+/* Every culture is the invariant one, so the overloads that differ only by a last culture need no rows. */
+static bool ends_in_idle_culture(const MemberUse *use) {
+    const Expr *last = use->arg_count ? use->args[use->arg_count - 1] : NULL;
+    return last && last->kind == EXPR_CONSTANT && last->type.id == TYPE_CULTURE &&
+           (word_is_among(use->name, " ToString ToUpper ToLower Compare ") ||
+            strcmp(class_of(use), "Convert") == 0);
+}
+
 static Status call_member(Typing *typing, const MemberUse *use, BuiltinRange rows, Expr **out) {
     uint32_t function = rows.first;
     while (function < rows.end && !form_fits(use, builtin_at(function)->form)) function++;
@@ -132,7 +157,9 @@ static Status call_member(Typing *typing, const MemberUse *use, BuiltinRange row
     size_t count = 0;
     if (use->receiver) args[count++] = use->receiver;
     for (size_t a = 0; a < use->arg_count; a++) args[count++] = use->args[a];
-    if (!typing_resolve(rows, form, args, count, &function)) return no_overload(typing, use, rows, form);
+    bool found = typing_resolve(rows, form, args, count, &function);
+    if (!found && ends_in_idle_culture(use)) found = typing_resolve(rows, form, args, --count, &function);
+    if (!found) return no_overload(typing, use, rows, form);
     return typing_finish(use->pos, typing_apply(typing, use->pos, function, args, count), out);
 }
 
@@ -159,9 +186,6 @@ static Status member_of_nullable(Typing *typing, const MemberUse *use, Expr **ou
         return typing_finish(
             use->pos, typing_call(typing, use->pos, "is not null", type_of(TYPE_BOOL), &value, 1), out);
     }
-    if (strcmp(name, "Equals") == 0 && use->arg_count == 1 && use->args[0]->type.id == value->type.id &&
-        !type_is_real(value->type.id)) /* NaN equals itself only for Equals */
-        return typing_binary(typing, use->pos, BINARY_EQUAL, value, use->args[0], out);
     BuiltinRange common = rows_of("Object", name);
     if (!is_empty(common) && use->arg_count == 0) return call_member(typing, use, common, out);
     Status status = compile_error(use->pos, "%s has no member '%s'%s", type_name(value->type).text, name,
@@ -176,17 +200,45 @@ static Status member_of_nullable(Typing *typing, const MemberUse *use, Expr **ou
     return suggestion_offer(&suggestion, status);
 }
 
+/* Whether the call is one of Equals(object) or Equals(object, object), or means the same. */
+static bool is_object_equals(const MemberUse *use) {
+    if (strcmp(use->name, "Equals") != 0 || use->arg_count != (use->receiver ? 1 : 2)) return false;
+    if (!use->receiver)
+        return word_is_among(use->owner, " object Object ") ||
+               (word_is_among(class_of(use), " DateTime TimeSpan Decimal Guid ") &&
+                use->args[0]->type.id == use->args[1]->type.id);
+    Type type = use->receiver->type;
+    return typing_is_scalar(type) && type.id != TYPE_STRING &&
+           (type.nullable || type_is_enum(type.id) || !typing_converts(use->args[0], type));
+}
+
+/* Values of two types are equal only if both are null. */
+static Status object_equals(Typing *typing, const MemberUse *use, Expr **out) {
+    SourcePos pos = use->pos;
+    Expr *a = use->receiver ? use->receiver : use->args[0], *b = use->args[use->arg_count - 1];
+    if (a->type.id != b->type.id)
+        return typing_binary(typing, pos, BINARY_BIT_AND,
+                             typing_call(typing, pos, "is null", type_of(TYPE_BOOL), &a, 1),
+                             typing_call(typing, pos, "is null", type_of(TYPE_BOOL), &b, 1), out);
+    if (!type_is_real(a->type.id)) return typing_binary(typing, pos, BINARY_EQUAL, a, b, out);
+    /* NaN equals itself here, as it does in a search. */
+    Expr *only_a = typing_pack(typing, pos, type_array_of(type_nullable(a->type)), &a, 1);
+    TRY(typing_index_of(typing, pos, only_a, b, out));
+    return typing_binary(typing, pos, BINARY_EQUAL, *out, typing_int(typing, pos, 0), out);
+}
+
 Status typing_member(Typing *typing, const MemberUse *use, Expr **out) {
-    if (use->receiver) {
-        Type type = use->receiver->type;
-        if (type.id == TYPE_NONE) return compile_error(use->pos, "null has no member '%s'", use->name);
-        if (type.nullable && !type_of(type.id).nullable) return member_of_nullable(typing, use, out);
-    }
+    const Expr *receiver = use->receiver;
+    if (receiver && receiver->type.id == TYPE_NONE)
+        return compile_error(use->pos, "null has no member '%s'", use->name);
+    if (is_object_equals(use)) return object_equals(typing, use, out);
+    if (receiver && receiver->type.nullable && !type_of(receiver->type.id).nullable)
+        return member_of_nullable(typing, use, out);
     BuiltinRange rows = rows_of(class_of(use), use->name);
     TRY(typing_collection_member(typing, use, out));
     if (!*out && is_empty(rows)) TRY(typing_linq(typing, use, out));
     if (*out) return typing_finish(use->pos, *out, out);
     if (is_empty(rows) && use->receiver && typing_has_text(use->receiver->type))
         rows = rows_of("Object", use->name);
-    return is_empty(rows) ? typing_not_native(typing, use) : call_member(typing, use, rows, out);
+    return is_empty(rows) ? unknown_member(typing, use) : call_member(typing, use, rows, out);
 }

@@ -27,7 +27,7 @@ Quoted arg_shown(const Call *call, size_t a, size_t i) {
         const Str *s = arg_str(call, a, i);
         return quote_value(str_bytes(s), str_length(s));
     }
-    if (type_is_reference(arg->type)) return (Quoted){"..."};
+    if (type_is_reference(arg->type) || arg->type == TYPE_CULTURE) return (Quoted){"..."};
     Buffer text = {0};
     status_free(value_print(arg->type, arg_value(call, a, i), "", 0, &text));
     if (arg->type == TYPE_CHAR)
@@ -42,6 +42,10 @@ static void append_call(const Call *call, size_t i, Buffer *out) {
     const Builtin *builtin = call->builtin;
     if (builtin->form == OPERATOR && call->arg_count == 2) {
         buffer_printf(out, "%s %s %s", arg_shown(call, 0, i).text, builtin->name, arg_shown(call, 1, i).text);
+        return;
+    }
+    if (strcmp(builtin_member(builtin), "[]") == 0) {
+        buffer_printf(out, "the index %s", arg_shown(call, 1, i).text);
         return;
     }
     append_name(builtin, out);

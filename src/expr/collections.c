@@ -105,6 +105,12 @@ ROW_KERNEL(index_of) {
     return STATUS_OK;
 }
 
+ROW_KERNEL(index_of_key) {
+    TRY(index_of_row(call, i, out));
+    if (out->i64[i] >= 0) return STATUS_OK;
+    return run_error("the Dictionary has no key %s", arg_shown(call, 1, i).text);
+}
+
 /* The index of a key among a map's keys, or -1. */
 ROW_KERNEL(find_key) {
     ArrayView map = arg_array(call, 0, i), keys = part_of(&map, 0);
@@ -336,6 +342,7 @@ const Builtin collection_builtins[] = {
     ROW("require", require, .nulls = NULL_IS_VALUE),
     ROW("range", range),
     ROW("index of", index_of, .nulls = NULL_RECEIVER_IS_ERROR),
+    ROW("index of key", index_of_key, .nulls = NULL_RECEIVER_IS_ERROR),
     ROW("find key", find_key, .nulls = NULL_RECEIVER_IS_ERROR),
     ROW("least", extreme, .datum = -1),
     ROW("greatest", extreme, .datum = 1),

@@ -18,42 +18,41 @@ enum {
 };
 
 static const Encoding encodings[] = {
-    {UTF8, "", "utf-8", "UTF8"},
-    {ASCII, "ASCII", "us-ascii", "ASCII"},
-    {UTF16, "UTF-16LE", "utf-16", "Unicode"},
-    {UTF16_BIG, "UTF-16BE", "unicodeFFFE", "BigEndianUnicode"},
-    {UTF32, "UTF-32LE", "utf-32", "UTF32"},
-    {UTF32_BIG, "UTF-32BE", "utf-32BE", ""},
-    {1250, "CP1250", "windows-1250", ""},
-    {1251, "CP1251", "windows-1251", ""},
-    {1252, "CP1252", "windows-1252", ""},
-    {1253, "CP1253", "windows-1253", ""},
-    {1254, "CP1254", "windows-1254", ""},
-    {1255, "CP1255", "windows-1255", ""},
-    {1256, "CP1256", "windows-1256", ""},
-    {1257, "CP1257", "windows-1257", ""},
-    {1258, "CP1258", "windows-1258", ""},
-    {LATIN1, "ISO-8859-1", "latin1", "Latin1"},
-    {28592, "ISO-8859-2", "latin2", ""},
-    {28605, "ISO-8859-15", "latin9", ""},
+    {UTF8, "", "utf-8"},
+    {ASCII, "ASCII", "us-ascii"},
+    {UTF16, "UTF-16LE", "utf-16"},
+    {UTF16_BIG, "UTF-16BE", "unicodeFFFE"},
+    {UTF32, "UTF-32LE", "utf-32"},
+    {UTF32_BIG, "UTF-32BE", "utf-32BE"},
+    {1250, "CP1250", "windows-1250"},
+    {1251, "CP1251", "windows-1251"},
+    {1252, "CP1252", "windows-1252"},
+    {1253, "CP1253", "windows-1253"},
+    {1254, "CP1254", "windows-1254"},
+    {1255, "CP1255", "windows-1255"},
+    {1256, "CP1256", "windows-1256"},
+    {1257, "CP1257", "windows-1257"},
+    {1258, "CP1258", "windows-1258"},
+    {LATIN1, "ISO-8859-1", "latin1"},
+    {28592, "ISO-8859-2", "latin2"},
+    {28605, "ISO-8859-15", "latin9"},
 };
 
-const Encoding *encoding_of_code_page(int64_t code_page) {
+static const Encoding *encoding_of_code_page(int64_t code_page) {
     for (const Encoding *e = encodings; e < encodings + COUNT_OF(encodings); e++)
         if (e->code_page == code_page) return e;
     return NULL;
 }
 
-const Encoding *encoding_named(const char *name) {
+/* By either of its names, in any case. */
+static const Encoding *encoding_named(const char *name) {
     for (const Encoding *e = encodings; *name && e < encodings + COUNT_OF(encodings); e++)
         if (strcasecmp(name, e->web_name) == 0 || strcasecmp(name, e->iconv_name) == 0) return e;
     return NULL;
 }
 
-const Encoding *encoding_of_property(const char *property) {
-    for (const Encoding *e = encodings; *property && e < encodings + COUNT_OF(encodings); e++)
-        if (strcmp(property, e->property) == 0) return e;
-    return NULL;
+const Encoding *encoding_of_value(const Str *value) {
+    return encoding_of_code_page((int64_t)value->words[0]);
 }
 
 /* By the argument, or else by the code page in `datum`. */
@@ -65,7 +64,10 @@ ROW_KERNEL(get_encoding) {
     } else {
         encoding = encoding_of_code_page(arg_or(call, 0, i, call->builtin->datum));
     }
-    if (!encoding) return status_hint(call_error(call, i, "is not a known encoding"), KNOWN_ENCODINGS);
+    if (!encoding)
+        return status_hint(
+            call_error(call, i, "is not a known encoding"),
+            "there are UTF-8, UTF-16, UTF-32, ASCII, ISO-8859-1, -2 and -15, and code pages 1250 to 1258");
     out->str[i] = str_view((const char *)&encoding->code_page, sizeof encoding->code_page);
     return STATUS_OK;
 }
@@ -116,7 +118,7 @@ static void replace_unit(Conversion *c, int code_page) {
 static Status recode(const Call *call, size_t i, bool decodes) {
     static iconv_t converters[COUNT_OF(encodings)][2]; /* opened at first use */
     const Str *s = arg_str(call, 1, i);
-    const Encoding *encoding = encoding_of_code_page((int64_t)arg_str(call, 0, i)->words[0]);
+    const Encoding *encoding = encoding_of_value(arg_str(call, 0, i));
     if (encoding->code_page == UTF8) {
         TRY(text_begin(call, str_length(s)));
         return text_append_valid(call, str_bytes(s), str_length(s), !decodes);

@@ -98,6 +98,26 @@ ROW_KERNEL(last_index_of) {
     return STATUS_OK;
 }
 
+/* The matches are found in the compared text, and the rest is copied from the receiver. */
+ROW_KERNEL(replace_compared) {
+    Text text = arg_text(call, 0, i), new = arg_text(call, 2, i);
+    Text compared = compared_text(call, 0, i), old = compared_text(call, 1, i);
+    if (old.size == 0) return call_error(call, i, "has nothing to look for");
+    TRY(text_begin(call, 0));
+    size_t copied = 0, old_units = text_index(old, old.size);
+    const char *at = compared.bytes, *end = at + compared.size, *found;
+    while ((found = text_find(at, end - at, old.bytes, old.size))) {
+        size_t begin = text_skip(text, copied, (int64_t)text_count_units(at, found - at));
+        TRY(text_append(call, text.bytes + copied, begin - copied));
+        TRY(text_append(call, new.bytes, new.size));
+        copied = text_skip(text, begin, (int64_t)old_units);
+        at = found + old.size;
+    }
+    TRY(text_append(call, text.bytes + copied, text.size - copied));
+    out->str[i] = text_end(call);
+    return STATUS_OK;
+}
+
 /* The difference of the first units that differ, or else of the lengths. */
 ALWAYS_INLINE int64_t order_of_texts(Text left, Text right) {
     size_t at = 0, shorter = MIN(left.size, right.size);
@@ -172,6 +192,8 @@ const Builtin string_search_builtins[] = {
     SEARCH("String.IndexOf", TYPE_CHAR, index_of),
     SEARCH("String.LastIndexOf", STRING, last_index_of),
     SEARCH("String.LastIndexOf", TYPE_CHAR, last_index_of),
+    {"String.Replace", METHOD, STRING, {STRING, STRING, STRING, COMPARISON}, replace_compared,
+     .nulls = NULL_RECEIVER_IS_ERROR},
     {"String.Equals", METHOD, TYPE_BOOL, {STRING, STRING, COMPARISON}, equals, NULL_RECEIVER_IS_ERROR,
      .optional = 1, .never_fails = true},
     {"String.CompareTo", METHOD, TYPE_INT, {STRING, STRING}, compare, NULL_RECEIVER_IS_ERROR,

@@ -185,6 +185,7 @@ const Builtin string_split_builtins[] = {
     {"String.LastIndexOfAny", METHOD, TYPE_INT, {STRING, ARRAY}, index_of_any, .item = TYPE_CHAR, .datum = true},
     {"String.ToCharArray", METHOD, ARRAY, {STRING}, to_chars, .item = TYPE_CHAR, .never_fails = true},
     {"String.ToCharArray", METHOD, ARRAY, {STRING, TYPE_INT, TYPE_INT}, to_chars, .item = TYPE_CHAR},
+    {"chars", OPERATOR, ARRAY, {STRING}, to_chars, .item = TYPE_CHAR, .never_fails = true}, /* for LINQ */
     {"String.new", STATIC_METHOD, STRING, {ARRAY}, from_chars, NULL_IS_VALUE, .item = TYPE_CHAR},
     JOIN(STRING),
     JOIN(TYPE_CHAR),

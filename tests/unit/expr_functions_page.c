@@ -18,6 +18,9 @@ static const char introduction[] =
     "  name, a Unicode block such as `\\p{IsGreek}`, or the option `RightToLeft` or `ECMAScript`. One that "
     "backtracks\n"
     "  too much fails the job.\n"
+    "- `DateTime.Parse` refuses the forms whose meaning .NET guesses, such as `3/4`, `03/2016`, `4 Mar` and "
+    "`1/2/3`,\n"
+    "  and a time before its date. A `Guid` has no format `X`.\n"
     "- An encoding writes `?` for a character that it lacks, and never a similar one.\n"
     "- `Path` takes both `/` and `\\` as separators.\n"
     "- `GetHashCode` of a string is the same on every rank and in every run, and is not .NET's value.\n"
@@ -25,7 +28,10 @@ static const char introduction[] =
     "\n"
     "A member that starts with a dot follows a value. Parameters in brackets may be left out, and `...` "
     "repeats one.\n"
-    "Any other follows the name of its class. Every value that has a text also has `ToString()`.\n"
+    "Any other follows the name of its class. Every value that has a text also has `ToString()`, and\n"
+    "`Equals` of a value type takes any value. `CultureInfo.InvariantCulture` may end the arguments of "
+    "`ToString`,\n"
+    "`ToUpper`, `ToLower`, `Compare` and the members of `Convert`.\n"
     "\n"
     "<!-- Generated from the table of functions by tests/unit/expr_functions_page.c. -->\n";
 
