@@ -12,7 +12,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
+/* Batch systems warn of a time limit with some of the rarer ones. */
+static const int stop_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+                                   SIGUSR2, SIGXCPU, SIGALRM, SIGPIPE};
 static const Commit *commit_to_clear; /* a signal handler can be given nothing else */
 
 /* Safe in a signal handler. A folder that holds anything stays. */
@@ -22,9 +24,12 @@ static void clear_away(const Commit *commit) {
     for (size_t i = commit->new_folder_count; i-- > 0;) rmdir(commit->new_folders[i]);
 }
 
+static void on_exit_early(void) {
+    if (commit_to_clear) clear_away(commit_to_clear);
+}
+
 static void on_stop_signal(int number) {
-    if (commit_to_clear)
-        clear_away(commit_to_clear); // NOLINT(bugprone-signal-handler): only unlink and rmdir
+    on_exit_early();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -130,6 +135,7 @@ Status commit_prepare(Commit *commit, const LogicalPlan *plan) {
     commit->outputs = ARENA_NEW(&commit->arena, PendingOutput, commit->count);
     mask_stop_signals(SIG_BLOCK);
     commit_to_clear = commit;
+    at_quick_exit(on_exit_early);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         if (signal(stop_signals[i], on_stop_signal) == SIG_IGN) signal(stop_signals[i], SIG_IGN); /* nohup */
     Status status = prepare_outputs(commit, plan);

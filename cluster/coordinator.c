@@ -76,6 +76,7 @@ static Status run_job(Coordinator *coordinator) {
     const Job *job = coordinator->job;
     PlanOptions options = {cluster_rank_count(coordinator->cluster), job->extent_size, memory_limit()};
     double start = clock_seconds();
+    if (job->stats_path) TRY(stats_check_path(job->stats_path, job->script, job->plan));
     TRY(commit_prepare(&coordinator->commit, job->plan));
     if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
     Status status = plan_job(job->plan, &options, &coordinator->dispatcher);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 
@@ -38,6 +39,26 @@ void stats_add_stage(JobStats *stats, const Stage *stage, const Script *script, 
     buffer_printf(out, "],\n   \"ranks\": [");
     for (int rank = 0; rank < rank_count; rank++) add_rank(out, rank, &result->ranks[rank]);
     buffer_printf(out, "]}");
+}
+
+static Status check_differs(const struct stat *stats, const char *path) {
+    struct stat other;
+    if (stat(path, &other) != 0 || other.st_dev != stats->st_dev || other.st_ino != stats->st_ino)
+        return STATUS_OK;
+    return compile_error(0, "--stats would overwrite '%s', which is one of the job's own files", path);
+}
+
+Status stats_check_path(const char *path, const Script *script, const LogicalPlan *plan) {
+    struct stat stats;
+    if (stat(path, &stats) != 0 || !S_ISREG(stats.st_mode)) return STATUS_OK;
+    TRY(check_differs(&stats, script->name));
+    for (size_t i = 0; i < plan->rel_count; i++) {
+        const Rel *rel = plan->rels[i];
+        if (rel->kind == REL_OUTPUT) TRY(check_differs(&stats, rel->output.path.host));
+        for (size_t f = 0; rel->kind == REL_EXTRACT && f < rel->extract.file_count; f++)
+            TRY(check_differs(&stats, rel->extract.files[f].path.host));
+    }
+    return STATUS_OK;
 }
 
 Status stats_write(const JobStats *stats, const char *path, int rank_count, double seconds) {

@@ -12,4 +12,6 @@ typedef struct JobStats {
 /* `runs` is how often the stage was run, and `seconds` how long that took in all. */
 void stats_add_stage(JobStats *stats, const Stage *stage, const Script *script, const StageResult *result,
                      int rank_count, unsigned runs, double seconds);
+/* Refuses a path that names the script, or one of its inputs or outputs. */
+MUST_USE Status stats_check_path(const char *path, const Script *script, const LogicalPlan *plan);
 MUST_USE Status stats_write(const JobStats *stats, const char *path, int rank_count, double seconds);

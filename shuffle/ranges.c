@@ -38,6 +38,9 @@ static Status pick_bounds(Ranges *ranges, Operator *op, Rows *sample) {
         bounds[i - 1] = str_keep(keys[order[i * count / range_count]], arena);
     *ranges = (Ranges){bounds, .bound_count = range_count - 1};
     index_bounds(ranges, arena);
+    ranges->repeats = ARENA_NEW(arena, uint32_t, range_count);
+    for (size_t i = ranges->bound_count - 1; op->step->splits_ties && i-- > 0;)
+        if (str_equal(&bounds[i], &bounds[i + 1])) ranges->repeats[i] = ranges->repeats[i + 1] + 1;
     return STATUS_OK;
 }
 
@@ -89,6 +92,9 @@ Status ranges_assign(const Ranges *ranges, Operator *op, const Batch *batch, uin
             partitions[i] = range_by_whole_key(ranges, &keys[i], 0);
         else if (ranges->words[partitions[i]] == words[i])
             partitions[i] = range_by_whole_key(ranges, &keys[i], partitions[i]);
+        uint32_t repeats = ranges->repeats[partitions[i]];
+        if (UNLIKELY(repeats) && str_equal(&keys[i], &ranges->bounds[partitions[i]]))
+            partitions[i] += (op->rows + i) % (repeats + 1);
     }
     return STATUS_OK;
 }

@@ -9,6 +9,8 @@ typedef struct Ranges {
     size_t common;   /* bytes that all bounds start with */
     uint64_t *words; /* of each bound after those bytes, and then UINT64_MAX up to a power of two */
     size_t word_count;
+    uint32_t *repeats; /* for each bound: how many after it are equal, if the step may spread a key over their
+                          ranges */
 } Ranges;
 
 /* `op` is a range shuffle. The ranges live as long as the stage. */

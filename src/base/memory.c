@@ -32,7 +32,7 @@ void *memory_resize(void *block, size_t size) {
     block = realloc(block, size + MEMORY_SLACK);
     if (!block) { /* the system refused what the budget allows, and no error can be built without memory */
         fputs("usql-mpi: error: the system is out of memory; give a lower --memory\n", stderr);
-        _exit(1);
+        quick_exit(1);
     }
     size = malloc_usable_size(block);
     budget.used += size;

@@ -49,8 +49,7 @@ void rows_allow_nulls(Rows *rows, size_t column) {
 }
 
 static Status keep_text(Rows *rows, Str *restrict strings, size_t count) {
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++) total += (uint32_t)(strings[i].words[1] & str_long_mask(&strings[i]));
+    size_t total = str_long_bytes(strings, count);
     if (total == 0) return STATUS_OK;
     TRY(memory_ask(total, rows->purpose));
     char *to = arena_bytes(&rows->text, total + COPY_PADDING);

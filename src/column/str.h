@@ -33,6 +33,13 @@ static inline uint64_t choose_word(uint64_t mask, uint64_t if_set, uint64_t if_c
 
 static inline size_t str_length(const Str *s) { return (uint32_t)(s->words[1] >> (~str_long_mask(s) & 56)); }
 
+/* The text that is not held in place. */
+static inline size_t str_long_bytes(const Str *strings, size_t count) {
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) total += (uint32_t)(strings[i].words[1] & str_long_mask(&strings[i]));
+    return total;
+}
+
 /* For a short string this points into *s, and so lives only as long as *s stays where it is. */
 static inline const char *str_bytes(const Str *s) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

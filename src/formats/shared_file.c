@@ -101,6 +101,7 @@ static Status write_waiting(SharedFile *file, Part *part) {
                      lock_range(file, F_UNLCK, offset, size)));
     part->written += size;
     part->waiting.size = 0;
+    if (part->waiting.capacity > file->spec.memory) buffer_free(&part->waiting);
     file->written += size;
     /* Start the disk now, so that the sync at the end finds little left to do. */
     if (offset >= file->written_back + WRITEBACK_SIZE) {
@@ -161,10 +162,11 @@ Buffer *shared_file_buffer(SharedFile *file) { return &file->current->waiting; }
 
 Status shared_file_offer(SharedFile *file) {
     Part *part = file->current;
-    size_t most_waiting = MIN(MOST_WAITING, memory_limit() / 16);
+    size_t most_waiting = MIN(MOST_WAITING, file->spec.memory);
     while (file->offsets[part->index] == UNKNOWN && file->waiting + part->waiting.size > most_waiting)
         TRY(file->spec.exchange->wait(file->spec.exchange));
-    bool is_due = file->offsets[part->index] != UNKNOWN && part->waiting.size >= WRITE_SIZE;
+    bool is_due =
+        file->offsets[part->index] != UNKNOWN && part->waiting.size >= MIN(WRITE_SIZE, most_waiting / 2);
     return is_due ? write_waiting(file, part) : STATUS_OK;
 }
 

@@ -16,6 +16,7 @@ typedef struct SharedFileSpec {
     uint32_t channel;
     size_t part_count;
     const uint32_t *owners; /* the rank of each part */
+    size_t memory;          /* about how many bytes it may hold */
 } SharedFileSpec;
 
 typedef struct SharedFile SharedFile;

@@ -25,6 +25,7 @@ void text_reader_free(TextReader *reader) {
     text_window_free(&reader->window);
     scanner_free(&reader->scanner);
     hard_records_free(&reader->hard);
+    status_free(reader->failure);
 }
 
 Status text_reader_start(TextReader *reader, const TextFile *file, Extent extent) {
@@ -148,8 +149,15 @@ static size_t convert_rows(const TextReader *reader, FieldTable table, Arena *sc
     return good_rows;
 }
 
+static Status take_failure(TextReader *reader) {
+    Status failure = reader->failure;
+    reader->failure = STATUS_OK;
+    return failure;
+}
+
 Status text_reader_next(TextReader *reader, Arena *scratch, Batch *batch) {
     *batch = (Batch){0};
+    TRY(take_failure(reader));
     if (!has_records(reader)) return STATUS_OK;
     FieldTable table;
     TRY(scan_plain_records(reader, &table));
@@ -164,10 +172,11 @@ Status text_reader_next(TextReader *reader, Arena *scratch, Batch *batch) {
     }
     size_t field = 0, row = convert_rows(reader, table, scratch, batch, &field);
     if (row < table.rows)
-        return error_in_row(
+        reader->failure = error_in_row(
             text_fields_error(&table, row, field, &reader->columns[field],
                               reader->at_first_row && row == 0 && !reader->options->skipped_lines),
             is_plain ? offset + field_table_size(&table, row) : reader->hard.offsets[row]);
     reader->at_first_row = false;
-    return STATUS_OK;
+    batch->rows = row; /* the rows before a bad one go first, as one of them may fail in a later step */
+    return row > 0 ? STATUS_OK : take_failure(reader);
 }

@@ -15,6 +15,7 @@ typedef struct TextReader {
     HardRecords hard;
     Extent extent;
     size_t rows_to_scan; /* fewer after a hard record, since the scan past one is wasted */
+    Status failure;      /* of the row after the last batch */
     bool at_first_row;   /* of the file */
 } TextReader;
 

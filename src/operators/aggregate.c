@@ -48,8 +48,7 @@ static Status partial_push(Operator *op, const Batch *batch) {
     }
     TRY(groups_add(&state->groups, &keys, batch, &op->scratch));
     state->rows_grouped += batch->rows;
-    if (keys.column_count == 0 || groups_bytes(&state->groups) < MIN(PARTIAL_BYTES, memory_limit() / 16))
-        return STATUS_OK;
+    if (groups_bytes(&state->groups) < MIN(PARTIAL_BYTES, memory_limit() / 16)) return STATUS_OK;
 
     bool reduces = state->rows_grouped >= WORTHWHILE_REDUCTION * groups_count(&state->groups);
     state->rows_to_pass = reduces ? 0 : state->pause * state->rows_grouped;

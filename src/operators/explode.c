@@ -34,7 +34,7 @@ static Status emit_rows(Operator *op, const Batch *input) {
                 : vector_without_needless_nulls(explode->items[c - input_count], out.rows);
     }
     explode->count = 0;
-    return operator_emit(op, &out);
+    return operator_emit_in_parts(op, &out, &explode->emitted);
 }
 
 /* With no items, the row gets nulls. */

@@ -66,7 +66,7 @@ static Status emit_pairs(Operator *op, const Batch *probe, Selection probe_rows,
     for (size_t c = 0; c < build->column_count; c++)
         out.columns[join->build_first + c] =
             vector_gather(&build->columns[c], (Selection){build_rows, count}, &join->emitted);
-    return operator_emit(op, &out);
+    return operator_emit_in_parts(op, &out, &join->emitted);
 }
 
 /* No probe row has two partners, so there is no loop over them, and often no row has to move. */

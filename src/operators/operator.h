@@ -80,6 +80,9 @@ static inline StoreCursor operator_read_store(const Operator *op, size_t partiti
 
 /* Pushes the batch to every consumer, and lets the exchange make progress. */
 MUST_USE Status operator_emit(Operator *op, const Batch *batch);
+/* The same for rows that were held or repeated, and so may have any amount of text: they go in smaller
+ * batches. */
+MUST_USE Status operator_emit_in_parts(Operator *op, const Batch *batch, Arena *scratch);
 /* Emits the selected rows of a batch of any length, with only the step's columns. `scratch` is reset. */
 MUST_USE Status operator_emit_rows(Operator *op, const Batch *rows, Selection selection, Arena *scratch);
 

@@ -1,4 +1,5 @@
 /* Writes rows to an output's pending file. Each piece of the stage is one part of the file. */
+#include "base/memory.h"
 #include "formats/shared_file.h"
 #include "formats/text_writer.h"
 #include "operators/operator.h"
@@ -16,6 +17,12 @@ static Status write_header(Operator *op) {
     return text_writer_header(&output->writer, names, op->column_count, shared_file_buffer(output->file));
 }
 
+static size_t count_outputs(const Stage *stage) {
+    size_t count = 0;
+    for (size_t i = 0; i < stage->steps.count; i++) count += stage_step(stage, i)->kind == STEP_OUTPUT;
+    return MAX(count, 1);
+}
+
 /* Part 0 is rank 0's, for the header. */
 static Status output_open(Operator *op) {
     Output *output = op->state;
@@ -23,9 +30,9 @@ static Status output_open(Operator *op) {
     uint32_t *owners = ARENA_NEW(&op->run->arena, uint32_t, 1 + stage->pieces.count);
     for (size_t p = 0; p < stage->pieces.count; p++)
         owners[1 + p] = STAGE_ITEMS(stage, Piece, stage->pieces)[p].owner;
-    output->file = shared_file_new(&(SharedFileSpec){STEP_ITEMS(op, char, output.pending_path),
-                                                     STEP_ITEMS(op, char, output.name), op->run->exchange,
-                                                     operator_index(op), 1 + stage->pieces.count, owners});
+    output->file = shared_file_new(&(SharedFileSpec){
+        STEP_ITEMS(op, char, output.pending_path), STEP_ITEMS(op, char, output.name), op->run->exchange,
+        operator_index(op), 1 + stage->pieces.count, owners, memory_limit() / 8 / count_outputs(stage)});
     TRY(text_writer_init(&output->writer, &op->step->output.options));
     if (op->run->exchange->rank != 0) return STATUS_OK;
     shared_file_begin_part(output->file, 0);

@@ -9,6 +9,8 @@
 
 typedef struct FunctionRows {
     Rows elements, results;
+    Batch summary; /* its columns of the summaries */
+    Value overall; /* its one result, where all rows are one frame */
 } FunctionRows;
 
 typedef struct WindowState {
@@ -28,6 +30,35 @@ typedef struct Ordered {
     Neighbours neighbours;
 } Ordered;
 
+/* With no keys to sort by, the summaries alone give each function's result. */
+static bool has_one_frame(const Operator *op) { return op->step->store && op->step->sort_keys.count == 0; }
+
+static Status compute_overall(Operator *op, const StageFunction *function, FunctionRows *rows) {
+    const uint32_t whole[] = {0, rows->summary.rows};
+    Vector result;
+    TRY(rows_append(&rows->elements, &rows->summary, batch_all_rows(&rows->summary)));
+    TRY(frames_evaluate(function, &(Frames){whole, 1, 0, 1}, &rows->elements, &rows->results, &op->run->arena,
+                        &result));
+    rows->overall = vector_get(&result, 0);
+
+    return STATUS_OK;
+}
+
+static Status load_summaries(Operator *op) {
+    WindowState *state = op->state;
+    TRY(summaries_load(&state->summaries, op));
+    const Batch *all = &state->summaries.rows.all;
+    for (size_t f = 0, column = SUMMARY_ELEMENTS; f < op->step->window.functions.count && all->rows > 0;
+         f++) {
+        const StageFunction *function = &STEP_ITEMS(op, StageFunction, window.functions)[f];
+        FunctionRows *rows = &state->functions[f];
+        rows->summary = (Batch){all->rows, rows->elements.all.column_count, all->columns + column};
+        column += rows->summary.column_count;
+        if (has_one_frame(op) && window_has_frame(function->kind)) TRY(compute_overall(op, function, rows));
+    }
+    return STATUS_OK;
+}
+
 static Status window_open(Operator *op) {
     WindowState *state = op->state;
     sorted_rows_init(&state->held, op, PURPOSE);
@@ -38,7 +69,7 @@ static Status window_open(Operator *op) {
         frames_init_elements(&state->functions[f].results,
                              &STEP_ITEMS(op, StageFunction, window.functions)[f]);
     }
-    return op->step->store ? summaries_load(&state->summaries, op) : STATUS_OK;
+    return op->step->store ? load_summaries(op) : STATUS_OK;
 }
 
 static Status window_push(Operator *op, const Batch *batch) {
@@ -90,9 +121,14 @@ static Status compute_ranks(Operator *op, WindowKind kind, const Ordered *ordere
     return STATUS_OK;
 }
 
-/* `summary` has the function's columns of the summaries. */
 static Status compute_frames(Operator *op, const StageFunction *function, const Ordered *ordered,
-                             Batch summary, FunctionRows *rows, Vector *result) {
+                             FunctionRows *rows, Vector *result) {
+    if (has_one_frame(op)) {
+        *result = vector_repeat(op->columns[function->aggregate.result].id, rows->overall, ordered->rows.rows,
+                                &op->scratch);
+        return STATUS_OK;
+    }
+    const Batch summary = rows->summary;
     Rows *elements = &rows->elements;
     rows_clear(elements);
     rows_clear(&rows->results);
@@ -109,17 +145,11 @@ static Status compute_frames(Operator *op, const StageFunction *function, const 
 
 static Status compute_functions(Operator *op, const Ordered *ordered, Batch *out) {
     WindowState *state = op->state;
-    const Batch *summaries = &state->summaries.rows.all;
-    for (size_t f = 0, column = SUMMARY_ELEMENTS; f < op->step->window.functions.count; f++) {
+    for (size_t f = 0; f < op->step->window.functions.count; f++) {
         const StageFunction *function = &STEP_ITEMS(op, StageFunction, window.functions)[f];
         Vector *result = &out->columns[function->aggregate.result];
-        Batch summary = {0};
-        if (summaries->rows > 0)
-            summary = (Batch){summaries->rows, state->functions[f].elements.all.column_count,
-                              summaries->columns + column};
-        column += summary.column_count;
         TRY(window_has_frame(function->kind)
-                ? compute_frames(op, function, ordered, summary, &state->functions[f], result)
+                ? compute_frames(op, function, ordered, &state->functions[f], result)
                 : compute_ranks(op, function->kind, ordered, result));
         TRY(op->run->exchange->poll(op->run->exchange));
     }
@@ -130,8 +160,8 @@ static Status window_end_piece(Operator *op, const Piece *piece) {
     WindowState *state = op->state;
     if (state->held.rows.all.rows == 0) return STATUS_OK;
     arena_reset(&op->scratch);
-    Ordered ordered = {.rows_before = state->held.has_groups ? 0 : piece->first_row,
-                       .neighbours = summaries_around(&state->summaries, piece->partition)};
+    Ordered ordered = {.rows_before = state->held.has_groups ? 0 : piece->first_row};
+    if (!has_one_frame(op)) ordered.neighbours = summaries_around(&state->summaries, piece->partition);
     TRY(order_rows(op, &ordered));
     Batch out = batch_new(ordered.rows.rows, op->column_count, &op->scratch);
     memcpy(out.columns, ordered.rows.columns, op->step->held_columns.count * sizeof *out.columns);

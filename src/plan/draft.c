@@ -53,6 +53,7 @@ DraftStep *draft_union(Drafts *drafts, DraftStep **inputs, size_t count, const R
         Draft *merged = inputs[i]->draft;
         if (merged == kept) continue;
         for (size_t s = 0; s < merged->step_count; s++) add_to_draft(drafts, kept, merged->steps[s]);
+        kept->broadcast_bytes += merged->broadcast_bytes;
         merged->has_run = true;
     }
     DraftStep *step = draft_step(drafts, inputs[0], STEP_UNION, rel, columns, rel->column_count);
@@ -76,6 +77,7 @@ static void keep_awaited_rowsets(Drafts *drafts, Draft *draft) {
         rowset->tip = NULL;
         if (draft->source_count > 1)
             rowset->partitioning = (Partitioning){0}; /* its partitions are all pieces */
+        rowset->store->skips_empty = rowset->partitioning.key_count == 0;
     }
 }
 
@@ -138,6 +140,17 @@ static Draft *awaited_by(const Draft *draft) {
     return NULL;
 }
 
+static void mend_guesses(Draft *draft) {
+    const DraftStep *source = draft->steps[0];
+    if (draft->source_count > 1 || !source->read) return;
+    double rows = MAX(source->read->size.rows, 1) / MAX(source->size.rows, 1),
+           bytes = MAX(source->read->size.bytes, 1) / MAX(source->size.bytes, 1);
+    for (size_t i = 0; i < draft->step_count; i++) {
+        Size *size = &draft->steps[i]->size;
+        *size = (Size){rows * size->rows, bytes * size->bytes};
+    }
+}
+
 /* A script can chain thousands of stages, so this keeps its own stack. */
 Status draft_run_inputs(Drafts *drafts, Draft *draft) {
     Buffer stack = {0};
@@ -153,6 +166,7 @@ Status draft_run_inputs(Drafts *drafts, Draft *draft) {
         }
     }
     buffer_free(&stack);
+    if (!status.error) mend_guesses(draft);
     return status;
 }
 

@@ -21,6 +21,7 @@ typedef struct PlannedStore {
     size_t partition_count;
     uint32_t *owners; /* of each partition; NULL for those of a shuffle */
     uint64_t *partition_rows;
+    bool skips_empty; /* nothing counts on a piece for each partition */
 } PlannedStore;
 
 /* Says that each piece is one partition of a hash shuffle, so that rows with equal keys are already together.
@@ -71,7 +72,8 @@ struct DraftStep {
 struct Draft {
     DraftStep **steps;
     size_t step_count, source_count;
-    bool has_run; /* or has been merged into another */
+    double broadcast_bytes; /* of the join tables that it holds all at once */
+    bool has_run;           /* or has been merged into another */
 };
 
 typedef struct Drafts {
@@ -96,7 +98,7 @@ DraftStep *draft_read(Drafts *drafts, PlannedStore *store, const Rel *rel, const
 /* A step that all the inputs feed. Their drafts become one, so none may be waiting for another draft. */
 DraftStep *draft_union(Drafts *drafts, DraftStep **inputs, size_t count, const Rel *rel, const Type *columns);
 
-/* Runs the drafts that fill the stores which this one reads. */
+/* Runs the drafts that fill the stores which this one reads, and mends its guesses by their real sizes. */
 MUST_USE Status draft_run_inputs(Drafts *drafts, Draft *draft);
 /* Runs those, and then the draft, unless it is NULL or has run. */
 MUST_USE Status draft_run(Drafts *drafts, Draft *draft);

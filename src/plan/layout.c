@@ -179,6 +179,7 @@ static void add_partitions(Layout *layout, const DraftStep *source) {
     const PlannedStore *store = source->read;
     uint64_t first_row = 0;
     for (size_t p = 0; p < store->partition_count; first_row += store->partition_rows[p++]) {
+        if (store->skips_empty && store->partition_rows[p] == 0) continue;
         uint32_t owner = store->owners ? store->owners[p]
                                        : (uint32_t)partition_owner(p, layout->drafts->options.rank_count);
         add_piece(layout, (Piece){source->index, owner, .partition = p, .first_row = first_row});

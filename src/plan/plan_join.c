@@ -5,7 +5,7 @@
 /* How both sides of a partitioned join are hashed. */
 typedef struct Hashing {
     const uint32_t *keys; /* which of the join's keys, in order */
-    size_t key_count, partition_count;
+    size_t partition_count;
 } Hashing;
 
 /* The smaller side, but one whose unmatched rows are kept only if it is much smaller: it cannot be broadcast.
@@ -22,15 +22,14 @@ static size_t choose_build_side(Planner *planner, const Rel *rel) {
 /* The hashing that a side already has. Its `keys` are NULL if it has none that serves the join. */
 static Hashing present_hashing(Planner *planner, const Rel *rel, size_t side) {
     const Partitioning *partitioning = &input_of(planner, rel, side)->partitioning;
-    return (Hashing){partitioning_within(planner, partitioning, rel->join.keys[side], rel->join.key_count),
-                     partitioning->key_count, partitioning->partition_count};
+    return (Hashing){partitioning_on(planner, partitioning, rel->join.keys[side], rel->join.key_count),
+                     partitioning->partition_count};
 }
 
 static bool is_hashed(Planner *planner, const Rel *rel, size_t side, Hashing wanted) {
     Hashing present = present_hashing(planner, rel, side);
-    return present.keys && present.key_count == wanted.key_count &&
-           present.partition_count == wanted.partition_count &&
-           memcmp(present.keys, wanted.keys, wanted.key_count * sizeof *wanted.keys) == 0;
+    return present.keys && present.partition_count == wanted.partition_count &&
+           memcmp(present.keys, wanted.keys, rel->join.key_count * sizeof *wanted.keys) == 0;
 }
 
 /* A side's own hashing is kept, unless its partitions would be far too large. */
@@ -44,7 +43,12 @@ static Hashing choose_hashing(Planner *planner, const Rel *rel, size_t build) {
     }
     uint32_t *keys = ARENA_ARRAY(planner_arena(planner), uint32_t, rel->join.key_count);
     for (size_t k = 0; k < rel->join.key_count; k++) keys[k] = k;
-    return (Hashing){keys, rel->join.key_count, partitions_for(planner, 4 * build_bytes + probe_bytes / 4)};
+    return (Hashing){keys, partitions_for(planner, 4 * build_bytes + probe_bytes / 4)};
+}
+
+static double table_bytes(Planner *planner, const Rel *rel, size_t build) {
+    Size size = size_of(input_of(planner, rel, build));
+    return 2 * size.bytes + size.rows * (48 + GUESSED_FIELD_BYTES * (double)rel->inputs[build]->column_count);
 }
 
 static bool should_broadcast(Planner *planner, const Rel *rel, size_t build, Hashing hashing) {
@@ -52,19 +56,19 @@ static bool should_broadcast(Planner *planner, const Rel *rel, size_t build, Has
     if (rel->join.keeps_unmatched[build] || is_hashed(planner, rel, !build, hashing)) return false;
     const PlanOptions *options = &planner->drafts.options;
     Size size = size_of(input_of(planner, rel, build));
-    double in_memory =
-        2 * size.bytes + size.rows * (48 + GUESSED_FIELD_BYTES * (double)rel->inputs[build]->column_count);
-    if (in_memory > (double)options->memory / 4) return false;
+    const DraftStep *probe = input_of(planner, rel, !build)->tip;
+    double held = probe ? probe->draft->broadcast_bytes : 0;
+    if (held + table_bytes(planner, rel, build) > (double)options->memory / 4) return false;
     /* Every rank builds the whole table; in return the probe side does not move. */
     double probe_bytes = size_of(input_of(planner, rel, !build)).bytes;
     return size.bytes <= ALWAYS_BROADCAST_BYTES || size.bytes * (options->rank_count - 1) <= probe_bytes / 2;
 }
 
 static DraftStep *shuffle_side(Planner *planner, const Rel *rel, size_t side, Hashing hashing) {
-    uint32_t *keys = ARENA_ARRAY(planner_arena(planner), uint32_t, hashing.key_count);
-    for (size_t k = 0; k < hashing.key_count; k++) keys[k] = rel->join.keys[side][hashing.keys[k]];
+    uint32_t *keys = ARENA_ARRAY(planner_arena(planner), uint32_t, rel->join.key_count);
+    for (size_t k = 0; k < rel->join.key_count; k++) keys[k] = rel->join.keys[side][hashing.keys[k]];
     return hash_shuffle(planner, take_input(planner, rel, side).step, rel, needed_columns(planner, rel, side),
-                        keys, hashing.key_count, hashing.partition_count);
+                        keys, rel->join.key_count, hashing.partition_count);
 }
 
 /* The build side is stored already. This moves it to where it is needed, unless it is there. */
@@ -102,6 +106,11 @@ static Size joined_size(const Rel *rel, Size build, Size probe) {
 }
 
 Status plan_join(Planner *planner, const Rel *rel) {
+    /* What waits for a shuffle is guessed far better once that has run, as it must anyway. */
+    for (size_t side = 0; side < 2; side++) {
+        const DraftStep *tip = input_of(planner, rel, side)->tip;
+        if (tip) TRY(draft_run_inputs(&planner->drafts, tip->draft));
+    }
     size_t build;
     while (input_of(planner, rel, build = choose_build_side(planner, rel))->tip)
         TRY(measure(planner, input_of(planner, rel, build)));
@@ -109,6 +118,7 @@ Status plan_join(Planner *planner, const Rel *rel) {
         joined_size(rel, size_of(input_of(planner, rel, build)), size_of(input_of(planner, rel, !build)));
     Hashing hashing = choose_hashing(planner, rel, build);
     bool partitioned = !should_broadcast(planner, rel, build, hashing);
+    double held = partitioned ? 0 : table_bytes(planner, rel, build);
     PlannedStore *store;
     TRY(place_build_side(planner, rel, build, partitioned ? &hashing : NULL, &store));
 
@@ -122,6 +132,7 @@ Status plan_join(Planner *planner, const Rel *rel) {
     join->keys = rel->join.keys[!build];
     join->key_count = rel->join.key_count;
     join->size = size;
+    join->draft->broadcast_bytes += held;
     join->step.join = (JoinStep){.builds_left = build == 0,
                                  .partitioned = partitioned,
                                  .keeps_unmatched_probe = rel->join.keeps_unmatched[!build],

@@ -74,6 +74,7 @@ Status plan_sort(Planner *planner, const Rel *rel) {
         sink = gather_top(
             planner, rel,
             add_top(planner, take_input(planner, rel, 0).step, rel, ordering, last_kept(&rel->sort)));
+    sink->step.splits_ties = true;
     DraftStep *sort = add_last_step(planner, read_after(planner, sink), STEP_SORT, rel);
     set_ordering(sort, ordering, sink->columns, sink->column_count);
     sort->step.kept.first = rel->sort.offset;

@@ -11,7 +11,7 @@ typedef struct WindowPlan {
     StageFunction *functions; /* those that are needed */
     size_t function_count;
     uint64_t reach;
-    bool has_frames, counts_keys;
+    bool has_frames, counts_keys, sees_ties;
 } WindowPlan;
 
 static uint64_t reach_of(const WindowFunction *function) {
@@ -33,6 +33,7 @@ static WindowPlan describe_window(Planner *planner, const Rel *rel) {
         ARENA_PUSH(planner_arena(planner), plan.functions, plan.function_count,
                    (StageFunction){function->kind, aggregate, function->first, function->last});
         plan.counts_keys |= function->kind == WINDOW_DENSE_RANK;
+        plan.sees_ties |= function->kind != WINDOW_ROW_NUMBER && !window_has_frame(function->kind);
         if (!window_has_frame(function->kind)) continue;
         plan.has_frames = true;
         plan.reach = MAX(plan.reach, reach_of(function));
@@ -66,7 +67,7 @@ static DraftStep *add_rank_limit(Planner *planner, DraftStep *input, const Rel *
 static void plan_partitioned(Planner *planner, const Rel *rel, const WindowPlan *plan) {
     const WindowRel *window = &rel->window;
     Stream input = take_input(planner, rel, 0);
-    if (!partitioning_within(planner, &input.partitioning, window->keys, window->key_count)) {
+    if (!partitioning_on(planner, &input.partitioning, window->keys, window->key_count)) {
         DraftStep *rows = window->rank_limit ? add_rank_limit(planner, input.step, rel, plan) : input.step;
         input = read_shuffled(planner,
                               hash_shuffle(planner, rows, rel, plan->columns, window->keys, window->key_count,
@@ -109,7 +110,9 @@ static Status read_ranges(Planner *planner, const Rel *rel, const WindowPlan *pl
     if (rel->window.rank_limit && is_top(planner, rel->window.rank_limit))
         sink = gather_top(planner, rel, add_rank_limit(planner, take_input(planner, rel, 0).step, rel, plan));
     else
-        TRY(range_shuffle(planner, rel, plan->ordering, plan->reach, &sink));
+        TRY(range_shuffle(planner, rel, plan->ordering,
+                          plan->has_frames || plan->counts_keys ? MAX(plan->reach, 1) : 0, &sink));
+    sink->step.splits_ties = !plan->sees_ties;
     *read = read_after(planner, sink);
     return STATUS_OK;
 }

@@ -54,15 +54,16 @@ Stream read_shuffled(Planner *planner, const DraftStep *sink) {
     return (Stream){read, {sink->key_count, sink->filled->partition_count, key_of_column, read}};
 }
 
-const uint32_t *partitioning_within(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
-                                    size_t key_count) {
+const uint32_t *partitioning_on(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
+                                size_t key_count) {
+    if (key_count == 0 || key_count != partitioning->key_count) return NULL;
     uint32_t *found = ARENA_NEW(planner_arena(planner), uint32_t, partitioning->key_count);
     for (size_t hashed = 0; hashed < partitioning->key_count; hashed++) {
         while (found[hashed] < key_count && partitioning->key_of_column[keys[found[hashed]]] != hashed + 1)
             found[hashed]++;
         if (found[hashed] == key_count) return NULL;
     }
-    return partitioning->key_count > 0 ? found : NULL;
+    return found;
 }
 
 void keep_partitioning(Planner *planner, const Rel *rel, Partitioning partitioning, size_t first,

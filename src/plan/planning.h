@@ -51,10 +51,11 @@ DraftStep *hash_shuffle(Planner *planner, DraftStep *input, const Rel *rel, cons
                         const uint32_t *keys, size_t key_count, size_t partition_count);
 Stream read_shuffled(Planner *planner, const DraftStep *sink);
 
-/* For each of the hashed keys, which of `keys` equals it. NULL unless all are there, for only then are rows
- * with equal `keys` in one partition. */
-const uint32_t *partitioning_within(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
-                                    size_t key_count);
+/* For each of the hashed keys, which of `keys` equals it. NULL unless they are the same keys. Fewer hashed
+ * keys would keep equal rows together too, but may have so few values that they leave the work in a few
+ * partitions. */
+const uint32_t *partitioning_on(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
+                                size_t key_count);
 /* Gives the Rel's rows the partitioning of its input, whose `count` columns it has from `first` on. */
 void keep_partitioning(Planner *planner, const Rel *rel, Partitioning partitioning, size_t first,
                        size_t count);

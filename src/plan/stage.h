@@ -114,6 +114,7 @@ typedef struct Step {
     Span keys;         /* uint32_t: columns of its input */
     Span sort_keys;    /* SortKey */
     Span aggregates;   /* StageAggregate; in a hash shuffle, those whose states it carries */
+    bool splits_ties;  /* a range shuffle that may spread equal keys over neighbouring ranges */
     bool carries_states; /* a hash shuffle of partial aggregates, which the receiver may merge */
     Span expressions;    /* Span: a packed expression, or an empty span, for each column; a filter's one */
     union {
