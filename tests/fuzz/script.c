@@ -6,6 +6,7 @@
 
 #include "bind/bind.h"
 #include "column/calendar.h"
+#include "plan/rewrite.h"
 #include "syntax/tree.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : fail(#condition))
@@ -70,6 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         check_errors(&script, status.error);
     else
         check_plan(&plan);
+    if (!status.error) rewrite_plan(&plan, &arena);
     status_free(status);
     arena_free(&arena);
     return 0;
