@@ -36,12 +36,18 @@ static void tune_open_mpi(void) {
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
 }
 
-static int ranks_on_this_node(MPI_Comm comm) {
-    MPI_Comm node;
-    int count;
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &count);
-    MPI_Comm_free(&node);
+/* By comparing names: MPI_Comm_split_type would spin while it waits, which is slow where ranks share cores.
+ */
+static int ranks_on_this_node(const Cluster *cluster) {
+    char name[MPI_MAX_PROCESSOR_NAME] = {0},
+         (*names)[sizeof name] = memory_alloc(cluster->rank_count * sizeof name);
+    int length, count = 0;
+    MPI_Get_processor_name(name, &length);
+    MPI_Request request;
+    MPI_Iallgather(name, sizeof name, MPI_CHAR, names, sizeof name, MPI_CHAR, cluster->comm, &request);
+    link_await(cluster->link, &request);
+    for (int rank = 0; rank < cluster->rank_count; rank++) count += strcmp(names[rank], name) == 0;
+    memory_free(names);
     return count;
 }
 
@@ -62,12 +68,13 @@ Cluster *cluster_start(const ClusterOptions *options) {
     cluster->comm = MPI_COMM_WORLD;
     MPI_Comm_rank(cluster->comm, &cluster->rank);
     MPI_Comm_size(cluster->comm, &cluster->rank_count);
-    int neighbours = ranks_on_this_node(cluster->comm);
+    cluster->link = link_new(cluster->comm);
+    int neighbours = ranks_on_this_node(cluster);
     memory_set_limit(options->memory ? options->memory : node_memory_share(neighbours));
     int level = options->has_level                  ? options->level
                 : neighbours == cluster->rank_count ? NODE_LEVEL
                                                     : NETWORK_LEVEL;
-    cluster->link = link_new(cluster->comm, options->compresses ? level : COMPRESSION_OFF);
+    if (options->compresses) link_compress(cluster->link, level);
     return cluster;
 }
 

@@ -32,7 +32,7 @@ struct Link {
     Exchange exchange; /* first, so that its address is the link's */
     MPI_Comm comm;
     int level;
-    ZSTD_CCtx *compressor;
+    ZSTD_CCtx *compressor; /* or NULL */
     ZSTD_DCtx *decompressor;
     Buffer message;
 
@@ -56,7 +56,7 @@ static Transfer *transfer_new(Transfer **list, size_t size, int request_count) {
 
 /* Returns the bytes that it put in the frame, which has room for the message as it is. */
 static size_t fill_frame(Link *link, char *frame, uint32_t channel, const void *bytes, size_t size) {
-    FrameHeader header = {channel, link->level != COMPRESSION_OFF && size >= SMALLEST_COMPRESSED, size};
+    FrameHeader header = {channel, link->compressor && size >= SMALLEST_COMPRESSED, size};
     size_t packed = header.compressed ? ZSTD_compressCCtx(link->compressor, frame + sizeof header, size,
                                                           bytes, size, link->level)
                                       : 0;
@@ -182,16 +182,18 @@ static Status link_poll(Exchange *exchange) {
     return reason_to_stop(link);
 }
 
-Link *link_new(MPI_Comm comm, int compression_level) {
+Link *link_new(MPI_Comm comm) {
     Link *link = memory_zeroed(sizeof *link);
-    *link = (Link){{.send = link_send, .poll = link_poll, .wait = link_wait},
-                   comm,
-                   compression_level,
-                   ZSTD_createCCtx(),
-                   .decompressor = ZSTD_createDCtx()};
+    *link = (Link){
+        {.send = link_send, .poll = link_poll, .wait = link_wait}, comm, .decompressor = ZSTD_createDCtx()};
     MPI_Comm_rank(comm, &link->exchange.rank);
     MPI_Comm_size(comm, &link->exchange.rank_count);
     return link;
+}
+
+void link_compress(Link *link, int level) {
+    link->level = level;
+    link->compressor = ZSTD_createCCtx();
 }
 
 void link_free(Link *link) {

@@ -13,8 +13,6 @@
 
 #include "base/exchange.h"
 
-#define COMPRESSION_OFF INT32_MIN
-
 /* How far a rank is in a stage: before its first piece, at piece i (which is i + 1), or past its last. */
 typedef uint64_t Progress;
 #define BEFORE_PIECES ((Progress)0)
@@ -33,7 +31,9 @@ typedef struct LinkTraffic {
 typedef struct Link Link;
 
 /* The link sends on `comm`, which must serve nothing else but collectives. */
-Link *link_new(MPI_Comm comm, int compression_level);
+Link *link_new(MPI_Comm comm);
+/* Until this is called, messages are sent as they are. */
+void link_compress(Link *link, int level);
 void link_free(Link *link);
 Exchange *link_exchange(Link *link);
 

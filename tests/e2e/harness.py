@@ -18,6 +18,7 @@ HANG_SECONDS = 300
 ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",  # or mpirun sleeps for two seconds after a job that fails
     # Open MPI is built without frame pointers, and the suppressions need its frames.
     "ASAN_OPTIONS": "fast_unwind_on_malloc=0",
     "LSAN_OPTIONS": f"suppressions='{HERE / 'open-mpi.supp'}':print_suppressions=0",
