@@ -7,10 +7,6 @@
 #define REAL_INFINITY_BITS ((uint64_t)0x7FF << 52)
 #define REAL_NAN_BITS ((uint64_t)0xFFF8 << 48) /* with its sign set, it sorts below all numbers */
 
-static inline bool storage_has_key_form(Storage storage) {
-    return storage == STORAGE_REAL || storage == STORAGE_DATETIME;
-}
-
 static inline bool real_bits_are_nan(uint64_t word) { return (word & ~SIGN_BIT) > REAL_INFINITY_BITS; }
 
 /* The one word that stands for all equal values: 0.0 and -0.0, every NaN, a DateTime of any Kind. */

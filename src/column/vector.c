@@ -109,3 +109,9 @@ Batch batch_keep(const Batch *batch, const Type *types, Arena *arena) {
         if (types[c].id != TYPE_NONE) out.columns[c] = batch->columns[c];
     return out;
 }
+
+uint32_t *numbers_from(size_t first, size_t count, Arena *arena) {
+    uint32_t *numbers = ARENA_ARRAY(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++) numbers[i] = first + i;
+    return numbers;
+}

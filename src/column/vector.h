@@ -85,3 +85,6 @@ Batch batch_pick(const Batch *batch, const uint32_t *columns, size_t count, Aren
 Batch batch_keep(const Batch *batch, const Type *types, Arena *arena);
 
 static inline Selection batch_all_rows(const Batch *batch) { return (Selection){NULL, batch->rows}; }
+
+/* first, first + 1, and so on. */
+uint32_t *numbers_from(size_t first, size_t count, Arena *arena);

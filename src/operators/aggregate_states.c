@@ -38,9 +38,3 @@ Status aggregate_result(const StageAggregate *aggregate, const Vector *state, si
                ? status_at(type->finish(aggregate, state, rows, arena, result), aggregate->function.pos)
                : STATUS_OK;
 }
-
-uint32_t *numbers_from(size_t first, size_t count, Arena *arena) {
-    uint32_t *numbers = ARENA_ARRAY(arena, uint32_t, count);
-    for (size_t i = 0; i < count; i++) numbers[i] = first + i;
-    return numbers;
-}

@@ -42,6 +42,3 @@ static inline size_t aggregate_state_count(const StageAggregate *aggregate) {
     Type types[MOST_STATE_COLUMNS];
     return aggregate_state_types(aggregate->function.kind, aggregate->argument_type, types);
 }
-
-/* first, first + 1, and so on. */
-uint32_t *numbers_from(size_t first, size_t count, Arena *arena);

@@ -18,12 +18,10 @@ static GroupLayout lay_out_groups(Planner *planner, const Rel *rel) {
     Arena *arena = planner_arena(planner);
     GroupLayout layout = {
         ARENA_NEW(arena, Type, given->key_count + MOST_STATE_COLUMNS * given->aggregate_count),
-        ARENA_NEW(arena, uint32_t, given->key_count),
-        ARENA_NEW(arena, StageAggregate, given->aggregate_count), given->key_count};
-    for (size_t k = 0; k < given->key_count; k++) {
+        numbers_from(0, given->key_count, arena), ARENA_NEW(arena, StageAggregate, given->aggregate_count),
+        given->key_count};
+    for (size_t k = 0; k < given->key_count; k++)
         layout.columns[k] = rel->inputs[0]->columns[given->keys[k]].type;
-        layout.keys[k] = k;
-    }
     for (size_t a = 0; a < given->aggregate_count; a++) {
         AggregateKind kind = given->aggregates[a].kind;
         if (planner->rowsets[rel->id].columns[given->key_count + a].id == TYPE_NONE) continue;

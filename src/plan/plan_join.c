@@ -41,8 +41,7 @@ static Hashing choose_hashing(Planner *planner, const Rel *rel, size_t build) {
         Hashing present = present_hashing(planner, rel, i == 0 ? !build : build);
         if (present.keys && 4 * present.partition_count >= needed) return present;
     }
-    uint32_t *keys = ARENA_ARRAY(planner_arena(planner), uint32_t, rel->join.key_count);
-    for (size_t k = 0; k < rel->join.key_count; k++) keys[k] = k;
+    const uint32_t *keys = numbers_from(0, rel->join.key_count, planner_arena(planner));
     return (Hashing){keys, partitions_for(planner, 4 * build_bytes + probe_bytes / 4)};
 }
 
