@@ -40,6 +40,12 @@ find_external(csv csv.h)
 find_external(xxhash xxhash.h)
 find_external(utf8proc utf8proc.h)
 find_external(pcre2-8 pcre2.h)
+find_external(isal isa-l/igzip_lib.h)
+find_external(snappy snappy-c.h)
+find_external(lz4 lz4.h)
+find_external(brotlidec brotli/decode.h)
+find_external(brotlienc brotli/encode.h)
+find_external(jansson jansson.h)
 
 # Makes the library usql_NAME of every source file in the calling folder.
 function(add_layer name)

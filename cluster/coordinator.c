@@ -8,30 +8,18 @@
 #include "cluster/commit.h"
 #include "cluster/node_memory.h"
 #include "cluster/stats.h"
-#include "formats/text_reader.h"
 #include "plan/explain.h"
+#include "plan/extract_spec.h"
 
 typedef struct Coordinator {
     Dispatcher dispatcher; /* first, so that its address is the coordinator's */
     Cluster *cluster;
-    Job *job;
+    const Job *job;
     Commit commit;
     JobStats stats;
     unsigned runs;  /* of the present stage */
     double started; /* its first run */
 } Coordinator;
-
-/* Ranks know only byte offsets. Counting the lines before one is left until there is an error to report. */
-static void locate_in_input(const Stage *stage, const Error *error, Buffer *place) {
-    const Step *step = stage_step(stage, error->input_source);
-    TextFile file = stage_text_file(stage, step, error->input_file);
-    RecordSyntax syntax = text_record_syntax(&step->extract.options, step->extract.fields.count);
-    uint64_t line;
-    Status counted = records_line_at(&syntax, &file, error->input_offset, &line);
-    buffer_printf(place, "%s", file.path.shown);
-    if (!counted.error) buffer_printf(place, ":%" PRIu64, line);
-    status_free(counted);
-}
 
 static Status empty_outputs(const Stage *stage) {
     for (size_t i = 0; i < stage->steps.count; i++) {
@@ -43,21 +31,20 @@ static Status empty_outputs(const Stage *stage) {
     return STATUS_OK;
 }
 
-static Status run_stage(Dispatcher *dispatcher, const Stage *stage, uint64_t *counts) {
+static Status run_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome *outcome) {
     Coordinator *coordinator = (Coordinator *)dispatcher;
     int rank_count = cluster_rank_count(coordinator->cluster);
     if (coordinator->runs++ == 0)
         coordinator->started = clock_seconds();
     else
         TRY(empty_outputs(stage));
-    StageResult result = {.counts = counts};
+    StageResult result = {outcome};
     if (coordinator->job->stats_path) {
         result.ranks = memory_alloc(rank_count * sizeof *result.ranks);
         result.step_rows = memory_alloc(rank_count * stage->steps.count * sizeof *result.step_rows);
     }
     Status status = worker_lead_stage(coordinator->cluster, stage, &result);
-    if (status.error && status.error->in_input)
-        locate_in_input(stage, status.error, &coordinator->job->input_place);
+    if (status.error && status.error->in_input) locate_input_error(stage, status.error);
     if (!status.error && result.ranks)
         stats_add_stage(&coordinator->stats, stage, coordinator->job->script, &result, rank_count,
                         coordinator->runs, clock_seconds() - coordinator->started);
@@ -87,12 +74,18 @@ static Status run_job(Coordinator *coordinator) {
     return commit_apply(&coordinator->commit);
 }
 
-Status coordinator_run(Cluster *cluster, Job *job) {
+Status coordinator_run(Cluster *cluster, const Job *job) {
     Coordinator coordinator = {{run_stage, pending_path}, cluster, .job = job};
     Status status = run_job(&coordinator);
     commit_end(&coordinator.commit);
     buffer_free(&coordinator.stats.stages);
     return status;
+}
+
+Status coordinator_survey(Cluster *cluster, const Rel *extract, uint64_t extent_size, Survey *survey) {
+    Coordinator coordinator = {{run_stage}, cluster, .job = &(Job){0}};
+    PlanOptions options = {cluster_rank_count(cluster), extent_size, memory_limit()};
+    return plan_survey(extract, &options, &coordinator.dispatcher, survey);
 }
 
 typedef struct Explainer {
@@ -101,8 +94,8 @@ typedef struct Explainer {
     Buffer *out;
 } Explainer;
 
-static Status print_stage(Dispatcher *dispatcher, const Stage *stage, uint64_t *counts) {
-    (void)counts; /* the planner's guesses stand */
+static Status print_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome *outcome) {
+    (void)outcome; /* the planner's guesses stand */
     explain_stage(stage, ((Explainer *)dispatcher)->script, ((Explainer *)dispatcher)->out);
     return STATUS_OK;
 }

@@ -10,10 +10,12 @@ typedef struct Job {
     const LogicalPlan *plan;
     uint64_t extent_size;   /* or 0 */
     const char *stats_path; /* or NULL */
-    Buffer input_place;     /* "file:line", after an error in a row of input. The caller frees it */
 } Job;
 
-MUST_USE Status coordinator_run(Cluster *cluster, Job *job);
+MUST_USE Status coordinator_run(Cluster *cluster, const Job *job);
+/* Has all ranks look at every value in the files of an EXTRACT *. */
+MUST_USE Status coordinator_survey(Cluster *cluster, const Rel *extract, uint64_t extent_size,
+                                   Survey *survey);
 /* Appends what would be run, going by guessed sizes. It needs no cluster. `memory` may be 0, as for --memory.
  */
 MUST_USE Status coordinator_explain(const Job *job, int rank_count, uint64_t memory, Buffer *out);

@@ -6,12 +6,13 @@
 static const OperatorType source_operator = {0};
 
 static const OperatorType *const operator_types[STEP_KIND_COUNT] = {
-    [STEP_EXTRACT] = &source_operator,
+    [STEP_EXTRACT] = &extract_operator,
     [STEP_VALUES] = &source_operator,
     [STEP_READ] = &source_operator,
     [STEP_FILTER] = &filter_operator,
     [STEP_PROJECT] = &project_operator,
     [STEP_UNION] = &union_operator,
+    [STEP_REJECTS] = &rejects_operator,
     [STEP_PARTIAL_AGGREGATE] = &partial_aggregate_operator,
     [STEP_FINAL_AGGREGATE] = &final_aggregate_operator,
     [STEP_WHOLE_AGGREGATE] = &whole_aggregate_operator,
@@ -74,9 +75,12 @@ static Status run_piece(StageRun *run, SourceReader *reader, const Piece *piece)
 static Status run_pieces(StageRun *run, SourceReader *reader, Link *link, Progress *progress) {
     const Piece *pieces = STAGE_ITEMS(run->stage, Piece, run->stage->pieces);
     for (size_t p = 0; p < run->stage->pieces.count; p++) {
-        if (pieces[p].owner != (uint32_t)run->exchange->rank) continue;
+        uint32_t rank = run->exchange->rank;
+        bool is_own = pieces[p].owner == rank;
+        if (!is_own && !(pieces[p].is_spread && pieces[p].feeder == rank)) continue;
         link_set_progress(link, *progress = p + 1);
-        TRY(run_piece(run, reader, &pieces[p]));
+        TRY(is_own ? run_piece(run, reader, &pieces[p])
+                   : extract_feed_piece(&reader->extract, &run->operators[pieces[p].source], &pieces[p]));
     }
     link_set_progress(link, *progress = AFTER_PIECES);
     TRY_ON_EACH(run, finish, op);

@@ -24,9 +24,11 @@ static void add_rank(Buffer *out, int rank, const RankStats *stats) {
     buffer_printf(out,
                   "%s\n    {\"rank\": %d, \"seconds\": %.6f, \"pieces\": %" PRIu64
                   ", \"bytes_read\": %" PRIu64 ", \"bytes_written\": %" PRIu64 ", \"shuffle_bytes\": %" PRIu64
-                  ", \"shuffle_compressed_bytes\": %" PRIu64 ", \"peak_memory\": %" PRIu64 "}",
+                  ", \"shuffle_compressed_bytes\": %" PRIu64 ", \"spill_bytes\": %" PRIu64
+                  ", \"spill_compressed_bytes\": %" PRIu64 ", \"peak_memory\": %" PRIu64 "}",
                   rank ? "," : "", rank, stats->seconds, stats->pieces, stats->bytes_read,
-                  stats->bytes_written, stats->bytes_sent, stats->compressed_bytes_sent, stats->peak_memory);
+                  stats->bytes_written, stats->bytes_sent, stats->compressed_bytes_sent, stats->bytes_spilled,
+                  stats->compressed_bytes_spilled, stats->peak_memory);
 }
 
 void stats_add_stage(JobStats *stats, const Stage *stage, const Script *script, const StageResult *result,

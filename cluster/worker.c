@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cluster/pipeline.h"
+#include "column/shape.h"
 
 /* What rank 0 sends before each stage. */
 typedef struct Order {
@@ -60,11 +61,28 @@ static void make_stores(Cluster *cluster, const Stage *stage) {
     }
 }
 
+static void gather_notes(Cluster *cluster, const Buffer *mine, Buffer *all) {
+    int words = (int)(mine->size / 8), *counts = memory_zeroed(2 * sizeof(int) * cluster->rank_count);
+    int *starts = counts + cluster->rank_count;
+    gather(cluster, &words, sizeof words, counts);
+    for (int rank = 0; rank < cluster->rank_count && cluster->rank == 0; rank++) {
+        starts[rank] = (int)(all->size / 8);
+        buffer_reserve(all, (size_t)counts[rank] * 8);
+        all->size += (size_t)counts[rank] * 8;
+    }
+    MPI_Request request;
+    MPI_Igatherv(mine->bytes, words, MPI_UINT64_T, all ? all->bytes : NULL, counts, starts, MPI_UINT64_T, 0,
+                 cluster->comm, &request);
+    link_await(cluster->link, &request);
+    memory_free(counts);
+}
+
 static void report(Cluster *cluster, StageRun *run, Order order, StageResult *result) {
     size_t step_count = run->stage->steps.count;
     MPI_Request request;
-    MPI_Ireduce(run->counts, result->counts, (int)stage_counts_offset(run->stage, step_count), MPI_UINT64_T,
-                MPI_SUM, 0, cluster->comm, &request);
+    MPI_Ireduce(run->counts, result->outcome ? result->outcome->counts : NULL,
+                (int)stage_counts_offset(run->stage, step_count), MPI_UINT64_T, MPI_SUM, 0, cluster->comm,
+                &request);
     link_await(cluster->link, &request);
     if (!order.wants_step_rows) return;
     gather(cluster, &run->stats, sizeof run->stats, result->ranks);
@@ -92,6 +110,8 @@ static Status run_stage(Cluster *cluster, const Stage *stage, Order order, Stage
     run.stats.bytes_sent = traffic.bytes;
     run.stats.compressed_bytes_sent = traffic.compressed_bytes;
     run.stats.peak_memory = memory_peak();
+    gather_notes(cluster, &run.notes, result->outcome ? &result->outcome->notes : NULL);
+    buffer_free(&run.notes);
     if (!status.error) report(cluster, &run, order, result);
     for (size_t i = 0; i < stage->spent_stores.count && !status.error; i++)
         drop_store(cluster, STAGE_ITEMS(stage, uint32_t, stage->spent_stores)[i]);
@@ -110,6 +130,7 @@ void worker_serve(Cluster *cluster) {
     for (Order order = {0}; broadcast(cluster, &order, sizeof order, 0), order.stage_size > 0;) {
         Stage *stage = memory_alloc(order.stage_size);
         broadcast(cluster, stage, order.stage_size, 0);
+        shapes_load(STAGE_ITEMS(stage, char, stage->shapes), stage->shapes.count);
         status_free(run_stage(cluster, stage, order, &(StageResult){0}));
         memory_free(stage);
     }

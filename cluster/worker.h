@@ -3,6 +3,7 @@
 
 #include "cluster/cluster.h"
 #include "operators/operator.h"
+#include "plan/planner.h"
 #include "shuffle/link.h"
 
 struct Cluster {
@@ -14,7 +15,7 @@ struct Cluster {
 
 /* What rank 0 learns from a stage. */
 typedef struct StageResult {
-    uint64_t *counts;    /* see stage_counts_offset */
+    StageOutcome *outcome;
     RankStats *ranks;    /* for each rank; NULL if no one asks */
     uint64_t *step_rows; /* for each rank and step; the same */
 } StageResult;

@@ -1,1 +1,1 @@
-add_layer(partition usql_column)
+add_layer(partition usql_column external::isal external::zstd)

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -18,37 +19,52 @@ typedef struct Search {
     size_t *file_count;
 } Search;
 
-Status file_set_names(const char *written, Arena *arena, const char ***names, size_t *count) {
+Status file_set_names(const DataRoot *root, const char *written, Arena *arena, PathColumn **names,
+                      size_t *count) {
     ResolvedPath path;
     Pattern pattern;
-    TRY(path_resolve("/", written, arena, &path));
-    TRY(pattern_parse(path.shown, arena, &pattern));
+    TRY(path_resolve(root, written, arena, &path));
+    TRY(pattern_parse(path.given, arena, &pattern));
     *names = NULL;
     *count = 0;
-    for (size_t i = 0; i < pattern.count; i++) {
-        const char *name = pattern.parts[i].name;
+    for (const PatternPart *part = pattern.parts; part < pattern.parts + pattern.count; part++) {
+        const char *name = part->name;
         for (size_t seen = 0; name && seen < *count; seen++)
-            if (strcmp((*names)[seen], name) == 0) name = NULL;
-        if (name) ARENA_PUSH(arena, *names, *count, name);
+            if (strcmp((*names)[seen].name, name) == 0) name = NULL;
+        Type type = type_of(part->kind == PATTERN_DATE_PART ? TYPE_DATETIME : TYPE_STRING);
+        if (name) ARENA_PUSH(arena, *names, *count, (PathColumn){name, type});
     }
     return STATUS_OK;
+}
+
+bool input_file_look_up(ResolvedPath path, InputFile *file, unsigned *mode) {
+    struct statx about;
+    if (statx(AT_FDCWD, path.host, 0, STATX_BASIC_STATS | STATX_BTIME, &about) != 0) return false;
+    struct statx_timestamp born = about.stx_mask & STATX_BTIME ? about.stx_btime : about.stx_mtime;
+    *file = (InputFile){path,
+                        about.stx_size,
+                        NULL,
+                        {about.stx_mtime.tv_sec, about.stx_mtime.tv_nsec},
+                        {born.tv_sec, born.tv_nsec}};
+    *mode = about.stx_mode;
+    return true;
 }
 
 static bool is_missing(void) { return errno == ENOENT || errno == ENOTDIR; }
 
 static Status add_file(Search *search, const char *host) {
     ResolvedPath path = {host, host + search->root_length};
-    struct stat about;
-    if (stat(host, &about) != 0) {
+    InputFile file;
+    unsigned mode;
+    if (!input_file_look_up(path, &file, &mode)) {
         if (!is_missing()) return system_error("read", path.shown);
         if (search->is_set) return STATUS_OK;
         return status_hint(run_error("the input file '%s' does not exist", path.shown), "looked for %s",
                            host);
     }
-    if (!S_ISREG(about.st_mode))
+    if (!S_ISREG(mode))
         return search->is_set ? STATUS_OK : run_error("the input '%s' is not a regular file", path.shown);
-    TRY(path_check_uncompressed(&path));
-    InputFile file = {path, about.st_size, pattern_values(&search->pattern, search->arena)};
+    file.values = pattern_values(&search->pattern, search->arena);
     ARENA_PUSH(search->arena, *search->files, *search->file_count, file);
     return STATUS_OK;
 }
@@ -91,16 +107,16 @@ static Status search_folder(Search *search, const char *folder, size_t first) {
     return status;
 }
 
-Status file_set_find(const char *data_root, const char *written, const PathColumn *columns,
+Status file_set_find(const DataRoot *root, const char *written, const PathColumn *columns,
                      size_t column_count, Arena *arena, InputFile **files, size_t *file_count) {
     ResolvedPath path;
-    TRY(path_resolve(data_root, written, arena, &path));
+    TRY(path_resolve(root, written, arena, &path));
     Search search = {
-        .root_length = path.shown - path.host, .is_set = strchr(path.shown, '{'), .arena = arena};
+        .root_length = path.shown - path.host, .is_set = strchr(path.given, '{'), .arena = arena};
     search.files = files;
     search.file_count = file_count;
-    TRY(pattern_parse(path.shown, arena, &search.pattern));
+    TRY(pattern_parse(path.given, arena, &search.pattern));
     TRY(pattern_bind(&search.pattern, columns, column_count));
-    return status_as(search_folder(&search, arena_text(arena, path.host, search.root_length), 0),
+    return status_as(search_folder(&search, arena_text(arena, path.host, path.given - path.host), 0),
                      ERROR_COMPILE);
 }

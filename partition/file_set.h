@@ -1,6 +1,8 @@
 /* A path of an EXTRACT, with or without {patterns} -> the files that it stands for. */
 #pragma once
 
+#include <time.h>
+
 #include "column/vector.h"
 #include "partition/paths.h"
 
@@ -8,7 +10,11 @@ typedef struct InputFile {
     ResolvedPath path;
     uint64_t size;
     Value *values; /* of the columns that come from the path */
+    struct timespec modified, created;
 } InputFile;
+
+/* False, with errno set, if it cannot be looked at. `mode` is as in a struct stat. */
+bool input_file_look_up(ResolvedPath path, InputFile *file, unsigned *mode);
 
 /* A column that takes its value from the path. */
 typedef struct PathColumn {
@@ -16,11 +22,13 @@ typedef struct PathColumn {
     Type type;
 } PathColumn;
 
-/* Lists the names in a path's patterns, each once: "day" for {day} or {day:yyyy}, and none for {*}.
+/* Lists the names in a path's patterns, each once: "day" for {day} or {day:yyyy}, and none for {*}. Each is a
+ * string, or a DateTime if it has date parts.
  * Errors here and below are compile errors with no place. */
-MUST_USE Status file_set_names(const char *written, Arena *arena, const char ***names, size_t *count);
+MUST_USE Status file_set_names(const DataRoot *root, const char *written, Arena *arena, PathColumn **names,
+                               size_t *count);
 
 /* Appends the files, in the order of their names, to a list that has grown only by ARENA_PUSH. `columns` must
  * be exactly those that file_set_names gives, in any order. A path with no pattern must name a file. */
-MUST_USE Status file_set_find(const char *data_root, const char *written, const PathColumn *columns,
+MUST_USE Status file_set_find(const DataRoot *root, const char *written, const PathColumn *columns,
                               size_t column_count, Arena *arena, InputFile **files, size_t *file_count);

@@ -47,40 +47,60 @@ static bool simplify(char *path, char *simple) {
     return true;
 }
 
-Status path_resolve(const char *data_root, const char *written, Arena *arena, ResolvedPath *path) {
-    size_t length = strlen(written);
-    Quoted quoted = quote_value(written, length);
-    if (strlen(data_root) + length >= PATH_MAX)
-        return compile_error(0, "the path %s is longer than the limit of %d bytes", quoted.text, PATH_MAX);
-    char *decoded = decode(written, arena);
-    bool on_host = strncasecmp(decoded, HOST_SCHEME, strlen(HOST_SCHEME)) == 0;
-    if (on_host) decoded += strlen(HOST_SCHEME);
-    if (!on_host && names_another_store(decoded))
+/* Hosts and drives have no case. Gives the length of the prefix in `path`, or 0. */
+static size_t match_mount(const Mount *mount, const char *path, Arena *arena) {
+    const char *prefix = decode(mount->prefix, arena);
+    size_t length = strlen(prefix);
+    while (length > 0 && prefix[length - 1] == '/') length--;
+    const char *scheme_end = strstr(prefix, "://");
+    size_t host_end = scheme_end ? scheme_end + 3 - prefix : 0;
+    host_end = MIN(host_end + strcspn(prefix + host_end, "/"), length);
+    if (length == 0 || strncasecmp(prefix, path, host_end) != 0) return 0;
+    if (strncmp(prefix + host_end, path + host_end, length - host_end) != 0) return 0;
+    return path[length] == '/' || path[length] == '\0' || prefix[length - 1] == ':' ? length : 0;
+}
+
+/* Takes off the start of the path what names a folder of this host. Of several mounts the longest serves. */
+static Status find_folder(const DataRoot *root, char **path, Arena *arena, const char **folder) {
+    size_t longest = 0;
+    *folder = root->folder;
+    for (size_t i = 0; i < root->mount_count; i++) {
+        size_t length = match_mount(&root->mounts[i], *path, arena);
+        if (length > 0 && length >= longest) *folder = root->mounts[i].folder;
+        longest = MAX(longest, length);
+    }
+    if (longest == 0 && strncasecmp(*path, HOST_SCHEME, strlen(HOST_SCHEME)) == 0) {
+        longest = strlen(HOST_SCHEME);
+        *folder = "/";
+    }
+    if (longest == 0 && names_another_store(*path)) {
+        const char *host = strstr(*path, "://");
+        int length = host ? (int)(host + 3 - *path + strcspn(host + 3, "/")) : 2;
         return status_hint(
-            compile_error(0, "the path %s needs --mount, which is not supported yet", quoted.text),
-            "put the file under the data root, or write file:///PATH");
-    char *simple = arena_bytes(arena, length + 2);
-    if (!simplify(decoded, simple)) return compile_error(0, "the path %s leaves the data root", quoted.text);
-    if (!*simple) return compile_error(0, "the path %s names no file", quoted.text);
-    const char *root = on_host || strcmp(data_root, "/") == 0 ? "" : data_root;
-    path->host = arena_printf(arena, "%s%s", root, simple);
-    path->shown = on_host ? path->host : path->host + strlen(root) + 1;
+            compile_error(0, "the path %s needs --mount", quote_value(*path, strlen(*path)).text),
+            "say which folder holds its files: --mount %.*s=FOLDER", length, *path);
+    }
+    *path += longest;
     return STATUS_OK;
 }
 
-Status path_resolve_output(const char *data_root, const char *written, Arena *arena, ResolvedPath *path) {
-    TRY(path_resolve(data_root, written, arena, path));
+Status path_resolve(const DataRoot *root, const char *written, Arena *arena, ResolvedPath *path) {
     size_t length = strlen(written);
-    if (strchr(written, '{'))
-        return compile_error(0, "OUTPUT to a file set, as in %s, is not supported yet",
-                             quote_value(written, length).text);
-    if (strchr("/\\", written[length - 1]))
-        return compile_error(0, "the path %s names a folder, not a file", quote_value(written, length).text);
-    return path_check_uncompressed(path);
-}
-
-Status path_check_uncompressed(const ResolvedPath *path) {
-    const char *extension = strrchr(path->shown, '.');
-    if (!extension || (strcmp(extension, ".gz") != 0 && strcmp(extension, ".zst") != 0)) return STATUS_OK;
-    return compile_error(0, "compressed files, such as '%s', are not supported yet", path->shown);
+    Quoted quoted = quote_value(written, length);
+    char *decoded = decode(written, arena), *rest = decoded;
+    const char *folder;
+    TRY(find_folder(root, &rest, arena, &folder));
+    if (strlen(folder) + length >= PATH_MAX)
+        return compile_error(0, "the path %s is longer than the limit of %d bytes", quoted.text, PATH_MAX);
+    bool is_under_root = rest == decoded;
+    char *simple = arena_bytes(arena, length + 2);
+    if (!simplify(rest, simple))
+        return compile_error(0, "the path %s leaves %s", quoted.text,
+                             is_under_root ? "the data root" : "its mount");
+    if (!*simple) return compile_error(0, "the path %s names no file", quoted.text);
+    if (strcmp(folder, "/") == 0) folder = "";
+    path->host = arena_printf(arena, "%s%s", folder, simple);
+    path->given = path->host + strlen(folder) + 1;
+    path->shown = is_under_root ? path->given : path->host;
+    return STATUS_OK;
 }

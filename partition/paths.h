@@ -4,18 +4,26 @@
 #include "base/arena.h"
 #include "base/status.h"
 
+typedef struct Mount {
+    const char *prefix; /* of a path in a script, such as "D:" or "wasb://box@acct" */
+    const char *folder;
+} Mount;
+
+/* Where a script's paths lie. */
+typedef struct DataRoot {
+    const char *folder;
+    size_t mount_count;
+    const Mount *mounts;
+} DataRoot;
+
 typedef struct ResolvedPath {
     const char *host;  /* absolute, if the data root is */
-    const char *shown; /* for messages: the end of `host` that the script gave */
+    const char *shown; /* for messages: the end of `host` from the data root on, or all of it */
+    const char *given; /* the end of `host` that the script gave, where patterns may stand */
 } ResolvedPath;
 
 /* Looks only at the text. Errors are compile errors with no place. */
-MUST_USE Status path_resolve(const char *data_root, const char *written, Arena *arena, ResolvedPath *path);
-/* The same for the one file of an OUTPUT: it refuses a pattern, and a folder. */
-MUST_USE Status path_resolve_output(const char *data_root, const char *written, Arena *arena,
-                                    ResolvedPath *path);
-/* Refuses a name that stands for gzip or zstd, lest such a file be read or written as plain text. */
-MUST_USE Status path_check_uncompressed(const ResolvedPath *path);
+MUST_USE Status path_resolve(const DataRoot *root, const char *written, Arena *arena, ResolvedPath *path);
 
 /* An output has a name that starts like this until it is committed. No file set matches it. */
 #define PENDING_FILE_PREFIX ".usql-pending-"

@@ -11,6 +11,7 @@
 
 #define READ_SIZE (128 * KIB) /* stays in the second-level cache until it is converted */
 #define LEAST_READ (2 * KIB)
+enum { LONGEST_MARK = 4 };
 
 static const struct {
     const char *bytes, *encoding, *spelling;
@@ -33,17 +34,39 @@ Status error_in_row(Status status, uint64_t offset) {
     return status;
 }
 
-static Status read_file(TextWindow *window, char *into, size_t size) {
-    size_t got;
-    TRY(file_read_at(window->fd, window->file.path.shown, window->file_offset, into, size, &got));
-    return got == size ? STATUS_OK
-                       : run_error("'%s' became shorter while it was read", window->file.path.shown);
+/* Appends up to `size` bytes of the file, decompressed. It gives none only at the end. */
+static Status read_bytes(TextWindow *window, char *into, size_t size, size_t *got) {
+    uint64_t before = window->file_offset;
+    if (window->decompressor) {
+        TRY(error_in_row(decompressor_read(window->decompressor, into, size, got), window->offset));
+        window->file_offset = decompressor_position(window->decompressor);
+        window->is_drained = *got == 0;
+    } else {
+        *got = MIN(size, window->file.size - window->file_offset);
+        TRY(file_read_exactly(window->fd, window->file.path.shown, window->file_offset, into, *got));
+        window->file_offset += *got;
+        window->is_drained = window->file_offset == window->file.size;
+    }
+    if (window->bytes_read) *window->bytes_read += window->file_offset - before;
+    return STATUS_OK;
+}
+
+static Status have_undecoded(TextWindow *window, size_t size) {
+    Buffer *raw = &window->undecoded;
+    for (size_t got; raw->size < size && !window->is_drained; raw->size += got)
+        TRY(read_bytes(window, buffer_reserve(raw, size - raw->size), size - raw->size, &got));
+    return STATUS_OK;
+}
+
+static void drop_undecoded(TextWindow *window, size_t size) {
+    window->undecoded.size -= size;
+    memmove(window->undecoded.bytes, window->undecoded.bytes + size, window->undecoded.size);
 }
 
 static Status pass_mark(TextWindow *window) {
-    char head[4];
-    size_t size = MIN(sizeof head, window->file.size);
-    TRY(read_file(window, head, size));
+    TRY(have_undecoded(window, LONGEST_MARK));
+    const char *head = window->undecoded.bytes;
+    size_t size = window->undecoded.size;
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (size < marks[i].size || memcmp(head, marks[i].bytes, marks[i].size) != 0) continue;
         if (strcasecmp(marks[i].encoding, window->file.encoding) != 0)
@@ -51,7 +74,7 @@ static Status pass_mark(TextWindow *window) {
                 status_hint(run_error("the file's byte order mark is that of another encoding"),
                             "give the extractor encoding: %s", marks[i].spelling),
                 0);
-        window->offset = window->file_offset = marks[i].size;
+        drop_undecoded(window, window->offset = marks[i].size);
         break;
     }
     return STATUS_OK;
@@ -60,6 +83,8 @@ static Status pass_mark(TextWindow *window) {
 static void close_file(TextWindow *window) {
     if (window->is_open) close(window->fd);
     if (window->decoder) iconv_close(window->decoder);
+    decompressor_free(window->decompressor);
+    window->decompressor = NULL;
     window->is_open = false;
     window->decoder = NULL;
 }
@@ -69,6 +94,9 @@ static Status open_file(TextWindow *window, const TextFile *file) {
     window->fd = open(file->path.host, O_RDONLY | O_CLOEXEC);
     if (window->fd < 0) return system_error("read", file->path.shown);
     window->is_open = true;
+    Compression compression = compression_of(file->path.host);
+    if (compression)
+        window->decompressor = decompressor_new(compression, window->fd, file->path.shown, file->size);
     if (!encoding_needs_decoding(file->encoding)) return STATUS_OK;
     iconv_t decoder = iconv_open("UTF-8", file->encoding);
     if ((intptr_t)decoder == -1) return system_error("decode", file->encoding);
@@ -77,7 +105,8 @@ static Status open_file(TextWindow *window, const TextFile *file) {
 }
 
 Status text_window_open(TextWindow *window, const TextFile *file, uint64_t offset, uint64_t wanted_end) {
-    if (!window->is_open || window->decoder || window->file.path.host != file->path.host)
+    if (!window->is_open || window->decoder || window->decompressor ||
+        window->file.path.host != file->path.host)
         TRY(open_file(window, file));
     window->file = *file;
     window->text =
@@ -85,23 +114,43 @@ Status text_window_open(TextWindow *window, const TextFile *file, uint64_t offse
     window->length = 0;
     window->offset = window->file_offset = offset;
     window->wanted_end = wanted_end;
-    window->at_end = false;
+    window->at_end = window->is_drained = false;
+    window->undecoded.size = 0;
     return offset == 0 ? pass_mark(window) : STATUS_OK;
+}
+
+void text_window_lend(TextWindow *window, const TextFile *file, const char *text, size_t length,
+                      uint64_t offset) {
+    close_file(window);
+    window->file = *file;
+    window->text = text;
+    window->length = length;
+    window->offset = offset;
+    window->at_end = true;
+}
+
+/* What was read to look for a byte order mark comes first. */
+static Status read_plain(TextWindow *window, char *into, size_t *size) {
+    size_t held = window->undecoded.size, got = 0;
+    if (held > 0) memcpy(into, window->undecoded.bytes, held);
+    window->undecoded.size = 0;
+    if (!window->is_drained) TRY(read_bytes(window, into + held, *size - held, &got));
+    *size = held + got;
+    return STATUS_OK;
 }
 
 /* Gives the text before an invalid byte first, so that the error comes when the reader is at its row. */
 static Status read_decoded(TextWindow *window, char *into, size_t *size) {
-    size_t raw_size = MIN(*size / 4 + 4, window->file.size - window->file_offset), room = *size;
-    char *raw = buffer_reserve(&window->undecoded, raw_size);
-    TRY(read_file(window, raw, raw_size));
-    size_t left = raw_size;
+    TRY(have_undecoded(window, *size / 4 + 4));
+    char *raw = window->undecoded.bytes;
+    size_t raw_size = window->undecoded.size, left = raw_size, room = *size;
     iconv(window->decoder, &raw, &left, &into, &room);
     if (left > 0 && left == raw_size)
         return error_in_row(status_hint(run_error("the text is not valid %s", window->file.encoding),
                                         "give the extractor the file's real encoding"),
                             window->offset);
-    window->file_offset += raw_size - left;
-    if (window->file_offset == window->file.size) iconv(window->decoder, NULL, NULL, &into, &room);
+    if (raw_size > 0) drop_undecoded(window, raw_size - left);
+    if (window->is_drained && left == 0) iconv(window->decoder, NULL, NULL, &into, &room);
     *size -= room;
     return STATUS_OK;
 }
@@ -127,15 +176,9 @@ Status text_window_extend(TextWindow *window) {
     memmove(window->buffer.bytes + WINDOW_PADDING, window->text, window->length);
     char *text = buffer_reserve(&window->buffer, WINDOW_PADDING + window->length + size) + WINDOW_PADDING;
     window->text = text;
-    if (window->decoder) {
-        TRY(read_decoded(window, text + window->length, &size));
-    } else {
-        size = MIN(size, window->file.size - window->file_offset);
-        TRY(read_file(window, text + window->length, size));
-        window->file_offset += size;
-    }
+    TRY((window->decoder ? read_decoded : read_plain)(window, text + window->length, &size));
     window->length += size;
-    window->at_end = window->file_offset == window->file.size;
+    window->at_end = window->is_drained && window->undecoded.size == 0;
     return STATUS_OK;
 }
 

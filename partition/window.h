@@ -1,15 +1,15 @@
 /* A window that slides over the text of an input file, as UTF-8.
  *
- * Offsets count bytes of that text. They are the file's own unless it is decoded from another encoding; such
- * a file can be read only from its start. A zeroed TextWindow is ready, and keeps its memory from file to
- * file.
- */
+ * Offsets count bytes of that text. They are the file's own unless it is decompressed or decoded from another
+ * encoding; such a file can be read only from its start. A zeroed TextWindow is ready, and keeps its memory
+ * from file to file. */
 #pragma once
 
 #include <iconv.h>
 
 #include "base/buffer.h"
 #include "base/status.h"
+#include "partition/decompress.h"
 #include "partition/paths.h"
 
 /* Bytes that can be read on both sides of the text. */
@@ -30,10 +30,14 @@ typedef struct TextWindow {
     TextFile file;
     bool is_open;
     int fd;
-    iconv_t decoder;      /* or NULL */
-    uint64_t file_offset; /* of the next byte to read */
-    uint64_t wanted_end;  /* the reader will want little past this offset */
-    Buffer buffer, undecoded;
+    Decompressor *decompressor; /* or NULL */
+    iconv_t decoder;            /* or NULL */
+    uint64_t *bytes_read;       /* if set, it counts the bytes that are read of files */
+    bool is_drained;            /* the file has given its last byte */
+    uint64_t file_offset;       /* of the next byte to read */
+    uint64_t wanted_end;        /* the reader will want little past this offset */
+    Buffer buffer;
+    Buffer undecoded;
 } TextWindow;
 
 /* ASCII is a part of UTF-8, so it is checked but not decoded. */
@@ -43,6 +47,9 @@ bool encoding_needs_decoding(const char *encoding);
 /* At offset 0, this passes a byte order mark, and refuses one of another encoding. */
 MUST_USE Status text_window_open(TextWindow *window, const TextFile *file, uint64_t offset,
                                  uint64_t wanted_end);
+/* Shows text that is in memory, with WINDOW_PADDING around it, as if the file ended after it. */
+void text_window_lend(TextWindow *window, const TextFile *file, const char *text, size_t length,
+                      uint64_t offset);
 /* Reads more, and moves `text`. The window must hold at most a part of one row: that is what the limit is
  * for. */
 MUST_USE Status text_window_extend(TextWindow *window);

@@ -13,6 +13,12 @@ Status file_read_at(int fd, const char *name, uint64_t offset, void *bytes, size
     return STATUS_OK;
 }
 
+Status file_read_exactly(int fd, const char *name, uint64_t offset, void *bytes, size_t size) {
+    size_t got;
+    TRY(file_read_at(fd, name, offset, bytes, size, &got));
+    return got == size ? STATUS_OK : run_error("'%s' became shorter while it was read", name);
+}
+
 Status file_write_at(int fd, const char *name, uint64_t offset, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t count =

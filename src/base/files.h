@@ -6,6 +6,8 @@
 /* Reads fewer than `size` bytes only at the end of the file. */
 MUST_USE Status file_read_at(int fd, const char *name, uint64_t offset, void *bytes, size_t size,
                              size_t *got);
+/* For bytes that the file had when the job was planned. */
+MUST_USE Status file_read_exactly(int fd, const char *name, uint64_t offset, void *bytes, size_t size);
 MUST_USE Status file_write_at(int fd, const char *name, uint64_t offset, const void *bytes, size_t size);
 /* Closes the file even if syncing fails. */
 MUST_USE Status file_sync_and_close(int fd, const char *name);

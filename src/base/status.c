@@ -41,6 +41,11 @@ Status status_hint(Status status, const char *format, ...) {
     return status;
 }
 
+void error_set_place(Error *error, const char *file, uint64_t line) {
+    snprintf(error->place, sizeof error->place, line ? "%.1000s:%llu" : "%.1000s", file,
+             (unsigned long long)line);
+}
+
 Status status_first(Status first, Status second) {
     if (!first.error) return second;
     status_free(second);

@@ -10,7 +10,9 @@ typedef enum ErrorKind {
     ERROR_COMPILE,    /* bad usage, or the script does not compile: exit 2 */
     ERROR_RUN,        /* the job failed while running: exit 1 */
     ERROR_MISALIGNED, /* an extent was cut inside a quoted field: cut again and rerun the stage */
-    ERROR_CANCELLED,  /* another rank failed first */
+    ERROR_MISTYPED,  /* a type that EXTRACT * guessed does not hold a value: look at all, and compile again */
+    ERROR_RERUN,     /* a step has noted why the stage must be laid out anew */
+    ERROR_CANCELLED, /* another rank failed first */
 } ErrorKind;
 
 /* But for `next`, which only compile errors have, it is flat and is sent to rank 0 as it is. */
@@ -18,10 +20,10 @@ typedef struct Error {
     struct Error *next; /* one more to report */
     ErrorKind kind;
     SourcePos pos;
-    bool in_input;         /* the place is a row of an input file, given by the next three */
-    uint32_t input_source; /* which source of the stage */
-    uint32_t input_file;   /* which file of that source */
-    uint64_t input_offset; /* where the row starts, in bytes of the file's UTF-8 text */
+    bool in_input;         /* the place is a row of an input file, given by the next two */
+    uint32_t input_piece;  /* of the stage */
+    uint64_t input_offset; /* where the row starts, as the file's reader counts */
+    char place[1024];      /* "file:line", where that is known; it goes before `pos` */
     char message[1024];    /* the cause: lower case, no full stop */
     char hint[512];        /* what to do about it, or empty */
 } Error;
@@ -51,6 +53,9 @@ MUST_USE Status system_error(const char *action, const char *path);
 MUST_USE Status status_at(Status status, SourcePos pos);
 MUST_USE Status status_as(Status status, ErrorKind kind);
 MUST_USE PRINTF_LIKE(2) Status status_hint(Status status, const char *format, ...);
+
+/* A line of 0 is left out. */
+void error_set_place(Error *error, const char *file, uint64_t line);
 
 /* Returns the first failure of the two, and frees the other. */
 MUST_USE Status status_first(Status first, Status second);

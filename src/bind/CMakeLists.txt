@@ -1,1 +1,1 @@
-add_layer(bind usql_syntax usql_expr usql_formats)
+add_layer(bind usql_syntax usql_expr usql_formats external::jansson)

@@ -6,44 +6,6 @@
 /* BETWEEN and CASE use their operand more than once, so nesting them multiplies an expression's size. */
 enum { BASE_NODE_BUDGET = 1 << 20, NODE_BUDGET_PER_BYTE = 8 };
 
-static int compare_outputs(const void *a, const void *b) {
-    return strcmp(((const Rel *)a)->output.path.host, ((const Rel *)b)->output.path.host);
-}
-
-/* Nothing is ever deleted, so only its type matters. */
-static Status check_expiration(Binder *binder, const Node *node) {
-    Expr *expiration;
-    TRY(bind_expression(binder, &(Scope){0}, node, &expiration));
-    if (expiration->type.id == TYPE_TIMESPAN || expiration->type.id == TYPE_DATETIME) return STATUS_OK;
-    return compile_error(node->pos, "EXPIRATION takes a TimeSpan or a DateTime, not %s",
-                         type_name(expiration->type).text);
-}
-
-static Status bind_output(Binder *binder, SourcePos pos, const Output *output) {
-    Scope scope;
-    Rel *rows;
-    const char *path;
-    OutputRel file;
-    TRY(bind_source(binder, output->source, &scope));
-    TRY(bind_path(binder, output->path, &path));
-    TRY(status_at(path_resolve_output(binder->options->data_root, path, binder->arena, &file.path),
-                  output->path->pos));
-    if (output->expiration) TRY(check_expiration(binder, output->expiration));
-    TRY(bind_order_by(binder, &scope, &output->order, NULL, &rows));
-    TRY(bind_text_options(binder, output->outputter, FOR_OUTPUTTER, &file.options));
-    for (size_t i = 0; i < rows->column_count; i++)
-        TRY(check_text_column(&rows->columns[i], FOR_OUTPUTTER, output->source->pos));
-
-    Rel *rel = add_rel_over(binder, REL_OUTPUT, pos, rows);
-    rel->output = file;
-    Rel **first = (Rel **)tsearch(rel, &binder->output_tree, compare_outputs);
-    if (!first) return compile_error(pos, "out of memory");
-    if (*first == rel) return STATUS_OK;
-    return status_hint(
-        compile_error(output->path->pos, "an earlier OUTPUT already writes '%s'", file.path.shown),
-        "to write both rowsets to one file, combine them with UNION ALL");
-}
-
 static Status bind_assignment(Binder *binder, const Statement *statement) {
     Rel *rel;
     TRY(bind_query(binder, statement->query, &rel));
@@ -142,7 +104,7 @@ static void bind_block(Walk *walk, const Block *block) {
 static void apply_settings(const Binder *binder) {
     for (size_t i = 0; i < binder->plan->rel_count; i++) {
         if (binder->plan->rels[i]->kind != REL_EXTRACT) continue;
-        TextOptions *options = &binder->plan->rels[i]->extract.options;
+        TextOptions *options = &binder->plan->rels[i]->extract.format.text;
         options->empty_string_is_null =
             binder->empty_string_is_null && options->quoting && !options->has_null_escape;
     }

@@ -5,12 +5,18 @@
 #include "bind/logical.h"
 #include "syntax/script.h"
 
+struct Survey;
+
 typedef struct BindOptions {
-    const char *data_root;
+    DataRoot data_root;
     int64_t now; /* UTC ticks */
     size_t param_count;
     const char *const *params; /* each NAME=VALUE, as given to --param */
     int rank_count;            /* for @@JobInfo; 0 counts as 1 */
+    bool infers_exactly;       /* EXTRACT * looks at every value, not at a sample */
+    /* Does that on all ranks. If this is NULL, the binder reads the files itself. */
+    Status (*survey)(void *context, const Rel *extract, struct Survey *survey);
+    void *context;
 } BindOptions;
 
 /* Parses and binds. The plan lives in `arena`. Every error is a compile error, and up to 20 of them are

@@ -99,7 +99,9 @@ MUST_USE Status check_params(const Binder *binder, const Block *script);
 const char *find_param(const Binder *binder, const char *name);
 MUST_USE Status apply_param(Binder *binder, const Declare *declare, const char *text, Variable *variable);
 
-/* surroundings.c */
+/* surroundings.c. A property is URI, LENGTH, CREATED or MODIFIED. */
+Type file_property_type(const char *property);
+Value file_property(Binder *binder, const char *property, const InputFile *file);
 MUST_USE Status bind_file_property(Binder *binder, const Node *call, Expr **out);
 MUST_USE Status declare_job_info(Binder *binder, const Script *script);
 
@@ -205,11 +207,36 @@ MUST_USE Status bind_unpivot(Binder *binder, const Source *source, const Scope *
 MUST_USE Status bind_extract(Binder *binder, const Query *query, Rel **rel);
 MUST_USE Status bind_path(Binder *binder, const Node *node, const char **path);
 
-/* text_arguments.c and encodings.c */
+/* extract_star.c. The Rel has its files, and the columns of their paths. */
+MUST_USE Status infer_columns(Binder *binder, Rel *rel, TypeId default_type);
+
+/* output.c */
+MUST_USE Status bind_output(Binder *binder, SourcePos pos, const Output *output);
+/* An output to one file, with no arguments for single columns. `pos` is that of the path. */
+MUST_USE Status add_file_output(Binder *binder, SourcePos pos, Rel *rows, const char *path,
+                                const FileFormat *format);
+
+/* The files that bind an extractor's or outputter's arguments. */
 typedef enum Direction { FOR_EXTRACTOR = 1, FOR_OUTPUTTER = 2 } Direction;
-MUST_USE Status bind_text_options(Binder *binder, const Node *call, Direction direction,
-                                  TextOptions *options);
-/* Fails for a column that text cannot hold. */
-MUST_USE Status check_text_column(const Column *column, Direction direction, SourcePos pos);
+
+/* What follows USING. */
+typedef struct FormatCall {
+    FileFormat format;
+    size_t projection_count;
+    const uint32_t *projection;
+    const char *rejects_path; /* or NULL */
+    SourcePos rejects_pos;
+    uint64_t max_failures; /* or NO_FAILURE_LIMIT */
+    TypeId default_type;   /* of the columns of EXTRACT *, or TYPE_NONE */
+} FormatCall;
+
+/* It leaves the arguments of the Parquet outputter, which depend on the columns, to bind_parquet_options. */
+MUST_USE Status bind_format(Binder *binder, const Node *call, Direction direction, FormatCall *bound);
+MUST_USE Status bind_parquet_options(Binder *binder, const Node *call, Direction direction,
+                                     const Column *columns, size_t count, ParquetOptions *options,
+                                     ParquetColumn *per_column);
+/* Fails for a column that the format cannot hold. */
+MUST_USE Status check_file_column(FormatKind format, const Column *column, Direction direction,
+                                  SourcePos pos);
 /* Gives iconv's name for it, or "" for UTF-8. */
 MUST_USE Status bind_encoding(Binder *binder, const Node *node, const char **name);

@@ -1,4 +1,4 @@
-/* EXTRACT: its schema, and the files that its paths stand for. */
+/* EXTRACT: its schema, the files that its paths stand for, and where its bad rows go. */
 #include "bind/binder.h"
 #include "bind/suggestion.h"
 
@@ -7,43 +7,59 @@ Status bind_path(Binder *binder, const Node *node, const char **path) {
     return *path ? STATUS_OK : compile_error(node->pos, "a path cannot be null");
 }
 
+static Status bind_definition(Binder *binder, const ColumnDefinition *definition, FormatKind format,
+                              Column *column) {
+    column->name = definition->name.text;
+    if (definition->property.text) {
+        column->type = file_property_type(definition->property.text);
+        return STATUS_OK;
+    }
+    TRY(bind_type(binder, definition->type, &column->type));
+    if (!type_is_column(column->type.id))
+        return compile_error(definition->type.pos, "a column cannot have the type %s", definition->type.text);
+    return check_file_column(format, column, FOR_EXTRACTOR, definition->type.pos);
+}
+
 static Status bind_schema(Binder *binder, const Extract *extract, Rel *rel) {
     rel->column_count = extract->column_count;
     rel->columns = ARENA_NEW(binder->arena, Column, rel->column_count);
     Lookup by_name = {0};
     for (size_t i = 0; i < rel->column_count; i++) {
-        const ColumnDefinition *definition = &extract->columns[i];
-        Column *column = &rel->columns[i];
-        column->name = definition->name.text;
-        TRY(check_new_column(binder, &by_name, rel->columns, i + 1, definition->name.pos));
-        TRY(bind_type(binder, definition->type, &column->type));
-        if (!type_is_column(column->type.id))
-            return compile_error(definition->type.pos, "a column cannot have the type %s",
-                                 definition->type.text);
-        TRY(check_text_column(column, FOR_EXTRACTOR, definition->type.pos));
+        TRY(bind_definition(binder, &extract->columns[i], rel->extract.format.kind, &rel->columns[i]));
+        TRY(check_new_column(binder, &by_name, rel->columns, i + 1, extract->columns[i].name.pos));
     }
     return STATUS_OK;
 }
 
-static Status mark_path_column(const Rel *rel, const char *name, bool *from_path) {
+static bool is_property(const Extract *extract, size_t column) {
+    return column < extract->column_count && extract->columns[column].property.text;
+}
+
+static Status mark_path_column(const Extract *extract, const Rel *rel, const char *name, bool *from_path) {
     Suggestion suggestion = {.wanted = name};
     for (size_t i = 0; i < rel->column_count; i++) {
         if (strcmp(rel->columns[i].name, name) != 0) continue;
         from_path[i] = true;
-        return STATUS_OK;
+        return is_property(extract, i)
+                   ? compile_error(0, "the path has {%s}, but that column comes from FILE.%s", name,
+                                   extract->columns[i].property.text)
+                   : STATUS_OK;
     }
     for (size_t i = 0; i < rel->column_count; i++) suggestion_consider(&suggestion, rel->columns[i].name);
     return suggestion_offer(&suggestion,
                             compile_error(0, "the path has {%s}, but the EXTRACT has no such column", name));
 }
 
-/* Errors have no place. */
-static Status add_files(Binder *binder, const char *path, Rel *rel) {
-    const char **names;
+/* Errors have no place. Under EXTRACT *, the first path's patterns are the only columns so far. */
+static Status add_files(Binder *binder, const Extract *written, const char *path, Rel *rel) {
+    PathColumn *names;
     size_t name_count, count = 0;
+    TRY(file_set_names(&binder->options->data_root, path, binder->arena, &names, &name_count));
+    ExtractRel *extract = &rel->extract;
+    for (size_t i = 0; written->column_count == 0 && !extract->path_values && i < name_count; i++)
+        ARENA_PUSH(binder->arena, rel->columns, rel->column_count, (Column){names[i].name, names[i].type});
     bool *from_path = ARENA_NEW(binder->arena, bool, rel->column_count);
-    TRY(file_set_names(path, binder->arena, &names, &name_count));
-    for (size_t i = 0; i < name_count; i++) TRY(mark_path_column(rel, names[i], from_path));
+    for (size_t i = 0; i < name_count; i++) TRY(mark_path_column(written, rel, names[i].name, from_path));
 
     PathColumn *columns = ARENA_NEW(binder->arena, PathColumn, name_count);
     int32_t *path_values = ARENA_NEW(binder->arena, int32_t, rel->column_count);
@@ -51,27 +67,90 @@ static Status add_files(Binder *binder, const char *path, Rel *rel) {
         path_values[i] = from_path[i] ? (int32_t)count : -1;
         if (from_path[i]) columns[count++] = (PathColumn){rel->columns[i].name, rel->columns[i].type};
     }
-    if (count == rel->column_count)
-        return compile_error(0,
-                             "every column comes from the path, but at least one must come from the files");
-    ExtractRel *extract = &rel->extract;
     if (extract->path_values &&
         memcmp(extract->path_values, path_values, rel->column_count * sizeof(int32_t)) != 0)
         return compile_error(0, "every path of an EXTRACT must have patterns for the same columns");
     extract->path_values = path_values;
-    return file_set_find(binder->options->data_root, path, columns, count, binder->arena, &extract->files,
+    return file_set_find(&binder->options->data_root, path, columns, count, binder->arena, &extract->files,
                          &extract->file_count);
 }
 
-Status bind_extract(Binder *binder, const Query *query, Rel **rel) {
+/* A property is one more of each file's values, after those of its path. */
+static void add_properties(Binder *binder, const Extract *written, Rel *rel) {
+    ExtractRel *extract = &rel->extract;
+    size_t from_path = 0;
+    for (size_t c = 0; c < rel->column_count; c++) from_path += extract->path_values[c] >= 0;
+    size_t count = from_path;
+    for (size_t c = 0; c < rel->column_count; c++)
+        if (is_property(written, c)) extract->path_values[c] = (int32_t)count++;
+    for (size_t f = 0; f < extract->file_count && count > from_path; f++) {
+        InputFile *file = &extract->files[f];
+        Value *values = ARENA_NEW(binder->arena, Value, count);
+        for (size_t i = 0; i < from_path; i++) values[i] = file->values[i];
+        for (size_t c = 0; c < rel->column_count; c++)
+            if (is_property(written, c))
+                values[extract->path_values[c]] =
+                    file_property(binder, written->columns[c].property.text, file);
+        file->values = values;
+    }
+}
+
+static Status check_fields(const Extract *written, const Rel *rel) {
+    const ExtractRel *extract = &rel->extract;
+    size_t count = 0;
+    for (size_t c = 0; c < rel->column_count; c++) count += extract->path_values[c] < 0;
+    if (count == 0)
+        return compile_error(written->paths.items[0]->pos,
+                             "every column comes from the path, but at least one must come from the files");
+    if (extract->projection_count == 0 || extract->projection_count == count ||
+        extract->format.text.has_header)
+        return STATUS_OK;
+    return compile_error(written->extractor->pos,
+                         "'columnProjection' picks %zu field%s, but the schema takes %zu from each row",
+                         extract->projection_count, extract->projection_count == 1 ? "" : "s", count);
+}
+
+static Status add_rejects(Binder *binder, const FormatCall *call, Rel *extract) {
+    static const struct {
+        const char *name;
+        TypeId type;
+    } columns[REJECT_COLUMNS] = {
+        {"file", TYPE_STRING}, {"line", TYPE_LONG}, {"error", TYPE_STRING}, {"text", TYPE_STRING}};
+    Rel *rejects = add_rel(binder, REL_REJECTS, extract->pos, NULL, 0);
+    rejects->column_count = REJECT_COLUMNS;
+    rejects->columns = ARENA_NEW(binder->arena, Column, REJECT_COLUMNS);
+    for (size_t c = 0; c < REJECT_COLUMNS; c++)
+        rejects->columns[c] = (Column){columns[c].name, type_of(columns[c].type)};
+    extract->extract.rejects = rejects;
+    if (!call->rejects_path) return STATUS_OK;
+    FileFormat csv;
+    memset(&csv, 0, sizeof csv);
+    csv.text.delimiter = ',';
+    csv.text.quote = '"';
+    csv.text.quoting = csv.text.header = true;
+    return add_file_output(binder, call->rejects_pos, rejects, call->rejects_path, &csv);
+}
+
+Status bind_extract(Binder *binder, const Query *query, Rel **out) {
     const Extract *extract = &query->extract;
-    *rel = add_rel(binder, REL_EXTRACT, query->pos, NULL, 0);
-    TRY(bind_text_options(binder, extract->extractor, FOR_EXTRACTOR, &(*rel)->extract.options));
-    TRY(bind_schema(binder, extract, *rel));
+    FormatCall call;
+    TRY(bind_format(binder, extract->extractor, FOR_EXTRACTOR, &call));
+    if (call.default_type != TYPE_NONE && extract->column_count > 0 && !call.format.text.is_ms_csv)
+        return compile_error(extract->extractor->pos,
+                             "'defaultFieldType' is for EXTRACT *, and these columns have types");
+    Rel *rel = *out = add_rel(binder, REL_EXTRACT, query->pos, NULL, 0);
+    rel->extract = (ExtractRel){
+        .projection_count = call.projection_count, call.projection, .max_failures = call.max_failures};
+    memcpy(&rel->extract.format, &call.format, sizeof call.format);
+    if (extract->column_count > 0) TRY(bind_schema(binder, extract, rel));
     for (size_t i = 0; i < extract->paths.count; i++) {
         const char *path;
         TRY(bind_path(binder, extract->paths.items[i], &path));
-        TRY(status_at(add_files(binder, path, *rel), extract->paths.items[i]->pos));
+        TRY(status_at(add_files(binder, extract, path, rel), extract->paths.items[i]->pos));
     }
-    return STATUS_OK;
+    add_properties(binder, extract, rel);
+    if (extract->column_count == 0) TRY(status_at(infer_columns(binder, rel, call.default_type), query->pos));
+    TRY(check_fields(extract, rel));
+    return call.rejects_path || call.max_failures != NO_FAILURE_LIMIT ? add_rejects(binder, &call, rel)
+                                                                      : STATUS_OK;
 }

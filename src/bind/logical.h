@@ -6,7 +6,7 @@
 #pragma once
 
 #include "expr/expr.h"
-#include "formats/text_options.h"
+#include "formats/format.h"
 #include "partition/file_set.h"
 
 typedef struct Column {
@@ -17,6 +17,7 @@ typedef struct Column {
 typedef enum RelKind {
     REL_EXTRACT,
     REL_VALUES,
+    REL_REJECTS,   /* the rows that an EXTRACT leaves out; it fails if they are too many */
     REL_FILTER,    /* the input's columns */
     REL_PROJECT,   /* a column for each expression */
     REL_AGGREGATE, /* the keys, then the aggregates; with no key, exactly one row */
@@ -30,8 +31,16 @@ typedef enum RelKind {
     REL_OUTPUT,  /* writes all of the input's columns, and has the same */
 } RelKind;
 
+enum { REJECT_FILE, REJECT_LINE, REJECT_ERROR, REJECT_TEXT, REJECT_COLUMNS };
+#define NO_FAILURE_LIMIT UINT64_MAX
+
 typedef struct ExtractRel {
-    TextOptions options;
+    FileFormat format;
+    size_t projection_count;
+    const uint32_t *projection;
+    Guess *guesses;            /* for each column of EXTRACT *, else NULL */
+    const struct Rel *rejects; /* a later REL_REJECTS, if bad rows are written or counted */
+    uint64_t max_failures;
     /* For each column: -1 if it is the row's next field, else its index in each file's `values`. */
     int32_t *path_values;
     size_t file_count;
@@ -123,8 +132,10 @@ typedef struct ExplodeRel {
 } ExplodeRel;
 
 typedef struct OutputRel {
-    TextOptions options;
+    FileFormat format;
+    ParquetColumn *parquet_columns; /* for each column */
     ResolvedPath path;
+    struct OutputFileSet *file_set; /* NULL if the path has no pattern */
 } OutputRel;
 
 typedef struct Rel {
@@ -149,6 +160,12 @@ typedef struct Rel {
     };
 } Rel;
 
+/* Whether it is run for its own sake, even if nothing takes its rows. */
+static inline bool rel_is_root(const Rel *rel) {
+    return rel->kind == REL_OUTPUT || rel->kind == REL_REJECTS ||
+           (rel->kind == REL_EXTRACT && rel->extract.rejects);
+}
+
 typedef struct Warning {
     SourcePos pos;
     const char *message;
@@ -157,6 +174,9 @@ typedef struct Warning {
 typedef struct LogicalPlan {
     size_t warning_count; /* set even if the script does not compile */
     Warning *warnings;
+    bool has_guesses; /* the same. EXTRACT * took types from a sample, so any error may be due to that */
+    bool guesses_were_wrong;  /* the same, with BindOptions.infers_exactly: a sample gives other types */
+    bool drops_guessed_files; /* the rewrites have ruled out files whose values were to test those guesses */
     size_t rel_count;
     Rel **rels; /* each comes after its inputs; one that leads to no output is ignored */
 } LogicalPlan;

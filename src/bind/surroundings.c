@@ -1,5 +1,5 @@
 /* Constants that come from outside the script: FILE's functions and @@JobInfo. */
-#include <fcntl.h>
+
 #include <limits.h>
 #include <pwd.h>
 #include <sys/stat.h>
@@ -9,42 +9,44 @@
 
 enum { JOB_PRIORITY = 1000, GUID_BYTES = 16 };
 
-static Value time_value(struct statx_timestamp time) {
+static Value time_value(struct timespec time) {
     int64_t least = -UNIX_EPOCH_TICKS / TICKS_PER_SECOND, greatest = 253402300799; /* the end of 9999 */
     if (time.tv_sec < least || time.tv_sec > greatest) return (Value){.is_null = true};
     return (Value){.i64 = UNIX_EPOCH_TICKS + time.tv_sec * TICKS_PER_SECOND + time.tv_nsec / 100};
 }
 
-static Status look_at_file(Binder *binder, const Node *node, struct statx *about, bool *exists) {
+Type file_property_type(const char *property) {
+    if (strcmp(property, "URI") == 0) return type_of(TYPE_STRING);
+    return type_nullable(type_of(strcmp(property, "LENGTH") == 0 ? TYPE_LONG : TYPE_DATETIME));
+}
+
+Value file_property(Binder *binder, const char *property, const InputFile *file) {
+    if (strcmp(property, "URI") == 0) return text_value(binder, file->path.host);
+    if (strcmp(property, "LENGTH") == 0) return (Value){.u64 = file->size};
+    return time_value(strcmp(property, "CREATED") == 0 ? file->created : file->modified);
+}
+
+static Status look_at_file(Binder *binder, const Node *node, InputFile *file, bool *exists) {
     const char *written;
     ResolvedPath path;
+    unsigned mode;
     TRY(bind_path(binder, node, &written));
     *exists = false;
     if (*written && !written[strspn(written, "/\\")]) return STATUS_OK; /* the data root is a folder */
-    TRY(status_at(path_resolve(binder->options->data_root, written, binder->arena, &path), node->pos));
-    *exists = statx(AT_FDCWD, path.host, 0, STATX_BASIC_STATS | STATX_BTIME, about) == 0 &&
-              !S_ISDIR(about->stx_mode) && access(path.host, R_OK) == 0;
+    TRY(status_at(path_resolve(&binder->options->data_root, written, binder->arena, &path), node->pos));
+    *exists = input_file_look_up(path, file, &mode) && !S_ISDIR(mode) && access(path.host, R_OK) == 0;
     return STATUS_OK;
 }
 
 Status bind_file_property(Binder *binder, const Node *call, Expr **out) {
-    struct statx about = {0};
+    InputFile file;
     bool exists;
-    TRY(look_at_file(binder, call->children[0], &about, &exists));
-    Type type = type_nullable(type_of(TYPE_DATETIME));
-    Value value = time_value(about.stx_mtime);
-    if (strcmp(call->text, "CREATED") == 0 && (about.stx_mask & STATX_BTIME))
-        value = time_value(about.stx_btime);
-    if (strcmp(call->text, "LENGTH") == 0) {
-        type = type_nullable(type_of(TYPE_LONG));
-        value = (Value){.u64 = about.stx_size};
-    }
-    if (!exists) value = (Value){.is_null = true};
-    if (strcmp(call->text, "EXISTS") == 0) {
-        type = type_of(TYPE_BOOL);
-        value = (Value){.i64 = exists};
-    }
-    *out = expr_constant(binder->arena, call->pos, type, value);
+    TRY(look_at_file(binder, call->children[0], &file, &exists));
+    if (strcmp(call->text, "EXISTS") == 0)
+        *out = expr_constant(binder->arena, call->pos, type_of(TYPE_BOOL), (Value){.i64 = exists});
+    else
+        *out = expr_constant(binder->arena, call->pos, file_property_type(call->text),
+                             exists ? file_property(binder, call->text, &file) : (Value){.is_null = true});
     return STATUS_OK;
 }
 

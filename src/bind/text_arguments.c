@@ -218,26 +218,33 @@ static Status check_built_in(Binder *binder, const Node *call, Direction directi
                              call->text);
     if (!owner || strcmp(owner, class) != 0 || call->kind != NODE_METHOD)
         return compile_error(call->pos, "expected an %s, such as %s.Csv()", kind, class);
-    if (word_is_among(call->text, " Csv Tsv Text ")) return STATUS_OK;
+    if (word_is_among(call->text, " Csv Tsv Text Json Parquet ")) return STATUS_OK;
     if (word_is_among(call->text, " Json Parquet MsCsv "))
         return compile_error(call->pos, "%s.%s is not supported yet", class, call->text);
     return compile_error(call->pos, "there is no %s.%s; write Csv, Tsv or Text", class, call->text);
 }
 
-Status bind_text_options(Binder *binder, const Node *call, Direction direction, TextOptions *options) {
+Status bind_format(Binder *binder, const Node *call, Direction direction, FormatCall *bound) {
     TRY(check_built_in(binder, call, direction));
-    memset(options, 0, sizeof *options); /* with its padding, as it is sent to other ranks */
+    TextOptions *options = &bound->format.text;
+    memset(bound, 0, sizeof *bound); /* with its padding, as it is sent to other ranks */
     options->delimiter = strcmp(call->text, "Tsv") == 0 ? '\t' : ',';
     options->quoting = true;
-    TRY(read_arguments(binder, call, direction, options));
+    options->quote = '"';
+    bound->max_failures = NO_FAILURE_LIMIT;
+    bound->format.kind = strcmp(call->text, "Json") == 0      ? FORMAT_JSON
+                         : strcmp(call->text, "Parquet") == 0 ? FORMAT_PARQUET
+                                                              : FORMAT_TEXT;
+    if (bound->format.kind != FORMAT_PARQUET) TRY(read_arguments(binder, call, direction, options));
     if (options->quoting && (options->delimiter == '"' || options->row_delimiter == '"'))
         return compile_error(call->pos, "a quote can be a delimiter only with quoting: false");
     if (direction == FOR_EXTRACTOR) options->today = binder_today(binder);
     return STATUS_OK;
 }
 
-Status check_text_column(const Column *column, Direction direction, SourcePos pos) {
-    if (column->type.id != TYPE_ARRAY && column->type.id != TYPE_MAP) return STATUS_OK;
+Status check_file_column(FormatKind format, const Column *column, Direction direction, SourcePos pos) {
+    if (format != FORMAT_TEXT || (column->type.id != TYPE_ARRAY && column->type.id != TYPE_MAP))
+        return STATUS_OK;
     bool reads = direction == FOR_EXTRACTOR;
     return status_hint(compile_error(pos, "a text %s cannot %s the column '%s', which is a %s",
                                      reads ? "extractor" : "outputter", reads ? "read" : "write",

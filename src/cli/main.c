@@ -16,6 +16,8 @@ typedef struct Invocation {
     Options options;
     Cluster *cluster; /* NULL where no MPI is needed */
     Script script;
+    BindOptions bind;
+    size_t warnings_printed;
     Job job;
 } Invocation;
 
@@ -26,21 +28,34 @@ static int64_t ticks_now(void) {
 }
 
 /* Absolute, since ranks on other hosts may start in another folder. */
-static Status find_data_root(const char *given, char absolute[PATH_MAX]) {
+static Status find_folder(Invocation *call, const char *what, const char **folder) {
     struct stat about;
-    if (!realpath(given, absolute) || stat(absolute, &about) != 0)
-        return status_as(system_error("use the data root", given), ERROR_COMPILE);
-    return S_ISDIR(about.st_mode) ? STATUS_OK : compile_error(0, "the data root '%s' is not a folder", given);
+    char absolute[PATH_MAX];
+    if (!realpath(*folder, absolute) || stat(absolute, &about) != 0)
+        return status_as(system_error(arena_printf(&call->arena, "use %s", what), *folder), ERROR_COMPILE);
+    if (!S_ISDIR(about.st_mode)) return compile_error(0, "%s '%s' is not a folder", what, *folder);
+    *folder = arena_text(&call->arena, absolute, strlen(absolute));
+    return STATUS_OK;
 }
 
-static Status compile(Invocation *call, LogicalPlan *plan) {
-    const Options *options = &call->options;
-    char data_root[PATH_MAX];
-    TRY(find_data_root(options->data_root, data_root));
-    TRY(script_load(options->script, &call->arena, &call->script));
-    BindOptions bind = {data_root, ticks_now(), options->param_count, options->params,
-                        call->cluster ? cluster_rank_count(call->cluster) : 1};
-    return bind_script(&call->script, &bind, &call->arena, plan);
+static Status survey_on_cluster(void *context, const Rel *extract, Survey *survey) {
+    const Invocation *call = context;
+    return coordinator_survey(call->cluster, extract, call->options.extent_size, survey);
+}
+
+static Status prepare(Invocation *call) {
+    Options *options = &call->options;
+    TRY(find_folder(call, "the data root", &options->data_root));
+    for (size_t i = 0; i < options->mount_count; i++)
+        TRY(find_folder(call, "the mount", &options->mounts[i].folder));
+    call->bind = (BindOptions){{options->data_root, options->mount_count, options->mounts},
+                               ticks_now(),
+                               options->param_count,
+                               options->params,
+                               call->cluster ? cluster_rank_count(call->cluster) : 1,
+                               .survey = call->cluster ? survey_on_cluster : NULL,
+                               .context = call};
+    return script_load(options->script, &call->arena, &call->script);
 }
 
 static Status print(const char *text) {
@@ -58,15 +73,15 @@ static Status explain(Invocation *call) {
 }
 
 /* In one write, so that a launcher's own words do not land inside it. */
-static void print_message(const Invocation *call, const char *severity, SourcePos pos, const char *message,
-                          const char *hint) {
+static void print_message(const Invocation *call, const char *severity, const char *place, SourcePos pos,
+                          const char *message, const char *hint) {
     Buffer text = {0};
-    bool in_script = pos && call->script.text && call->job.input_place.size == 0;
+    bool in_script = pos && call->script.text && !*place;
     if (in_script) {
-        LineColumn place = script_locate(&call->script, pos);
-        buffer_printf(&text, "%s:%u:%u", call->script.name, place.line, place.column);
+        LineColumn at = script_locate(&call->script, pos);
+        buffer_printf(&text, "%s:%u:%u", call->script.name, at.line, at.column);
     } else {
-        buffer_printf(&text, "%s", call->job.input_place.size ? call->job.input_place.bytes : "usql-mpi");
+        buffer_printf(&text, "%s", *place ? place : "usql-mpi");
     }
     buffer_printf(&text, ": %s: %s\n", severity, message);
     if (in_script) script_excerpt(&call->script, pos, &text);
@@ -75,26 +90,45 @@ static void print_message(const Invocation *call, const char *severity, SourcePo
     buffer_free(&text);
 }
 
-static void print_warnings(const Invocation *call, const LogicalPlan *plan) {
-    for (size_t i = 0; i < plan->warning_count && !call->options.quiet; i++)
-        print_message(call, "warning", plan->warnings[i].pos, plan->warnings[i].message, "");
+static Status compile(Invocation *call, LogicalPlan *plan) {
+    Status status = bind_script(&call->script, &call->bind, &call->arena, plan);
+    for (; call->warnings_printed < plan->warning_count && !call->options.quiet; call->warnings_printed++) {
+        const Warning *warning = &plan->warnings[call->warnings_printed];
+        print_message(call, "warning", "", warning->pos, warning->message, "");
+    }
+    TRY(status);
+    rewrite_plan(plan, &call->arena);
+    if (!plan->drops_guessed_files) return STATUS_OK;
+    return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};
 }
 
-/* All that rank 0 does and the others do not. */
-static Status lead(Invocation *call) {
+static Status act(Invocation *call, const LogicalPlan *plan) {
     const Options *options = &call->options;
-    if (options->action == ACTION_HELP) return print(options_help);
-    if (options->action == ACTION_VERSION) return print("usql-mpi " USQL_VERSION "\n");
-    LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
-    Status compiled = compile(call, plan);
-    print_warnings(call, plan);
-    TRY(compiled);
-    rewrite_plan(plan, &call->arena);
     call->job = (Job){&call->script, plan, options->extent_size, .stats_path = options->stats_path};
     if (options->action == ACTION_CHECK) return STATUS_OK;
     if (options->action == ACTION_EXPLAIN) return explain(call);
     TRY(cluster_check_launch(call->cluster));
     return coordinator_run(call->cluster, &call->job);
+}
+
+/* A failure may be due to types that EXTRACT * guessed. It stands if a look at every value bears them out. */
+static Status try_exact_types(Invocation *call, LogicalPlan *plan, Status first) {
+    call->bind.infers_exactly = true;
+    Status status = compile(call, plan);
+    if (first.error->kind != ERROR_MISTYPED && !plan->guesses_were_wrong) return status_first(first, status);
+    status_free(first);
+    return status.error ? status : act(call, plan);
+}
+
+/* All that rank 0 does and the others do not. */
+static Status lead(Invocation *call) {
+    if (call->options.action == ACTION_HELP) return print(options_help);
+    if (call->options.action == ACTION_VERSION) return print("usql-mpi " USQL_VERSION "\n");
+    TRY(prepare(call));
+    LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
+    Status status = compile(call, plan);
+    if (!status.error) status = act(call, plan);
+    return status.error && plan->has_guesses ? try_exact_types(call, plan, status) : status;
 }
 
 int main(int argc, char **argv) {
@@ -109,12 +143,12 @@ int main(int argc, char **argv) {
     if (!call.cluster || cluster_rank(call.cluster) == 0) {
         if (!status.error) status = lead(&call);
         for (const Error *error = status.error; error; error = error->next)
-            print_message(&call, "error", error->pos, error->message, error->hint);
+            print_message(&call, "error", error->place, error->pos, error->message, error->hint);
         if (status.error) exit_status = status.error->kind == ERROR_COMPILE ? 2 : 1;
     }
     if (call.cluster) cluster_finish(call.cluster);
     status_free(status);
-    buffer_free(&call.job.input_place);
+
     arena_free(&call.arena);
     return exit_status;
 }

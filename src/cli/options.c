@@ -14,9 +14,11 @@ const char options_help[] =
     "\n"
     "  --data-root DIR     where the script's paths lie (default: $USQL_DATA_ROOT, else .)\n"
     "  --param NAME=VALUE  set DECLARE EXTERNAL @NAME; may be repeated\n"
-    "  --check             compile only\n"
+    "  --mount PREFIX=DIR  serve paths that begin with PREFIX, such as D: or adl://account, from DIR\n"
+    "  --check              compile only\n"
     "  --explain           print the stages, shuffles and extents; run nothing\n"
     "  --memory SIZE       memory for each rank, as in 512M or 4G (default: a share of the node's)\n"
+    "  --temp-dir DIR      where rows go that do not fit in memory (default: $TMPDIR, else /var/tmp)\n"
     "  --extent-size SIZE  the size of the parts that input files are read in\n"
     "  --compress LEVEL    the zstd level of shuffles, or off (default: to suit the link)\n"
     "  --stats FILE        write figures for each stage and rank, as JSON\n"
@@ -25,11 +27,27 @@ const char options_help[] =
     "\n"
     "Exit status: 0 done; 1 the job failed while running; 2 bad usage, or the script does not compile.\n";
 
-enum { DATA_ROOT = 256, PARAM, CHECK, EXPLAIN, MEMORY, EXTENT_SIZE, COMPRESS, STATS, QUIET, HELP, VERSION };
+enum {
+    DATA_ROOT = 256,
+    PARAM,
+    MOUNT,
+    CHECK,
+    EXPLAIN,
+    MEMORY,
+    TEMP_DIR,
+    EXTENT_SIZE,
+    COMPRESS,
+    STATS,
+    QUIET,
+    HELP,
+    VERSION
+};
 
 static const struct option long_options[] = {
     {"data-root", required_argument, NULL, DATA_ROOT},
     {"param", required_argument, NULL, PARAM},
+    {"mount", required_argument, NULL, MOUNT},
+    {"temp-dir", required_argument, NULL, TEMP_DIR},
     {"check", no_argument, NULL, CHECK},
     {"explain", no_argument, NULL, EXPLAIN},
     {"memory", required_argument, NULL, MEMORY},
@@ -71,10 +89,21 @@ static Status parse_compression(const char *text, ClusterOptions *cluster) {
     return STATUS_OK;
 }
 
+static Status parse_mount(const char *text, Arena *arena, Options *options) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !equals[1])
+        return compile_error(0, "--mount needs PREFIX=DIR, such as D:=/data, not '%s'", text);
+    ARENA_PUSH(arena, options->mounts, options->mount_count,
+               (Mount){arena_text(arena, text, equals - text), equals + 1});
+    return STATUS_OK;
+}
+
 static Status apply_option(int option, const char *written, Arena *arena, Options *options) {
     switch (option) {
     case DATA_ROOT: options->data_root = optarg; break;
     case PARAM: ARENA_PUSH(arena, options->params, options->param_count, optarg); break;
+    case MOUNT: return parse_mount(optarg, arena, options);
+    case TEMP_DIR: options->cluster.temp_folder = optarg; break;
     case CHECK: options->action = MAX(options->action, ACTION_CHECK); break;
     case EXPLAIN: options->action = MAX(options->action, ACTION_EXPLAIN); break;
     case HELP: options->action = ACTION_HELP; break;
@@ -103,9 +132,13 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Options *opti
     return STATUS_OK;
 }
 
+static const char *setting_or(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
 Status options_parse(int argc, char **argv, Arena *arena, Options *options) {
-    const char *data_root = getenv("USQL_DATA_ROOT");
-    *options =
-        (Options){.data_root = data_root && *data_root ? data_root : ".", .cluster = {.compresses = true}};
+    *options = (Options){.data_root = setting_or("USQL_DATA_ROOT", "."),
+                         .cluster = {.temp_folder = setting_or("TMPDIR", "/var/tmp"), .compresses = true}};
     return status_hint(parse_arguments(argc, argv, arena, options), "see usql-mpi --help");
 }

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "cluster/cluster.h"
+#include "partition/paths.h"
 
 typedef enum Action { ACTION_RUN, ACTION_CHECK, ACTION_EXPLAIN, ACTION_HELP, ACTION_VERSION } Action;
 
@@ -11,6 +12,8 @@ typedef struct Options {
     const char *script, *data_root, *stats_path;
     const char **params;
     size_t param_count;
+    Mount *mounts;
+    size_t mount_count;
     uint64_t extent_size; /* or 0 */
     bool quiet;
     ClusterOptions cluster;

@@ -38,6 +38,21 @@ Type type_generic(TypeId id, const Type *parts, size_t count) {
     return (Type){id, true, added->number};
 }
 
+void shapes_save(Buffer *out) {
+    for (uint32_t i = 0; i < shape_count; i++) {
+        buffer_append(out, &(uint32_t){shapes[i]->count}, sizeof(uint32_t));
+        buffer_append(out, shapes[i]->parts, shapes[i]->count * sizeof(Type));
+    }
+}
+
+void shapes_load(const char *saved, size_t size) {
+    for (const char *end = saved + size; saved < end;) {
+        uint32_t count = *(const uint32_t *)saved;
+        type_generic(TYPE_NONE, (const Type *)(saved + sizeof count), count);
+        saved += sizeof count + count * sizeof(Type);
+    }
+}
+
 size_t type_part_count(Type type) {
     return type.shape && type.shape <= shape_count ? shapes[type.shape - 1]->count : 0;
 }

@@ -1,6 +1,7 @@
 /* Generic types. Equal lists of parts get one number, so a Type stays a plain value that can be compared. */
 #pragma once
 
+#include "base/buffer.h"
 #include "column/type.h"
 
 Type type_generic(TypeId id, const Type *parts, size_t count);
@@ -14,3 +15,8 @@ Type type_array_of(Type item);
 /* List<T>: a sequence that can also be counted and indexed. */
 Type type_list_of(Type item);
 bool type_is_list(Type type);
+
+/* Rank 0 saves all that it has numbered, and other ranks load that, so that the numbers mean the same there.
+ */
+void shapes_save(Buffer *out);
+void shapes_load(const char *saved, size_t size);

@@ -73,8 +73,7 @@ extern const TypeInfo type_table[TYPE_COUNT];
 typedef struct Type {
     TypeId id;
     bool nullable;
-    uint32_t
-        shape; /* the parts of a generic type, or 0. Only the rank that compiled the script can read it */
+    uint32_t shape; /* the parts of a generic type, or 0: see shape.h */
 } Type;
 
 static inline bool type_is_reference(TypeId id) { return id >= TYPE_STRING && id < TYPE_TIMESPAN; }

@@ -52,6 +52,18 @@ void value_set_build(TypeId type, const Value *values, size_t count, Buffer *out
     }
 }
 
+bool value_set_next(TypeId type, const Str *set, size_t *at, Value *member) {
+    const char *bytes = str_bytes(set);
+    for (Slot slot; *at < (size_t)1 << load_u64(bytes);) {
+        memcpy(&slot, bytes + sizeof(uint64_t) + (*at)++ * sizeof slot, sizeof slot);
+        if (slot.offset == 0) continue;
+        *member = (Value){.str.words = {slot.head, slot.tail}};
+        if (type == TYPE_STRING && !str_is_short(&member->str)) member->str.view.bytes = bytes + slot.offset;
+        return true;
+    }
+    return false;
+}
+
 ALWAYS_INLINE void look_up(const Call *call, Storage storage, Vector *out) {
     const char *set = str_bytes(call->args[1].str);
     const Vector values = call->args[0];

@@ -7,3 +7,5 @@
 
 /* Appends to an empty buffer the set of `count` numbers or strings, none of them null. */
 void value_set_build(TypeId type, const Value *values, size_t count, Buffer *out);
+/* Lists the members, in no order. `*at` starts as 0. */
+bool value_set_next(TypeId type, const Str *set, size_t *at, Value *member);

@@ -239,3 +239,5 @@ Status text_writer_header(TextWriter *writer, const char *const *names, size_t c
     arena_free(&arena);
     return status;
 }
+
+const WriterType text_writer_type = {0};

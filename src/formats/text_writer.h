@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "base/status.h"
 #include "column/vector.h"
-#include "formats/text_options.h"
+#include "formats/writer.h"
 
 typedef struct TextWriter {
     const TextOptions *options;

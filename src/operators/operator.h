@@ -8,6 +8,7 @@
 
 #include "base/exchange.h"
 #include "column/store.h"
+#include "plan/notes.h"
 #include "plan/stage.h"
 
 typedef struct Operator Operator;
@@ -31,6 +32,7 @@ typedef struct RankStats {
     double seconds;
     uint64_t pieces, bytes_read, bytes_written;
     uint64_t bytes_sent, compressed_bytes_sent;
+    uint64_t bytes_spilled, compressed_bytes_spilled;
     uint64_t peak_memory;
 } RankStats;
 
@@ -41,12 +43,13 @@ typedef struct StageRun {
     Store **stores;   /* by id */
     uint64_t *counts; /* see stage_counts_offset */
     RankStats stats;
+    Buffer notes;
     Operator *operators;
     Arena arena;
 } StageRun;
 
 struct Operator {
-    const OperatorType *type; /* a source only emits, so its type has no functions */
+    const OperatorType *type;
     StageRun *run;
     const Step *step;
     const Type *columns; /* the step's */
@@ -64,6 +67,11 @@ static inline Store *operator_store(const Operator *op) { return op->run->stores
 
 static inline size_t piece_index(const Operator *op, const Piece *piece) {
     return piece - STAGE_ITEMS(op->run->stage, Piece, op->run->stage->pieces);
+}
+
+/* Tells rank 0 something, when the stage ends. `piece` may be NO_PIECE. */
+static inline void operator_note(const Operator *op, uint32_t piece, const void *bytes, size_t size) {
+    notes_add(&op->run->notes, operator_index(op), piece, bytes, size);
 }
 
 /* For a sink: measures a block that it has made, wherever that is stored. */
@@ -90,3 +98,4 @@ extern const OperatorType filter_operator, project_operator, union_operator, sam
 extern const OperatorType partial_aggregate_operator, final_aggregate_operator, whole_aggregate_operator;
 extern const OperatorType join_operator, explode_operator, window_operator, window_summary_operator;
 extern const OperatorType top_operator, sort_operator, keep_operator, output_operator;
+extern const OperatorType extract_operator, rejects_operator;

@@ -33,10 +33,10 @@ static Status output_open(Operator *op) {
     output->file = shared_file_new(&(SharedFileSpec){
         STEP_ITEMS(op, char, output.pending_path), STEP_ITEMS(op, char, output.name), op->run->exchange,
         operator_index(op), 1 + stage->pieces.count, owners, memory_limit() / 8 / count_outputs(stage)});
-    TRY(text_writer_init(&output->writer, &op->step->output.options));
+    TRY(text_writer_init(&output->writer, &op->step->output.format.text));
     if (op->run->exchange->rank != 0) return STATUS_OK;
     shared_file_begin_part(output->file, 0);
-    if (op->step->output.options.header) TRY(write_header(op));
+    if (op->step->output.format.text.header) TRY(write_header(op));
     return shared_file_end_part(output->file);
 }
 

@@ -2,13 +2,11 @@
  * source at a time, however many the stage has. A zeroed SourceReader is ready. */
 #pragma once
 
-#include "formats/text_reader.h"
-#include "operators/operator.h"
+#include "operators/extract.h"
 
 typedef struct SourceReader {
-    const Operator *extract; /* the step that `text` is set up for, or NULL */
-    TextReader text;
-    Arena scratch, file_arena;
+    ExtractReader extract;
+    Arena scratch;
 } SourceReader;
 
 MUST_USE Status source_read_piece(SourceReader *reader, StageRun *run, const Piece *piece);

@@ -102,16 +102,41 @@ static void record_counts(Drafts *drafts, const Draft *draft, const uint64_t *co
     }
 }
 
-static Status dispatch(Drafts *drafts, const Draft *draft, bool cut_exactly) {
+/* Returns whether the stage is to be run again. */
+static bool take_outcome(Drafts *drafts, Draft *draft, const Stage *stage, const StageOutcome *outcome,
+                         Status status) {
+    if (status.error && status.error->kind == ERROR_MISALIGNED && !draft->cuts_exactly)
+        return draft->cuts_exactly = true;
+    if (status.error && status.error->kind != ERROR_RERUN) return false;
+    Arena arena = {0};
+    NoteList notes = notes_sort(&outcome->notes, &arena);
+    bool again = false;
+    for (size_t i = 0; i < draft->step_count; i++)
+        if (draft->steps[i]->step.kind == STEP_OUTPUT)
+            again |= output_needs_rerun(drafts, draft->steps[i], notes_of_step(notes, i));
+    if (!again && !status.error) {
+        record_counts(drafts, draft, outcome->counts);
+        for (size_t i = 0; i < draft->step_count; i++)
+            if (draft->steps[i]->step.kind == STEP_EXTRACT)
+                extract_take_notes(drafts, draft->steps[i], stage, notes_of_step(notes, i));
+    }
+    arena_free(&arena);
+    return again;
+}
+
+static Status dispatch(Drafts *drafts, Draft *draft, bool *again) {
     Buffer bytes = {0};
-    Status status = draft_to_stage(drafts, draft, cut_exactly, &bytes);
+    Status status = draft_to_stage(drafts, draft, &bytes);
+    *again = false;
     if (!status.error) {
         const Stage *stage = (const Stage *)bytes.bytes;
-        uint64_t *counts = memory_zeroed(stage_counts_offset(stage, stage->steps.count) * sizeof *counts);
-        guess_counts(draft, counts);
-        status = drafts->dispatcher->run(drafts->dispatcher, stage, counts);
-        if (!status.error) record_counts(drafts, draft, counts);
-        memory_free(counts);
+        StageOutcome outcome = {
+            memory_zeroed(stage_counts_offset(stage, stage->steps.count) * sizeof(uint64_t))};
+        guess_counts(draft, outcome.counts);
+        status = drafts->dispatcher->run(drafts->dispatcher, stage, &outcome);
+        *again = take_outcome(drafts, draft, stage, &outcome, status);
+        memory_free(outcome.counts);
+        buffer_free(&outcome.notes);
     }
     buffer_free(&bytes);
     return status;
@@ -125,10 +150,11 @@ static Status run_alone(Drafts *drafts, Draft *draft) {
     }
     draft->has_run = true;
     drafts->stages_run++;
-    Status status = dispatch(drafts, draft, false);
-    if (!status.error || status.error->kind != ERROR_MISALIGNED) return status;
-    status_free(status);
-    return dispatch(drafts, draft, true);
+    for (bool again;;) {
+        Status status = dispatch(drafts, draft, &again);
+        if (!again) return status;
+        status_free(status);
+    }
 }
 
 static Draft *awaited_by(const Draft *draft) {

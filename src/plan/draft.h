@@ -21,7 +21,8 @@ typedef struct PlannedStore {
     size_t partition_count;
     uint32_t *owners; /* of each partition; NULL for those of a shuffle */
     uint64_t *partition_rows;
-    bool skips_empty; /* nothing counts on a piece for each partition */
+    const uint64_t *lines_before; /* of rejected rows: see RejectsStep */
+    bool skips_empty;             /* nothing counts on a piece for each partition */
 } PlannedStore;
 
 /* Says that each piece is one partition of a hash shuffle, so that rows with equal keys are already together.
@@ -57,7 +58,9 @@ struct DraftStep {
     const StageAggregate *aggregates;
     const StageFunction *functions;
     size_t aggregate_count, function_count;
-    const DraftStep *source; /* of a join's probe partitions */
+    const DraftStep *source;  /* of a join's probe partitions; or the step that kept the rejected rows */
+    const DraftStep *rejects; /* of an extract: the step that keeps its bad rows */
+    Survey *survey;           /* of an extract that surveys */
     PlannedStore *filled, *read, *sample;
     Size size; /* of what it passes on */
 
@@ -73,6 +76,7 @@ struct Draft {
     DraftStep **steps;
     size_t step_count, source_count;
     double broadcast_bytes; /* of the join tables that it holds all at once */
+    bool cuts_exactly;      /* its files, since a guess was wrong */
     bool has_run;           /* or has been merged into another */
 };
 
@@ -103,11 +107,28 @@ MUST_USE Status draft_run_inputs(Drafts *drafts, Draft *draft);
 /* Runs those, and then the draft, unless it is NULL or has run. */
 MUST_USE Status draft_run(Drafts *drafts, Draft *draft);
 
-/* Lays a draft out as a Stage, in `out`. */
-MUST_USE Status draft_to_stage(Drafts *drafts, const Draft *draft, bool cut_exactly, Buffer *out);
+/* layout.c: lays a draft out as a Stage, in `out`. */
+MUST_USE Status draft_to_stage(Drafts *drafts, const Draft *draft, Buffer *out);
 
-static inline uint64_t extract_bytes(const Rel *rel) {
-    uint64_t bytes = 0;
-    for (size_t f = 0; f < rel->extract.file_count; f++) bytes += rel->extract.files[f].size;
-    return bytes;
-}
+/* pieces.c. `stage` has all that the steps point to. */
+typedef struct PieceList {
+    Piece *pieces;
+    size_t count;
+} PieceList;
+MUST_USE Status find_pieces(const Draft *draft, const PlanOptions *options, const void *stage,
+                            const Step *steps, Arena *arena, PieceList *list);
+
+/* plan_extract.c */
+/* About how many its files would have as plain text. */
+uint64_t extract_bytes(const Rel *rel);
+MUST_USE Status lay_out_extract(const DraftStep *draft, Arena *arena, Buffer *out, ExtractStep *step);
+RejectsStep lay_out_rejects(const DraftStep *draft, Buffer *out);
+void extract_take_notes(Drafts *drafts, const DraftStep *draft, const Stage *stage, NoteList notes);
+
+/* plan_output.c */
+OutputStep lay_out_output(Drafts *drafts, const DraftStep *draft, Buffer *out);
+/* How many bytes of input a piece should have to make a good part of the file, or 0 for any. */
+uint64_t output_piece_size(const DraftStep *draft);
+bool output_may_rerun(const DraftStep *draft);
+/* Takes the step's notes, after a run that ended well or with ERROR_RERUN. */
+bool output_needs_rerun(Drafts *drafts, DraftStep *draft, NoteList notes);

@@ -2,16 +2,18 @@
 
 #include <inttypes.h>
 
+#include "plan/extract_spec.h"
+
 static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
 static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
     const Step *step = stage_step(stage, index);
     uint64_t file_count = step->extract.files.count, bytes = 0, extents = 0;
-    for (size_t f = 0; f < file_count; f++) bytes += stage_text_file(stage, step, f).size;
+    for (size_t f = 0; f < file_count; f++) bytes += stage_input_file(stage, step, f).size;
     for (size_t p = 0; p < stage->pieces.count; p++)
         extents += STAGE_ITEMS(stage, Piece, stage->pieces)[p].source == index;
     if (file_count == 1)
-        buffer_printf(out, " %s", stage_text_file(stage, step, 0).path.shown);
+        buffer_printf(out, " %s", stage_input_file(stage, step, 0).path.shown);
     else
         buffer_printf(out, " %" PRIu64 " files", file_count);
     buffer_printf(out, ": %" PRIu64 " byte%s in %" PRIu64 " extent%s; converts", bytes, plural(bytes),

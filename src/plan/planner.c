@@ -14,16 +14,14 @@ static double live_share(const Type *columns, size_t count) {
     return live / (double)count;
 }
 
-static void plan_source(Planner *planner, const Rel *rel) {
-    bool is_extract = rel->kind == REL_EXTRACT;
-    DraftStep *step = add_last_step(planner, NULL, is_extract ? STEP_EXTRACT : STEP_VALUES, rel);
+DraftStep *plan_source(Planner *planner, const Rel *rel, StepKind kind, double rows) {
+    DraftStep *step = add_last_step(planner, NULL, kind, rel);
     double row_bytes = GUESSED_FIELD_BYTES * (double)rel->column_count;
-    double rows = is_extract ? (double)extract_bytes(rel) / row_bytes : (double)rel->values.rows;
     step->size = (Size){rows, rows * row_bytes * live_share(step->columns, step->column_count)};
+    return step;
 }
 
-/* A step that leaves each row in its piece and each column in its place, and gives `growth` rows for one. */
-static DraftStep *plan_in_place(Planner *planner, const Rel *rel, StepKind kind, double growth) {
+DraftStep *plan_in_place(Planner *planner, const Rel *rel, StepKind kind, double growth) {
     Stream input = take_input(planner, rel, 0);
     DraftStep *step = add_last_step(planner, input.step, kind, rel);
     step->size = (Size){growth * step->size.rows, growth * step->size.bytes};
@@ -72,10 +70,11 @@ static Status plan_rel(Planner *planner, const Rel *rel) {
         if (rowset->tip && rowset->tip->depth >= DEEPEST_STEP) TRY(measure(planner, rowset));
     }
     switch (rel->kind) {
-    case REL_EXTRACT:
-    case REL_VALUES: plan_source(planner, rel); break;
+    case REL_EXTRACT: plan_extract(planner, rel); break;
+    case REL_REJECTS: plan_rejects(planner, rel); break;
+    case REL_VALUES: plan_source(planner, rel, STEP_VALUES, (double)rel->values.rows); break;
     case REL_FILTER: plan_in_place(planner, rel, STEP_FILTER, GUESSED_FILTER_SHARE); break;
-    case REL_OUTPUT: plan_in_place(planner, rel, STEP_OUTPUT, 1); break;
+    case REL_OUTPUT: return plan_output(planner, rel);
     case REL_PROJECT: plan_projection(planner, rel); break;
     case REL_EXPLODE: plan_explode(planner, rel); break;
     case REL_REPEAT: plan_repeat(planner, rel); break;
@@ -89,6 +88,7 @@ static Status plan_rel(Planner *planner, const Rel *rel) {
 }
 
 static bool runs_stages(const Planner *planner, const Rel *rel) {
+    if (rel->kind == REL_OUTPUT) return output_runs_stages(rel);
     if (rel->kind == REL_SORT) return sort_runs_stages(planner, rel);
     return rel->kind == REL_JOIN || rel->kind == REL_UNION ||
            (rel->kind == REL_WINDOW && rel->window.key_count == 0);
@@ -137,6 +137,7 @@ Status plan_job(const LogicalPlan *plan, const PlanOptions *options, Dispatcher 
     Planner planner = {.drafts = {.options = *options, .dispatcher = dispatcher}};
     planner.usages = usage_find(plan, &planner.drafts.arena);
     planner.rowsets = ARENA_NEW(&planner.drafts.arena, Rowset, plan->rel_count);
+    planner.reject_keeps = ARENA_NEW(&planner.drafts.arena, const DraftStep *, plan->rel_count);
     Status status = plan_rels(&planner, plan);
     arena_free(&planner.drafts.arena);
     return status;

@@ -3,12 +3,18 @@
  * sizes. */
 #pragma once
 
+#include "plan/notes.h"
 #include "plan/stage.h"
 
+typedef struct StageOutcome {
+    uint64_t *counts; /* see stage_counts_offset. They come holding the planner's guesses */
+    Buffer notes;
+} StageOutcome;
+
 typedef struct Dispatcher {
-    /* Runs the stage, and fills `counts` (see stage_counts_offset), which come holding the planner's guesses.
-     * After ERROR_MISALIGNED, the stage is handed over again with its files cut exactly. */
-    Status (*run)(struct Dispatcher *dispatcher, const Stage *stage, uint64_t *counts);
+    /* Runs the stage. One that has the number of the last is to take its place: after ERROR_MISALIGNED, for
+     * one, it is handed over again with its files cut exactly. */
+    Status (*run)(struct Dispatcher *dispatcher, const Stage *stage, StageOutcome *outcome);
     /* The file that is to take an output's rows until the job commits. */
     const char *(*pending_path)(struct Dispatcher *dispatcher, const Rel *output);
 } Dispatcher;
@@ -20,3 +26,6 @@ typedef struct PlanOptions {
 } PlanOptions;
 
 MUST_USE Status plan_job(const LogicalPlan *plan, const PlanOptions *options, Dispatcher *dispatcher);
+/* Runs one stage, which shows every value in the files of an EXTRACT to the survey. */
+MUST_USE Status plan_survey(const Rel *extract, const PlanOptions *options, Dispatcher *dispatcher,
+                            Survey *survey);

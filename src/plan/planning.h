@@ -8,8 +8,9 @@
 
 typedef struct Planner {
     Drafts drafts;
-    Usage *usages;   /* by Rel.id */
-    Rowset *rowsets; /* the same */
+    Usage *usages;                  /* by Rel.id */
+    Rowset *rowsets;                /* the same */
+    const DraftStep **reject_keeps; /* the same: for a REL_REJECTS, the step that keeps its rows */
 } Planner;
 
 static inline Arena *planner_arena(Planner *planner) { return &planner->drafts.arena; }
@@ -36,6 +37,17 @@ typedef struct Stream {
     DraftStep *step;
     Partitioning partitioning;
 } Stream;
+
+/* planner.c */
+DraftStep *plan_source(Planner *planner, const Rel *rel, StepKind kind, double rows);
+/* A step that leaves each row in its piece and each column in its place, and gives `growth` rows for one. */
+DraftStep *plan_in_place(Planner *planner, const Rel *rel, StepKind kind, double growth);
+
+/* plan_extract.c and plan_output.c */
+void plan_extract(Planner *planner, const Rel *rel);
+void plan_rejects(Planner *planner, const Rel *rel);
+bool output_runs_stages(const Rel *rel);
+MUST_USE Status plan_output(Planner *planner, const Rel *rel);
 
 /* planning.c */
 /* The rows of one of the Rel's inputs. That input then has one consumer less to wait for. */

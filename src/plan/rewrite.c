@@ -71,14 +71,14 @@ static void relist(Rewriter *rewriter) {
     size_t *consumers = rewriter->consumers = ARENA_NEW(&rewriter->scratch, size_t, all.count);
     for (size_t i = all.count; i-- > 0;) {
         const Rel *rel = all.items[i];
-        if (rel->kind != REL_OUTPUT && consumers[i] == 0) continue;
+        if (!rel_is_root(rel) && consumers[i] == 0) continue;
         for (size_t input = 0; input < rel->input_count; input++) consumers[rel->inputs[input]->id]++;
     }
     if (all.count > plan->rel_count) plan->rels = ARENA_ARRAY(rewriter->arena, Rel *, all.count);
     plan->rel_count = 0;
     for (size_t i = 0; i < all.count; i++) {
         Rel *rel = all.items[i];
-        if (rel->kind != REL_OUTPUT && consumers[i] == 0) continue;
+        if (!rel_is_root(rel) && consumers[i] == 0) continue;
         rel->id = plan->rel_count++;
         plan->rels[rel->id] = rel;
         consumers[rel->id] = consumers[i];

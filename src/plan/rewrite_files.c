@@ -115,6 +115,8 @@ static void keep_needed_files(Rewriter *rewriter, Rel *rel, const Route *route, 
         arena_reset(&scratch);
     }
     arena_free(&scratch);
+    if (count < extract->file_count && extract->guesses && extract->guesses[0] != GUESS_VERIFIED)
+        rewriter->plan->drops_guessed_files = true;
     extract->files = kept;
     extract->file_count = count;
 }

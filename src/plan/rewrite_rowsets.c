@@ -34,13 +34,15 @@ static void describe_aggregate(Terms *terms, const Aggregate *aggregate) {
 
 static void describe_extract(Terms *terms, const Rel *rel) {
     const ExtractRel *extract = &rel->extract;
-    describe_bytes(terms, &extract->options, sizeof extract->options);
+    describe_bytes(terms, &extract->format, sizeof extract->format);
+    describe_columns(terms, extract->projection, extract->projection_count);
     describe(terms, extract->file_count);
     for (size_t f = 0; f < extract->file_count; f++) describe_text(terms, extract->files[f].path.host);
     for (size_t c = 0; c < rel->column_count; c++) {
         int32_t index = extract->path_values ? extract->path_values[c] : -1;
         describe_text(terms, rel->columns[c].name); /* which errors give */
         describe(terms, index >= 0);
+        describe(terms, extract->guesses ? extract->guesses[c] : GUESS_NONE);
         for (size_t f = 0; index >= 0 && f < extract->file_count; f++)
             describe_value(terms, rel->columns[c].type.id, &extract->files[f].values[index]);
     }
@@ -92,6 +94,7 @@ static void describe_operation(Terms *terms, Terms *exprs, const Rel *rel) {
         describe(terms, rel->explode.keeps_empty);
         break;
     case REL_REPEAT: describe(terms, rel->repeat_column); break;
+    case REL_REJECTS:
     case REL_UNION:
     case REL_OUTPUT: break;
     }
@@ -99,7 +102,7 @@ static void describe_operation(Terms *terms, Terms *exprs, const Rel *rel) {
 
 static size_t class_of(Terms *terms, Terms *exprs, const Member *members, const Rel *rel) {
     describe(terms, rel->kind);
-    describe_uniqueness(terms, rel->kind == REL_OUTPUT);
+    describe_uniqueness(terms, rel_is_root(rel));
     describe(terms, rel->input_count);
     for (size_t i = 0; i < rel->input_count; i++) describe(terms, members[rel->inputs[i]->id].class_id);
     describe(terms, rel->column_count);

@@ -1,11 +1,5 @@
 #include "plan/stage.h"
 
-TextFile stage_text_file(const Stage *stage, const Step *extract, size_t index) {
-    const StageFile *file = &STAGE_ITEMS(stage, StageFile, extract->extract.files)[index];
-    const char *path = STAGE_ITEMS(stage, char, file->path);
-    return (TextFile){{path, path + file->shown_from}, file->size, extract->extract.options.encoding};
-}
-
 size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]) {
     for (size_t i = 0; i < MOST_STATE_COLUMNS; i++) types[i] = type_of(TYPE_LONG);
     switch (kind) {
@@ -57,6 +51,7 @@ const char *step_kind_name(StepKind kind) {
         [STEP_FILTER] = "filter",
         [STEP_PROJECT] = "project",
         [STEP_UNION] = "union",
+        [STEP_REJECTS] = "rejects",
         [STEP_PARTIAL_AGGREGATE] = "partial aggregate",
         [STEP_FINAL_AGGREGATE] = "final aggregate",
         [STEP_WHOLE_AGGREGATE] = "aggregate",

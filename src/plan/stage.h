@@ -4,18 +4,12 @@
  * after all that feed it. Its work comes in pieces: an extent of a file, or a partition of a store. Each
  * piece has one owner, and each rank takes its pieces in order.
  *
- * A stage is one run of bytes that starts with a Stage and has Spans for pointers, so it is sent as it is. */
+ * A stage is one run of bytes that starts with a Stage. */
 #pragma once
 
 #include "bind/logical.h"
-#include "partition/extents.h"
-
-typedef struct Span {
-    uint64_t at; /* bytes from the start of the stage */
-    uint64_t count;
-} Span;
-
-#define STAGE_ITEMS(stage, Item, span) ((const Item *)((const char *)(stage) + (span).at))
+#include "plan/extract_step.h"
+#include "plan/output_step.h"
 
 typedef enum StepKind {
     STEP_EXTRACT, /* sources */
@@ -24,6 +18,7 @@ typedef enum StepKind {
     STEP_FILTER, /* steps that pass rows on */
     STEP_PROJECT,
     STEP_UNION,
+    STEP_REJECTS,           /* numbers the lines of bad rows, and fails if they are too many */
     STEP_PARTIAL_AGGREGATE, /* gives the keys, then the states of the aggregates */
     STEP_FINAL_AGGREGATE,
     STEP_WHOLE_AGGREGATE, /* of rows that are already partitioned on the keys */
@@ -47,25 +42,6 @@ static inline bool step_fills_store(StepKind kind) { return kind >= STEP_KEEP &&
 
 /* The partitions of a shuffle go to the ranks in turn. */
 static inline int partition_owner(size_t partition, int rank_count) { return (int)(partition % rank_count); }
-
-typedef struct StageFile {
-    Span path;
-    uint64_t shown_from; /* where the part of the path that messages show starts */
-    uint64_t size;
-    Span values; /* a block of one row: the columns that come from the path */
-} StageFile;
-
-typedef struct StageField {
-    Span name;
-    Type type;
-    uint32_t column;
-} StageField;
-
-typedef struct ExtractStep {
-    TextOptions options;
-    Span fields; /* StageField */
-    Span files;  /* StageFile */
-} ExtractStep;
 
 typedef struct StageAggregate {
     Aggregate function; /* its column is one of the partial step's input */
@@ -94,12 +70,6 @@ typedef struct WindowStep {
     uint64_t reach; /* how many rows of a range's two ends the frames of other ranges can tell apart */
 } WindowStep;
 
-typedef struct OutputStep {
-    TextOptions options;
-    Span pending_path, name;
-    Span column_names; /* Span */
-} OutputStep;
-
 typedef struct Step {
     StepKind kind;
     SourcePos pos;
@@ -119,6 +89,7 @@ typedef struct Step {
     Span expressions;    /* Span: a packed expression, or an empty span, for each column; a filter's one */
     union {
         ExtractStep extract;
+        RejectsStep rejects;
         Span blocks; /* STEP_VALUES: bytes */
         JoinStep join;
         struct {
@@ -139,6 +110,8 @@ typedef struct Step {
 typedef struct Piece {
     uint32_t source; /* a step */
     uint32_t owner;
+    bool is_spread; /* see DealtExtent */
+    uint32_t feeder;
     union {
         Extent extent;
         struct {
@@ -152,6 +125,7 @@ typedef struct Stage {
     uint64_t size;   /* bytes in all: a multiple of 16 */
     uint32_t number; /* from 1; a stage that is run again keeps it */
     Span steps, pieces;
+    Span shapes;       /* bytes, for shapes_load */
     Span spent_stores; /* uint32_t: no stage after this one needs them */
 } Stage;
 
@@ -162,8 +136,6 @@ static inline const Step *stage_step(const Stage *stage, size_t index) {
 static inline const Type *step_columns(const Stage *stage, const Step *step) {
     return STAGE_ITEMS(stage, Type, step->columns);
 }
-
-TextFile stage_text_file(const Stage *stage, const Step *extract, size_t index);
 
 /* The state of an aggregate is a few ordinary columns. Returns how many. */
 enum { MOST_STATE_COLUMNS = 5 };

@@ -15,7 +15,7 @@ Usage *usage_find(const LogicalPlan *plan, Arena *arena);
 Type *usage_of_input(const Usage *usages, const Rel *rel, size_t input, Arena *arena);
 
 static inline bool usage_is_live(const Usage *usages, const Rel *rel) {
-    return rel->kind == REL_OUTPUT || usages[rel->id].consumers > 0;
+    return rel_is_root(rel) || usages[rel->id].consumers > 0;
 }
 
 static inline bool window_has_argument(const WindowFunction *function) {

@@ -63,21 +63,31 @@ static Status parse_select(Parser *parser, Select *select) {
 }
 
 /* column := name type */
+static Status parse_file_property(Parser *parser, Name *property) {
+    TRY(expect(parser, "FILE"));
+    TRY(expect(parser, "."));
+    if (!token_is_among(&parser->token, " URI LENGTH CREATED MODIFIED "))
+        return expected(parser, "URI, LENGTH, CREATED or MODIFIED");
+    *property = take_text(parser);
+    TRY(expect(parser, "("));
+    return expect(parser, ")");
+}
+
+/* column := name type | name '=' FILE '.' property '(' ')' */
 static Status parse_column_definition(Parser *parser, ColumnDefinition *column) {
-    if (at(parser, "*")) return not_supported(here(parser), "EXTRACT *");
     TRY(parse_name(parser, "a column's name", &column->name));
-    if (at(parser, "=")) return not_supported(here(parser), "a column that is computed by a FILE function");
+    if (take(parser, "=")) return parse_file_property(parser, &column->property);
     if (at(parser, ".")) return not_supported(column->name.pos, "a table type of the catalog");
     return parse_type(parser, &column->type);
 }
 
-/* extract := EXTRACT column {',' column} FROM expressions USING expression */
+/* extract := EXTRACT ('*' | column {',' column}) FROM expressions USING expression */
 static Status parse_extract(Parser *parser, Extract *extract) {
-    do {
-        ColumnDefinition column;
+    for (bool more = !take(parser, "*"); more; more = take(parser, ",")) {
+        ColumnDefinition column = {0};
         TRY(parse_column_definition(parser, &column));
         ARENA_PUSH(parser->arena, extract->columns, extract->column_count, column);
-    } while (take(parser, ","));
+    }
     TRY(expect(parser, "FROM"));
     TRY(parse_expressions(parser, &extract->paths));
     if (token_is_among(&parser->token, " SORTED REQUIRED "))

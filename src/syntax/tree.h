@@ -59,6 +59,7 @@ typedef struct CallClauses {
 
 typedef struct ColumnDefinition {
     Name name, type;
+    Name property; /* in an EXTRACT, in place of a type: URI for `name = FILE.URI()` */
 } ColumnDefinition;
 
 /* VALUES, or an EXPLODE, whose one cell is the collection. */
@@ -135,7 +136,7 @@ typedef struct Select {
 } Select;
 
 typedef struct Extract {
-    size_t column_count;
+    size_t column_count; /* 0 for EXTRACT * */
     ColumnDefinition *columns;
     NodeList paths;
     Node *extractor;

@@ -1,8 +1,13 @@
-# Needs clang. docs/testing.md has the commands.
-foreach(layer syntax bind plan)
+# Needs clang. docs/testing.md has the commands. Each NAME.c here is the program fuzz_NAME.
+foreach(layer column syntax partition formats bind plan)
   target_compile_options(usql_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   target_link_options(usql_${layer} INTERFACE -fsanitize=fuzzer-no-link)
 endforeach()
-add_executable(fuzz_script script.c)
-target_link_libraries(fuzz_script usql_plan)
-target_link_options(fuzz_script PRIVATE -fsanitize=fuzzer -Wl,--wrap=path_resolve)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz_${name} ${source})
+  target_link_libraries(fuzz_${name} usql_plan)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
+target_link_options(fuzz_script PRIVATE -Wl,--wrap=path_resolve)

@@ -22,12 +22,12 @@ static void remove_data_root(void) { rmdir(data_root); }
 
 /* The linker sends calls of path_resolve here. A script can compute a file:/// path, so no look at its text
  * would keep it inside the empty data root. */
-Status real_resolve(const char *root, const char *written, Arena *arena,
+Status real_resolve(const DataRoot *root, const char *written, Arena *arena,
                     ResolvedPath *path) __asm__("__real_path_resolve");
-Status confined_resolve(const char *root, const char *written, Arena *arena,
+Status confined_resolve(const DataRoot *root, const char *written, Arena *arena,
                         ResolvedPath *path) __asm__("__wrap_path_resolve");
 
-Status confined_resolve(const char *root, const char *written, Arena *arena, ResolvedPath *path) {
+Status confined_resolve(const DataRoot *root, const char *written, Arena *arena, ResolvedPath *path) {
     TRY(real_resolve(root, written, arena, path));
     return path->shown != path->host ? STATUS_OK : compile_error(0, "a path of the host");
 }
@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Arena arena = {0};
     Script script = {"fuzz.usql", arena_text(&arena, (const char *)bytes, size), size};
     LogicalPlan plan;
-    Status status = bind_script(&script, &(BindOptions){data_root, UNIX_EPOCH_TICKS}, &arena, &plan);
+    Status status = bind_script(&script, &(BindOptions){{data_root}, UNIX_EPOCH_TICKS}, &arena, &plan);
     if (status.error)
         check_errors(&script, status.error);
     else

@@ -8,7 +8,7 @@
 static Arena arena;
 
 static Status bind_with(const char *text, const char *param, LogicalPlan *plan) {
-    BindOptions options = {.data_root = "/no/such/folder", .param_count = param != NULL, .params = &param};
+    BindOptions options = {.data_root = {"/no/such/folder"}, .param_count = param != NULL, .params = &param};
     return bind_script(&(Script){"test", text, strlen(text)}, &options, &arena, plan);
 }
 
@@ -176,7 +176,7 @@ TEST(arguments_fill_the_text_options) {
         "SET @@InternalDebug = \"Other:off, EmptyStringAsNullWhenQuoting:on\";",
         NULL);
     const ExtractRel *extract = &output->inputs[0]->extract;
-    const TextOptions *in = &extract->options, *out = &output->output.options;
+    const TextOptions *in = &extract->format.text, *out = &output->output.format.text;
     assert_memory_equal(extract->path_values, ((int32_t[]){0, -1, 1}), 3 * sizeof(int32_t));
     assert_true(in->delimiter == ';' && in->skipped_lines == 2 && in->quoting && in->empty_string_is_null);
     assert_string_equal(in->encoding, "CP1252");
@@ -190,7 +190,7 @@ TEST(arguments_fill_the_text_options) {
 TEST(an_encoding_may_be_a_variable_with_no_name) {
     const Rel *output = compile(
         TABLE "DECLARE @e = Encoding.GetEncoding(1250); OUTPUT @t TO \"u\" USING Outputters.Csv(@e);", NULL);
-    assert_string_equal(output->output.options.encoding, "CP1250");
+    assert_string_equal(output->output.format.text.encoding, "CP1250");
     assert_refused(TABLE "DECLARE @d = ';'; OUTPUT @t TO \"u\" USING Outputters.Text(@d);", NULL,
                    "needs its name");
 }

@@ -31,7 +31,7 @@ static inline Status sample_bind(Sample *sample, const char *rows, const char *e
         &sample->arena, "@r = SELECT %s AS result FROM %s; OUTPUT @r TO \"/r.csv\" USING Outputters.Csv();",
         expression, rows);
     sample->script = (Script){"test.usql", text, strlen(text)};
-    BindOptions options = {.data_root = "/tmp", .now = UNIX_EPOCH_TICKS + 36 * TICKS_PER_HOUR};
+    BindOptions options = {.data_root = {"/tmp"}, .now = UNIX_EPOCH_TICKS + 36 * TICKS_PER_HOUR};
     LogicalPlan plan;
     TRY(bind_script(&sample->script, &options, &sample->arena, &plan));
     for (size_t r = 0; r < plan.rel_count; r++) {

@@ -46,8 +46,8 @@ static LogicalPlan rewritten(const char *script) {
     const char *text = arena_printf(&arena, "%s%s%s", strstr(script, "@t") ? "@t = " EXTRACT_T ";" : "",
                                     strstr(script, "@r") ? "@r = " EXTRACT_R ";" : "", script);
     LogicalPlan plan;
-    assert_ok(
-        bind_script(&(Script){"test", text, strlen(text)}, &(BindOptions){.data_root = root}, &arena, &plan));
+    assert_ok(bind_script(&(Script){"test", text, strlen(text)}, &(BindOptions){.data_root = {root}}, &arena,
+                          &plan));
     rewrite_plan(&plan, &arena);
     for (size_t i = 0; i < plan.rel_count; i++) {
         const Rel *rel = plan.rels[i];

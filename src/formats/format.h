@@ -1,0 +1,34 @@
+/* What the readers and writers of all file formats share. */
+#pragma once
+
+#include "column/vector.h"
+#include "formats/parquet_options.h"
+#include "formats/text_options.h"
+
+typedef enum FormatKind { FORMAT_TEXT, FORMAT_JSON, FORMAT_PARQUET } FormatKind;
+
+/* An extractor or an outputter, with its arguments. It is flat and its padding is zero, so that it can be
+ * sent and compared as bytes. */
+typedef struct FileFormat {
+    FormatKind kind;
+    TextOptions text; /* JSON converts its strings by these too */
+    ParquetOptions parquet;
+} FileFormat;
+
+/* What EXTRACT * took a column for. A value that shows the guess to be wrong fails with ERROR_MISTYPED. */
+typedef enum Guess {
+    GUESS_NONE,     /* the script declares the column */
+    GUESS_VERIFIED, /* inferred from every value */
+    GUESS_NAME,     /* only the list of columns is a guess, as it is for the next two */
+    GUESS_TYPE,     /* its type holds every value */
+    GUESS_EMPTY,    /* it has only nulls, and so is a string */
+} Guess;
+
+/* A column that a file holds. */
+typedef struct FileColumn {
+    const char *name;
+    Type type;
+    bool wanted; /* by a reader's caller */
+    Guess guess;
+    ParquetColumn parquet; /* for a writer */
+} FileColumn;
