@@ -6,7 +6,8 @@ import hashlib
 from pathlib import Path
 
 from .engines import output_of, sql_view
-from .jobs import Job
+from .job import Job
+from .tables import Form
 from .tools import BenchError, query
 
 TOLERANCE = 1e-9  # relative; floating-point sums depend on the order of their terms
@@ -40,6 +41,8 @@ def check_output(job: Job, folder: Path, author: str) -> None:
         f"read_csv('{output_of(job)}', auto_detect = false, header = false, delim = ',', quote = '\"', "
         f"escape = '\"', allow_quoted_nulls = false, columns = {types})"
     )
+    if job.output_form is Form.PARQUET:
+        got = f"read_parquet('{output_of(job)}')"
     exact_first = sorted(types, key=lambda name: types[name] == "DOUBLE")
     order = "" if job.ordered else "ORDER BY " + ", ".join(f'"{name}"' for name in exact_first)
     agree = " AND ".join(agreement(name, kind) for name, kind in types.items())

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import dedent
 
-from .jobs import Job
-from .tables import Table
+from .job import Job
+from .tables import Form, Table, Type
 from .tools import duckdb, polars_python, run
 
 MPI_ENV = {
@@ -31,7 +31,7 @@ class Command:
 
 
 def output_of(job: Job) -> str:
-    return f"out/{job.name}.csv"
+    return f"out/{job.name}{job.output_form.value}"
 
 
 def write_script(path: Path, parts: Sequence[str]) -> str:
@@ -39,22 +39,40 @@ def write_script(path: Path, parts: Sequence[str]) -> str:
     return path.name
 
 
+def usql_format(form: Form) -> str:
+    return {Form.JSON: "Json", Form.PARQUET: "Parquet"}.get(form, "Csv") + "()"
+
+
 def usql_extract(table: Table) -> str:
-    schema = ", ".join(f"{name} {kind.usql}" for name, kind, _ in table.columns)
-    return f'@{table.name} =\n    EXTRACT {schema}\n    FROM "/{table.file}" USING Extractors.Csv();'
+    optional = "?" if table.form is Form.JSON else ""
+    schema = ", ".join(
+        f"{name} {kind.usql}{optional if kind is Type.DOUBLE else ''}" for name, kind, _ in table.columns
+    )
+    source = f'FROM "/{table.pattern("{*}")}" USING Extractors.{usql_format(table.form)}'
+    return f"@{table.name} =\n    EXTRACT {schema}\n    {source};"
 
 
 def sql_view(table: Table) -> str:
     schema = {name: kind.sql for name, kind, _ in table.columns}
-    return (
-        f"CREATE VIEW {table.name} AS FROM read_csv('{table.file}', auto_detect = false, header = false, "
-        f"""delim = ',', quote = '"', escape = '"', new_line = '\\n', columns = {schema});"""
+    sources = {
+        Form.JSON: f"read_json('{table.file}', format = 'newline_delimited', columns = {schema})",
+        Form.PARQUET: f"read_parquet('{table.file}')",
+    }
+    csv = (
+        f"read_csv('{table.pattern()}', auto_detect = false, header = false, "
+        f"""delim = ',', quote = '"', escape = '"', new_line = '\\n', columns = {schema})"""
     )
+    return f"CREATE VIEW {table.name} AS FROM {sources.get(table.form, csv)};"
 
 
 def polars_scan(table: Table) -> str:
-    schema = ", ".join(f'"{name}": {kind.polars}' for name, kind, _ in table.columns)
-    return f'{table.name} = pl.scan_csv("{table.file}", has_header=False, schema={{{schema}}})'
+    schema = "schema={" + ", ".join(f'"{name}": {kind.polars}' for name, kind, _ in table.columns) + "}"
+    sources = {
+        Form.JSON: f'scan_ndjson("{table.file}", {schema})',
+        Form.PARQUET: f'scan_parquet("{table.file}")',
+    }
+    csv = f'scan_csv("{table.pattern()}", has_header=False, {schema})'
+    return f"{table.name} = pl.{sources.get(table.form, csv)}"
 
 
 @dataclass(frozen=True)
@@ -67,7 +85,8 @@ class UsqlMpi:
         return f"{run([str(self.program), '--version'])}, {run(['mpirun', '--version']).splitlines()[0]}"
 
     def commands(self, job: Job, folder: Path) -> list[Command]:
-        output = f'OUTPUT @result TO "/{output_of(job)}" {job.output_order} USING Outputters.Csv();'
+        outputter = f"Outputters.{usql_format(job.output_form)}"
+        output = f'OUTPUT @result TO "/{output_of(job)}" {job.output_order} USING {outputter};'
         script = write_script(folder / f"{job.name}.usql", [*map(usql_extract, job.tables), job.usql, output])
         launcher = ["mpirun", "-n", str(self.ranks)]
         if len(os.sched_getaffinity(0)) != os.cpu_count():
@@ -85,7 +104,8 @@ class DuckDb:
         return f"DuckDB {run([*duckdb(), '--version'])}"
 
     def commands(self, job: Job, folder: Path) -> list[Command]:
-        copy = f"COPY ({dedent(job.sql)}) TO '{output_of(job)}' (FORMAT csv, HEADER false);"
+        options = "FORMAT parquet" if job.output_form is Form.PARQUET else "FORMAT csv, HEADER false"
+        copy = f"COPY ({dedent(job.sql)}) TO '{output_of(job)}' ({options});"
         script = write_script(folder / f"{job.name}.sql", [*map(sql_view, job.tables), copy])
         settings = {"in order": True} if job.ordered else {"in order": True, "any order": False}
         return [Command(self.name, name, self.words(script, keep)) for name, keep in settings.items()]
@@ -104,10 +124,13 @@ class Polars:
         return f"Polars {run([polars_python(), '-c', 'import polars; print(polars.__version__)'])}"
 
     def commands(self, job: Job, folder: Path) -> list[Command]:
-        target = f'"{output_of(job)}", include_header=False'
+        # All three engines compress Parquet with Snappy.
+        is_parquet = job.output_form is Form.PARQUET
+        form, options = ("parquet", 'compression="snappy"') if is_parquet else ("csv", "include_header=False")
+        target = f'"{output_of(job)}", {options}'
         writers = {
-            "streaming": f'result.sink_csv({target}, engine="streaming", maintain_order={job.ordered})',
-            "in-memory": f'result.collect(engine="in-memory").write_csv({target})',
+            "streaming": f'result.sink_{form}({target}, engine="streaming", maintain_order={job.ordered})',
+            "in-memory": f'result.collect(engine="in-memory").write_{form}({target})',
         }
         start = ["import polars as pl", "from polars import col", *map(polars_scan, job.tables)]
         commands = []

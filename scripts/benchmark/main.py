@@ -1,4 +1,4 @@
-"""Time usql-mpi, the DuckDB CLI and Polars on the same cores, text file in and text file out.
+"""Time usql-mpi, the DuckDB CLI and Polars on the same cores, file in and file out.
 
 Times are those of whole processes, with the input in the page cache: the best of several runs and, for a
 peer, of its settings. Each job's scripts are left in the data folder, to be run or profiled by hand.
@@ -13,9 +13,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from . import tables
+from . import capped, tables
 from .engines import DuckDb, Polars, UsqlMpi
-from .jobs import GROUPS, JOBS, START_UP, Job
+from .job import Job
+from .jobs import GROUPS, JOBS, START_UP
 from .timing import Timing, time_job
 from .tools import CACHE, BenchError
 
@@ -64,6 +65,13 @@ def parse_options() -> argparse.Namespace:
     add(
         "--scaling", type=jobs, default="scan,join", help="jobs to run at other rank counts too (%(default)s)"
     )
+    names = [job.name for job in capped.CAPPED]
+    add(
+        "--capped",
+        type=some_of(names, {}),
+        default="none",
+        help=f"jobs to run under a memory cap: all, {', '.join(names)} (%(default)s)",
+    )
     add("--ranks", type=positive, default=2, help="ranks, threads of the peers, and cores (%(default)s)")
     add("--repeats", type=positive, default=3, help="runs of each command (%(default)s)")
     add("--scale", type=float, default=1, help="size of the data; 1 is over 1 GB for each job (%(default)s)")
@@ -94,12 +102,13 @@ class Bench:
         known: list[UsqlMpi | DuckDb | Polars] = [self.ours, DuckDb(options.ranks), Polars(options.ranks)]
         self.engines = [engine for engine in known if engine.name in options.engines]
         self.jobs = [job for job in JOBS if job.name in options.jobs]
+        self.capped = [job for job in capped.CAPPED if job.name in options.capped]
 
     def prepare(self) -> None:
         if self.ours in self.engines and not self.ours.program.is_file():
             raise BenchError(f"there is no {self.ours.program}: build it with scripts/demo, or pass --engine")
         (self.folder / "out").mkdir(parents=True, exist_ok=True)
-        for job in self.jobs:
+        for job in [*self.jobs, *self.capped]:
             for table in job.tables:
                 tables.ensure(table, self.options.scale, self.folder)
             self.ours.commands(job, self.folder)  # writes the U-SQL script, whichever engines run
@@ -120,7 +129,7 @@ class Bench:
         for job in jobs:
             timings = self.time(job, self.engines)
             best = {name: min(t for t in timings if t.engine == name) for name in names}
-            size = sum((self.folder / table.file).stat().st_size for table in job.tables)
+            size = sum(path.stat().st_size for table in job.tables for path in table.paths(self.folder))
             cells = [f"{timing.seconds:.2f} s ({timing.setting})" for timing in best.values()]
             if (ours := best.pop(UsqlMpi.name, None)) and best:
                 leads.append(min(best.values()).seconds / ours.seconds)
@@ -154,6 +163,10 @@ class Bench:
         scaled = [job for job in self.jobs if job.name in self.options.scaling]
         if scaled and self.ours in self.engines:
             self.scale(scaled)
+        if self.capped:
+            with_duckdb = DuckDb.name in self.options.engines
+            rows = [capped.time_capped(job, self.ours, self.folder, with_duckdb) for job in self.capped]
+            print_table([capped.HEADINGS, *rows])
 
 
 def main() -> int:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
-from .tools import query
+from .tools import query, run
 
 SEED = 1
 WORDS = (
@@ -31,16 +32,37 @@ class Type(Enum):
         self.usql, self.sql, self.polars = usql, sql, polars
 
 
+class Form(Enum):
+    """How a table is stored, with the end of its name."""
+
+    CSV = ".csv"
+    GZIP = ".csv.gz"
+    SMALL_FILES = "-files"  # a folder of CSV files
+    JSON = ".jsonl"
+    PARQUET = ".parquet"
+
+
+SMALL_FILE_COUNT = 10_000
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
     rows: int  # at scale 1
     columns: Sequence[tuple[str, Type, str]]  # name, type, and SQL over the row's number i
     quote_strings: bool = False  # else only those that hold a comma or a quote
+    form: Form = Form.CSV
+    stem: str = ""  # of its file's name, if that is not the table's
 
     @property
     def file(self) -> str:
-        return f"{self.name}.csv"
+        return f"{self.stem or self.name}{self.form.value}"
+
+    def pattern(self, wildcard: str = "*") -> str:
+        return f"{self.file}/{wildcard}.csv" if self.form is Form.SMALL_FILES else self.file
+
+    def paths(self, folder: Path) -> list[Path]:
+        return sorted(folder.glob(self.pattern()))
 
 
 def one_of(salt: int, choices: str, separator: str = "|") -> str:
@@ -155,9 +177,16 @@ REQUESTS = Table(
 
 def generator(table: Table, scale: float) -> str:
     """SQL that writes the table. Rows are shuffled, so that no key arrives clustered or sorted."""
-    values = ", ".join(f'{sql} AS "{name}"' for name, _, sql in table.columns)
+    is_typed = table.form is Form.PARQUET
+    values = ", ".join(
+        f'({sql})::{kind.sql} AS "{name}"' if is_typed else f'{sql} AS "{name}"'
+        for name, kind, sql in table.columns
+    )
     strings = ", ".join(f'"{name}"' for name, kind, _ in table.columns if kind is Type.STRING)
     quoting = f", FORCE_QUOTE ({strings})" if table.quote_strings else ""
+    options = {Form.JSON: "FORMAT json", Form.PARQUET: "FORMAT parquet"}.get(
+        table.form, f"FORMAT csv, HEADER false{quoting}"
+    )
     noise = f"hash((({SEED} * 256 + salt)::BIGINT << 40) + i)"
     return f"""
         CREATE MACRO scaled(n) AS greatest(1, n * {scale}::DOUBLE)::BIGINT;
@@ -168,8 +197,15 @@ def generator(table: Table, scale: float) -> str:
             {one_of(60, WORDS, " ")}, {one_of(61, WORDS, " ")}, i);
         CREATE TABLE numbers AS
             SELECT range AS i FROM range(scaled({table.rows})) ORDER BY draw(i, 0, 1e18), i;
-        COPY (SELECT {values} FROM numbers) TO '{table.file}' (FORMAT csv, HEADER false{quoting});
+        COPY (SELECT {values} FROM numbers) TO '{table.file}' ({options});
     """
+
+
+def split_into_folder(path: Path) -> None:
+    whole = path.rename(path.with_suffix(".whole"))
+    path.mkdir()
+    run(["split", f"--number=l/{SMALL_FILE_COUNT}", "-d", "--additional-suffix=.csv", str(whole), f"{path}/"])
+    whole.unlink()
 
 
 def ensure(table: Table, scale: float, folder: Path) -> None:
@@ -180,5 +216,9 @@ def ensure(table: Table, scale: float, folder: Path) -> None:
         return
     print(f"Generating {folder / table.file}", flush=True)
     recipe.unlink(missing_ok=True)
+    if table.form is Form.SMALL_FILES:
+        shutil.rmtree(folder / table.file, ignore_errors=True)
     query(sql, folder)
+    if table.form is Form.SMALL_FILES:
+        split_into_folder(folder / table.file)
     recipe.write_text(sql)

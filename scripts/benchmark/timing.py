@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .check import check_output
 from .engines import Command, output_of
-from .jobs import Job
+from .job import Job
 from .tools import run
 
 
@@ -31,8 +31,8 @@ def load_into_cache(path: Path) -> None:
 def time_once(job: Job, command: Command, folder: Path) -> float:
     (folder / output_of(job)).unlink(missing_ok=True)
     os.sync()  # or this run would pay for writing back the last one's output
-    for table in job.tables:
-        load_into_cache(folder / table.file)
+    for path in (path for table in job.tables for path in table.paths(folder)):
+        load_into_cache(path)
     start = time.perf_counter()
     run(command.words, folder, command.env)
     return time.perf_counter() - start
