@@ -240,4 +240,35 @@ Status text_writer_header(TextWriter *writer, const char *const *names, size_t c
     return status;
 }
 
-const WriterType text_writer_type = {0};
+typedef struct Adapter {
+    Writer base;
+    TextWriter text;
+} Adapter;
+
+static Writer *create(const WriteSpec *spec) {
+    Adapter *self = memory_zeroed(sizeof *self);
+    self->base = (Writer){&text_writer_type, spec};
+    status_free(text_writer_init(&self->text, &spec->format->text));
+    return &self->base;
+}
+
+static void destroy(Writer *writer) {
+    text_writer_free(&((Adapter *)writer)->text);
+    memory_free(writer);
+}
+
+static Status rows(Writer *writer, const Batch *batch, Buffer *out) {
+    return text_writer_rows(&((Adapter *)writer)->text, batch, out);
+}
+
+static Status head(Writer *writer, Buffer *out) {
+    const WriteSpec *spec = writer->spec;
+    if (!spec->format->text.header) return STATUS_OK;
+    const char **names = memory_alloc(spec->column_count * sizeof *names);
+    for (size_t c = 0; c < spec->column_count; c++) names[c] = spec->columns[c].name;
+    Status status = text_writer_header(&((Adapter *)writer)->text, names, spec->column_count, out);
+    memory_free(names);
+    return status;
+}
+
+const WriterType text_writer_type = {create, destroy, rows, head};
