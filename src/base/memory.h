@@ -20,5 +20,19 @@ size_t memory_limit(void);
 size_t memory_used(void);
 size_t memory_peak(void);
 
-/* Fails unless `bytes` more fit in the budget. `purpose` ends the sentence "out of memory for ...". */
+/* Fails unless `bytes` more fit in the budget, once the reclaimer has done what it can. Batches and buffers
+ * need MEMORY_FLOOR in any case, so under a lower limit all spills sooner, but nothing fails below that.
+ * `purpose` ends the sentence "out of memory for ...". */
 MUST_USE Status memory_ask(size_t bytes, const char *purpose);
+#define MEMORY_FLOOR (24 * MIB)
+
+/* For bytes that could wait in the temporary file instead: whether they may stay in memory, where nothing can
+ * reclaim them. */
+bool memory_has_room(size_t bytes);
+
+/* What can give memory back at any memory_ask. It must not ask itself. */
+typedef struct Reclaimer {
+    size_t bytes;                    /* that it holds now */
+    Status (*reclaim)(size_t bytes); /* frees that many, or all that it can */
+} Reclaimer;
+void memory_set_reclaimer(const Reclaimer *reclaimer);

@@ -31,7 +31,7 @@ void spill_set_folder(const char *folder) { file.folder = folder; }
 
 static const char *folder_name(void) {
     const char *name = file.folder ? file.folder : getenv("TMPDIR");
-    return name && *name ? name : "/tmp";
+    return name && *name ? name : "/var/tmp";
 }
 
 static Status folder_error(const char *action, const char *cause) {

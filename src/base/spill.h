@@ -16,7 +16,7 @@ typedef struct SpillTotals {
     uint64_t bytes, compressed_bytes;
 } SpillTotals;
 
-/* The text must outlive the file. With NULL, or until this is called, it is $TMPDIR or else /tmp. */
+/* The text must outlive the file. With NULL, or until this is called, it is $TMPDIR or else /var/tmp. */
 void spill_set_folder(const char *folder);
 
 /* Small frames are gathered into large writes, so the failure may be that of an earlier frame. */
