@@ -21,7 +21,10 @@
 #include "column/type.h"
 
 #define PARQUET_MAGIC "PAR1"
-enum { PARQUET_MAGIC_SIZE = 4 };
+enum {
+    PARQUET_MAGIC_SIZE = 4,
+    PARQUET_MAX_NESTING = 16, /* of arrays and maps in a column that we write */
+};
 
 /* The types of Thrift's compact protocol. A bool field has its value in its type. */
 typedef enum ThriftType {
