@@ -2,8 +2,8 @@
 #include <ctype.h>
 
 #include "bind/arguments.h"
-#include "column/decimal.h"
 #include "column/shape.h"
+#include "formats/parquet_format.h"
 #include "formats/parquet_write_decimals.h"
 
 enum { DEFAULT_GROUP_MB = 128, MOST_GROUP_MB = 1024, DEFAULT_GROUP_ROWS = 10485760, NUMBER_CAP = 1000000 };
