@@ -137,7 +137,8 @@ static Date date_of_three_parts(const DatePart *parts, DateOrder order) {
     bool named = parts[0].digits == 0 || parts[1].digits == 0;
     if (!named && (parts[1].mark != parts[2].mark || !parts[1].mark || parts[1].mark == ','))
         return (Date){0};
-    if (parts[0].digits == 4) return (Date){parts[0].value, as_month(parts[1]), as_day(parts[2])};
+    if (parts[0].digits == 4 || (order == YEAR_FIRST && !named && parts[2].digits != 4))
+        return (Date){as_year(parts[0]), as_month(parts[1]), as_day(parts[2])};
     size_t month = named ? parts[1].digits == 0 : order == DAY_FIRST;
     return (Date){as_year(parts[2]), as_month(parts[month]), as_day(parts[1 - month])};
 }

@@ -22,7 +22,8 @@ typedef enum DateTimeStyles {
     STYLE_ROUNDTRIP_KIND = 128,
 } DateTimeStyles;
 
-typedef enum DateOrder { MONTH_FIRST, DAY_FIRST } DateOrder;
+/* YEAR_FIRST is MONTH_FIRST where the last number has four digits, as in .NET. */
+typedef enum DateOrder { MONTH_FIRST, DAY_FIRST, YEAR_FIRST } DateOrder;
 
 /* DateTime.Parse, whose order is MONTH_FIRST. A time with a zone is converted to UTC, which is the local
  * zone, and has KIND_LOCAL; any other has KIND_UNSPECIFIED. `today` is a DateTime: it gives the date of a

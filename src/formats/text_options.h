@@ -1,7 +1,7 @@
 /* The arguments of the text extractors and outputters. Flat, so that a stage can carry them. */
 #pragma once
 
-#include "base/common.h"
+#include "column/culture.h"
 
 #define ROW_END_CRLF UINT32_MAX
 
@@ -25,8 +25,9 @@ typedef struct TextOptions {
     bool empty_string_is_null; /* EmptyStringAsNullWhenQuoting is on, and applies */
     bool is_ms_csv;            /* escapes follow OpenCSV, and messages name ms.csv's keys */
     bool null_word_is_null;    /* ms.csv without keepNullString */
-    bool has_header;           /* columnHeaderIndex */
-    uint64_t header_line;      /* from 0 */
+    Culture culture;
+    bool has_header;      /* columnHeaderIndex */
+    uint64_t header_line; /* from 0 */
     uint64_t skipped_lines;
     uint64_t today; /* a DateTime, for fields that hold only a time */
 

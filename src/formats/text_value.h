@@ -1,0 +1,13 @@
+/* The text of one field -> a value, under an extractor's `culture` and `charFormat`. */
+#pragma once
+
+#include "column/vector.h"
+#include "formats/text_options.h"
+
+/* The text has no quotes, and does not stand for null. Long values live in `arena`. */
+bool text_value_parse(TypeId type, const char *text, size_t length, const TextOptions *options, Arena *arena,
+                      Value *value);
+
+static inline bool type_is_number(TypeId type) {
+    return type_is_integer(type) || type_is_real(type) || type == TYPE_DECIMAL;
+}
