@@ -166,7 +166,7 @@ static Status read_escape(const Argument *argument) {
 static Status read_char_format(const Argument *argument) {
     const char *format;
     TRY(argument_text(argument, &format));
-    if (format && !word_is_among(format, " uint16 string "))
+    if (format && strcmp(format, "uint16") != 0 && strcmp(format, "string") != 0)
         return compile_error(argument->node->pos, "'charFormat' must be \"uint16\" or \"string\", not %s",
                              quote_value(format, strlen(format)).text);
     options_of(argument)->char_as_string = format && strcmp(format, "string") == 0;

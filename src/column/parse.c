@@ -200,8 +200,3 @@ bool parse_value(TypeId type, const char *text, size_t length, uint64_t today, A
     default: return type < TYPE_DECIMAL && parse_field(type, text, length, today, &value->u64);
     }
 }
-
-bool parse_is_day_first_date(const char *text, size_t length) {
-    uint64_t value;
-    return parse_datetime(text, length, DAY_FIRST, 0, &value);
-}

@@ -27,6 +27,3 @@ bool parse_field(TypeId type, const char *text, size_t length, uint64_t today, u
 /* The same for every column type that text can hold. A string is the text itself. Long values live in
  * `arena`. */
 bool parse_value(TypeId type, const char *text, size_t length, uint64_t today, Arena *arena, Value *value);
-
-/* Whether the text, which parse_field refused, would be a DateTime if it were read with the day first. */
-bool parse_is_day_first_date(const char *text, size_t length);

@@ -18,11 +18,12 @@ typedef struct Survey {
     size_t count;
     SeenColumn *columns; /* in the order in which they were met */
     Lookup by_name;
+    bool ignores_case; /* of names, as text headers do; set before the first column */
 } Survey;
 
 void survey_free(Survey *survey);
 
-/* The index of the column with exactly this name, which is added if it is new. */
+/* The index of the column with this name, which is added if it is new. */
 size_t survey_column(Survey *survey, const char *name, size_t length);
 /* Takes in a value that is not null, as text without its quotes. */
 void survey_value(SeenColumn *column, const char *text, size_t length, const TextOptions *options);

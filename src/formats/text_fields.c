@@ -1,9 +1,11 @@
 #include "formats/text_fields.h"
 
-#include <ctype.h>
-#include <strings.h>
+#include <float.h>
+#include <math.h>
 
+#include "column/cursor.h"
 #include "column/parse.h"
+#include "formats/text_value.h"
 
 typedef struct Field {
     const char *text; /* without its quotes */
@@ -15,30 +17,71 @@ ALWAYS_INLINE Field field_at(const FieldTable *table, size_t row, size_t field, 
     const uint32_t *marks = table->marks + row * table->stride + field;
     const char *text = table->text + marks[0] + 1;
     size_t length = marks[1] - marks[0] - 1;
-    bool quoted = may_be_quoted && *text == '"'; /* an empty field is followed by its separator */
+    bool quoted = may_be_quoted && *text == table->quote; /* an empty field is followed by its separator */
     return (Field){text + quoted, length - 2 * (size_t)quoted, quoted};
 }
 
-static bool is_null_escape(Field field, const TextOptions *options) {
-    return options->has_null_escape && (!field.quoted || field.length == 0) &&
-           field.length == strlen(options->null_escape) &&
-           memcmp(field.text, options->null_escape, field.length) == 0;
+/* The fields that stand for null. */
+typedef struct NullRules {
+    bool empty, word;
+    const char *escape; /* or NULL */
+    size_t escape_length;
+} NullRules;
+
+static NullRules null_rules(const TextOptions *options, bool empty) {
+    return (NullRules){empty, options->null_word_is_null,
+                       options->has_null_escape ? options->null_escape : NULL, strlen(options->null_escape)};
 }
 
-static void set_null(Vector *vector, size_t row, size_t rows, Arena *scratch) {
-    if (!vector->nulls) vector->nulls = arena_zeroed(scratch, rows);
-    vector_set(vector, row, (Value){.is_null = true});
+/* With or without quotes. */
+ALWAYS_INLINE bool spells_escape(Field field, NullRules rules) {
+    return rules.escape && field.length == rules.escape_length &&
+           (field.length == 0 ||
+            (*field.text == *rules.escape && !memcmp(field.text, rules.escape, field.length)));
 }
 
-static Str undouble_quotes(Field field, Arena *scratch) {
+ALWAYS_INLINE bool is_null(Field field, NullRules rules) {
+    if (field.length == 0) return (rules.empty && !field.quoted) || spells_escape(field, rules);
+    if (field.quoted) return false;
+    bool is_word = rules.word && field.length == strlen("null") &&
+                   ((uint32_t)load_u64(field.text) | 0x20202020) == (uint32_t)load_u64("null    ");
+    return is_word || spells_escape(field, rules);
+}
+
+/* One call's work. */
+typedef struct Conversion {
+    const FieldTable *table;
+    size_t field;
+    const FileColumn *column;
+    const TextOptions *options;
+    Arena *scratch;
+    Vector *out;
+    uint8_t *bad_rows;
+} Conversion;
+
+static bool is_guessed(const FileColumn *column) {
+    return column->guess == GUESS_TYPE || column->guess == GUESS_EMPTY;
+}
+
+ALWAYS_INLINE Field field_of(const Conversion *c, size_t row) {
+    return field_at(c->table, row, c->field, c->table->has_quotes);
+}
+
+static void set_null(const Conversion *c, size_t row) {
+    if (!c->out->nulls) c->out->nulls = arena_zeroed(c->scratch, c->table->rows);
+    vector_set(c->out, row, (Value){.is_null = true});
+}
+
+static Field undouble_quotes(Field field, char quote, Arena *scratch) {
+    if (!field.quoted || !memchr(field.text, quote, field.length)) return field;
     char *text = arena_bytes(scratch, field.length), *out = text;
     for (const char *in = field.text, *end = in + field.length; in < end;) {
-        const char *quote = memchr(in, '"', end - in);
-        size_t kept = (quote ? quote + 1 : end) - in;
+        const char *found = memchr(in, quote, end - in);
+        size_t kept = (found ? found + 1 : end) - in;
         out = mempcpy(out, in, kept);
-        in += kept + (quote != NULL);
+        in += kept + (found != NULL);
     }
-    return str_view_padded(text, out - text);
+    return (Field){text, out - text, true};
 }
 
 ALWAYS_INLINE void view_strings(FieldTable table, size_t field, bool may_be_quoted, Str *restrict out) {
@@ -48,118 +91,173 @@ ALWAYS_INLINE void view_strings(FieldTable table, size_t field, bool may_be_quot
     }
 }
 
-static void convert_strings(const FieldTable *table, size_t field, Arena *scratch, Str *out) {
-    if (table->has_quotes)
-        view_strings(*table, field, true, out);
+static size_t convert_strings(const Conversion *c) {
+    const FieldTable table = *c->table;
+    if (table.has_quotes)
+        view_strings(table, c->field, true, c->out->str);
     else
-        view_strings(*table, field, false, out);
-    if (!table->has_doubled_quotes) return;
-    for (size_t row = 0; row < table->rows; row++) {
-        Field found = field_at(table, row, field, true);
-        if (found.quoted && memchr(found.text, '"', found.length)) out[row] = undouble_quotes(found, scratch);
+        view_strings(table, c->field, false, c->out->str);
+    for (size_t row = 0; table.has_doubled_quotes && row < table.rows; row++) {
+        Field found = undouble_quotes(field_at(&table, row, c->field, true), table.quote, c->scratch);
+        c->out->str[row] = str_view_padded(found.text, found.length);
     }
-}
-
-static bool is_blank(Field field) {
-    for (size_t i = 0; i < field.length; i++)
-        if (!isspace((uint8_t)field.text[i])) return false;
-    return !field.quoted;
+    NullRules rules = null_rules(c->options, c->options->empty_string_is_null || c->column->guess);
+    if (!rules.empty && !rules.word && !rules.escape) return table.rows;
+    for (size_t row = 0; row < table.rows; row++) {
+        if (is_null(field_at(&table, row, c->field, table.has_quotes), rules))
+            set_null(c, row);
+        else if (c->column->guess == GUESS_EMPTY)
+            return row;
+    }
+    return table.rows;
 }
 
 /* Some programs quote every field. Moving the marks inside the quotes keeps such numbers on the fast path. */
-static FieldColumn column_of(const FieldTable *table, size_t field, Arena *scratch) {
-    if (!field_at(table, 0, field, table->has_quotes).quoted)
-        return (FieldColumn){table->text, table->marks + field, table->marks + field + 1, table->stride,
+static FieldColumn plain_column(const Conversion *c) {
+    const FieldTable *table = c->table;
+    if (!field_of(c, 0).quoted)
+        return (FieldColumn){table->text, table->marks + c->field, table->marks + c->field + 1, table->stride,
                              table->rows};
-    uint32_t *marks = ARENA_ARRAY(scratch, uint32_t, 2 * table->rows);
+    uint32_t *marks = ARENA_ARRAY(c->scratch, uint32_t, 2 * table->rows);
     for (size_t row = 0; row < table->rows; row++) {
-        Field found = field_at(table, row, field, true);
+        Field found = field_at(table, row, c->field, true);
         marks[2 * row] = found.text - table->text - 1;
         marks[2 * row + 1] = marks[2 * row] + 1 + found.length;
     }
     return (FieldColumn){table->text, marks, marks + 1, 2, table->rows};
 }
 
-static size_t convert_values(const FieldTable *table, size_t field, Type type, const TextOptions *options,
-                             Arena *scratch, Vector *out) {
-    FieldColumn column = column_of(table, field, scratch);
+/* A copy in the invariant culture's spelling. A field that cannot be respelled is empty there. */
+static FieldColumn respelled_column(const Conversion *c) {
+    enum { LONGEST = 48 };
+    size_t rows = c->table->rows, end = PARSE_PADDING;
+    char *text = arena_zeroed(c->scratch, rows * (LONGEST + 1) + 2 * (size_t)PARSE_PADDING);
+    uint32_t *marks = ARENA_ARRAY(c->scratch, uint32_t, rows + 1);
+    marks[0] = end - 1;
+    for (size_t row = 0; row < rows; row++) {
+        Field found = field_of(c, row);
+        if (found.length <= LONGEST)
+            end += c->out->type == TYPE_DATETIME
+                       ? culture_respell_date(found.text, found.length, text + end)
+                       : culture_respell_number(c->options->culture, found.text, found.length, text + end);
+        text[end] = '\n';
+        marks[row + 1] = end++;
+    }
+    return (FieldColumn){text, marks, marks + 1, 1, rows};
+}
+
+static bool is_letter(TypeId type, const TextOptions *options) {
+    return type == TYPE_CHAR && options->char_as_string;
+}
+
+/* Converts the common spellings, and lists the other rows. */
+static size_t convert_quickly(const Conversion *c, uint32_t *others) {
+    TypeId type = c->out->type;
+    Culture culture = c->options->culture;
+    if (is_letter(type, c->options)) {
+        for (size_t row = 0; row < c->table->rows; row++) others[row] = row;
+        return c->table->rows;
+    }
+    bool differs = type == TYPE_DATETIME ? culture.order == DAY_FIRST
+                                         : culture.decimal_mark == ',' && type_is_number(type);
+    FieldColumn column = differs ? respelled_column(c) : plain_column(c);
+    return parse_column(&column, c->out, others);
+}
+
+/* For a field that the fast path has read, a quick test that is enough for survey_type_holds. */
+ALWAYS_INLINE bool surely_holds(const Conversion *c, TypeId type, Field field, size_t row) {
+    if (type == TYPE_BOOL) return true;
+    if (type == TYPE_DATETIME) return !culture_is_invariant(c->options->culture) || field.text[4] == '-';
+    const char *digits = field.text + (*field.text == '-');
+    bool starts_well = ascii_is_digit(digits[0]) & ((digits[0] != '0') | !ascii_is_digit(digits[1]));
+    if (type != TYPE_DOUBLE) return starts_well;
+    return starts_well & (field.text + field.length - digits <= DBL_DIG) &
+           (fpclassify(c->out->f64[row]) != FP_SUBNORMAL);
+}
+
+/* Adds the rows that were read, but may be null or may not suit a guess. The escape can be a valid value,
+ * such as -999. */
+static size_t add_doubtful_rows(const Conversion *c, NullRules rules, uint32_t *others, size_t count) {
+    uint8_t is_other[BATCH_ROWS] = {0};
+    for (size_t i = 0; i < count; i++) is_other[others[i]] = 1;
+    const FieldTable table = *c->table;
+    const TypeId guessed = is_guessed(c->column) ? c->out->type : TYPE_BOOL;
+    count = 0;
+    for (size_t row = 0; row < table.rows; row++) {
+        Field found = field_at(&table, row, c->field, table.has_quotes);
+        if (is_other[row] || spells_escape(found, rules) ||
+            !(surely_holds(c, guessed, found, row) ||
+              survey_type_holds(guessed, found.text, found.length, c->options)))
+            others[count++] = row;
+    }
+    return count;
+}
+
+static bool is_blank(Field field) {
+    Cursor cursor = cursor_trimmed(field.text, field.length);
+    return cursor_done(&cursor) && !field.quoted;
+}
+
+/* A quoted escape is text, and so no value of another type. */
+static bool read_field(const Conversion *c, Field field, NullRules rules, Value *value) {
+    TypeId type = c->out->type;
+    bool guessed = is_guessed(c->column), letter = is_letter(type, c->options);
+    *value = (Value){.is_null = true};
+    if (is_null(field, rules) || (!letter && !guessed && is_blank(field))) return c->column->type.nullable;
+    if (letter) field = undouble_quotes(field, c->table->quote, c->scratch);
+    if (!letter && spells_escape(field, rules)) return false;
+    if (guessed && !survey_type_holds(type, field.text, field.length, c->options)) return false;
+    return text_value_parse(type, field.text, field.length, c->options, c->scratch, value);
+}
+
+static size_t convert_values(const Conversion *c) {
     uint32_t others[BATCH_ROWS];
-    size_t other_count = parse_column(&column, out, others);
-    for (size_t i = 0; i < other_count; i++) {
+    NullRules rules = null_rules(c->options, true);
+    size_t count = convert_quickly(c, others);
+    if (rules.escape_length > 0 || is_guessed(c->column)) count = add_doubtful_rows(c, rules, others, count);
+    for (size_t i = 0; i < count; i++) {
         uint32_t row = others[i];
-        Field found = field_at(table, row, field, table->has_quotes);
-        bool is_null = is_blank(found) || is_null_escape(found, options);
         Value value;
-        if (!is_null && parse_value(type.id, found.text, found.length, options->today, scratch, &value)) {
-            vector_set(out, row, value);
-            continue;
+        if (!read_field(c, field_of(c, row), rules, &value)) {
+            value = (Value){.is_null = c->options->silent && c->column->type.nullable};
+            if (is_guessed(c->column) || (!value.is_null && !c->bad_rows)) return row;
+            if (!value.is_null) c->bad_rows[row] = 1;
         }
-        if (!type.nullable || !(is_null || options->silent)) return row;
-        set_null(out, row, table->rows, scratch);
+        if (value.is_null)
+            set_null(c, row);
+        else
+            vector_set(c->out, row, value);
     }
-    return table->rows;
+    return c->table->rows;
 }
 
-size_t text_fields_convert(const FieldTable *table, size_t field, Type type, const TextOptions *options,
-                           Arena *scratch, Vector *out) {
-    *out = vector_new(type.id, table->rows, scratch);
-    size_t good_rows = table->rows;
-    bool empty_is_null = type.id == TYPE_STRING && options->empty_string_is_null;
-    if (type.id == TYPE_STRING)
-        convert_strings(table, field, scratch, out->str);
-    else
-        good_rows = convert_values(table, field, type, options, scratch, out);
-    if (!options->has_null_escape && !empty_is_null) return good_rows;
+size_t text_column_convert(const FieldTable *table, size_t field, const FileColumn *column,
+                           const TextOptions *options, Arena *scratch, Vector *out, uint8_t *bad_rows) {
+    *out = vector_new(column->type.id, table->rows, scratch);
+    Conversion conversion = {table, field, column, options, scratch, out, bad_rows};
+    if (table->rows == 0) return 0;
+    return column->type.id == TYPE_STRING ? convert_strings(&conversion) : convert_values(&conversion);
+}
 
-    /* The escape can be a valid value, such as -999. */
-    for (size_t row = 0; row < good_rows; row++) {
+void text_column_survey(const FieldTable *table, size_t field, const TextOptions *options, SeenColumn *seen) {
+    NullRules rules = null_rules(options, true);
+    for (size_t row = 0; row < table->rows; row++) {
+        if (seen->has_value && survey_type(seen).id == TYPE_STRING) return;
         Field found = field_at(table, row, field, table->has_quotes);
-        bool is_empty = empty_is_null && found.length == 0 && !found.quoted;
-        if (!is_empty && !is_null_escape(found, options)) continue;
-        if (!type.nullable) return row;
-        set_null(out, row, table->rows, scratch);
+        if (is_null(found, rules)) continue;
+        /* Like an empty text, a quoted escape leaves only string. */
+        survey_value(seen, found.text, spells_escape(found, rules) ? 0 : found.length, options);
     }
-    return good_rows;
 }
 
-static bool is_usual_null(Field field) {
-    static const char *const spellings[] = {"NULL", "\\N", "NA", "N/A", "None", "nil", "-"};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (field.length == strlen(spellings[i]) && strncasecmp(field.text, spellings[i], field.length) == 0)
-            return true;
-    return field.length == 0;
-}
-
-static Status with_hint(Status status, Field field, Type type, bool is_first_row) {
-    const char *name = type_table[type.id].name;
-    if (type.id == TYPE_BYTES && !is_first_row)
-        return status_hint(status, "write each byte as two hex digits");
-    if (is_blank(field))
-        return status_hint(status, "declare the column as %s? to read an empty field as null", name);
-    if (is_usual_null(field))
-        return status_hint(
-            status, "to read it as null, declare the column as %s? and give the extractor nullEscape: %s",
-            name,
-            field.length == 2 && *field.text == '\\' ? "@\"\\N\""
-                                                     : quote_value(field.text, field.length).text);
-    if (is_first_row && isalpha((uint8_t)*field.text))
-        return status_hint(status, "if this line is a header, give the extractor skipFirstNRows: 1");
-    bool is_local = type.id == TYPE_DATETIME ? parse_is_day_first_date(field.text, field.length)
-                                             : memchr(field.text, ',', field.length) != NULL;
-    if (is_local)
-        return status_hint(status,
-                           "values are read in the invariant culture, as in 1234.5 and 12/31/2020; for "
-                           "another spelling, extract the column as a string and convert it");
-    return status_hint(status,
-                       "correct the value, or extract the column as a string; or declare it as %s? and give "
-                       "the extractor silent: true, which reads such a value as null",
-                       name);
-}
-
-Status text_fields_error(const FieldTable *table, size_t row, size_t field, const TextColumn *column,
-                         bool is_first_row) {
-    Field found = field_at(table, row, field, table->has_quotes);
+Status text_column_error(const FieldTable *table, size_t row, size_t field, const FileColumn *column,
+                         const TextOptions *options, bool is_first_row) {
+    Arena arena = {0};
+    Field found = undouble_quotes(field_at(table, row, field, table->has_quotes), table->quote, &arena);
     Status status = run_error("column '%s' (%s): cannot read %s", column->name, type_name(column->type).text,
                               quote_value(found.text, found.length).text);
-    return with_hint(status, found, column->type, is_first_row);
+    BadValue bad = {column->type.id, found.text, found.length, found.quoted, is_first_row};
+    status = is_guessed(column) ? status_as(status, ERROR_MISTYPED) : text_value_hint(status, bad, options);
+    arena_free(&arena);
+    return status;
 }

@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include "base/buffer.h"
+#include "column/cursor.h"
 #include "column/parse.h"
 
 static bool parse_letter(const char *text, size_t length, uint64_t *unit) {
@@ -28,4 +30,96 @@ bool text_value_parse(TypeId type, const char *text, size_t length, const TextOp
         text = plain;
     }
     return parse_value(type, text, length, options->today, arena, value);
+}
+
+static bool is_usual_null(BadValue value) {
+    static const char *const spellings[] = {"",     "NULL", "\\N", "NA",  "N/A",
+                                            "#N/A", "None", "nil", "NaN", "-"};
+    Cursor cursor = cursor_trimmed(value.text, value.length);
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (cursor_left(&cursor) == strlen(spellings[i]) && cursor_take_word(&cursor, spellings[i]))
+            return true;
+    return false;
+}
+
+static Status null_hint(Status status, BadValue value, const TextOptions *options) {
+    const char *name = type_table[value.type].name, *mark = type_is_reference(value.type) ? "" : "?";
+    Cursor cursor = cursor_trimmed(value.text, value.length);
+    if (cursor_done(&cursor) && !value.quoted)
+        return status_hint(status, "declare the column as %s? to read an empty field as null", name);
+    if (value.quoted && value.length > 0)
+        return status_hint(status, "a field in quotes is never null, whatever nullEscape says; extract the "
+                                   "column as a string, and convert it");
+    if (options->is_ms_csv && cursor_take_word(&cursor, "null"))
+        return status_hint(status, "to read it as null, declare the column as %s%s%s", name, mark,
+                           options->null_word_is_null ? "" : " and set \"keepNullString\": false");
+    return status_hint(
+        status, "to read it as null, declare the column as %s%s and give the extractor nullEscape: %s", name,
+        mark,
+        value.length == 2 && *value.text == '\\' ? "@\"\\N\"" : quote_value(value.text, value.length).text);
+}
+
+/* As any number, or as a date. */
+static bool is_read_in(Culture culture, BadValue value) {
+    Arena arena = {0};
+    bool is_read = text_value_parse(value.type == TYPE_DATETIME ? TYPE_DATETIME : TYPE_DOUBLE, value.text,
+                                    value.length, &(TextOptions){.culture = culture}, &arena, &(Value){0});
+    arena_free(&arena);
+    return is_read;
+}
+
+/* Lists the cultures that read the value, of one for each spelling. */
+static bool find_cultures(BadValue value, Buffer *list) {
+    static const char *const numbers[][2] = {
+        {"en-US", "1,234.5"}, {"de-DE", "1.234,5"}, {"fr-FR", "1 234,5"}, {"de-CH", "1'234.5"}};
+    static const char *const dates[][2] = {{"en-US", "month first"}, {"en-GB", "day first"}};
+    bool is_date = value.type == TYPE_DATETIME;
+    if (!is_date && !type_is_number(value.type)) return false;
+    for (size_t i = 0; i < (is_date ? COUNT_OF(dates) : COUNT_OF(numbers)); i++) {
+        const char *const *row = is_date ? dates[i] : numbers[i];
+        Culture culture;
+        if (culture_named(row[0], &culture) && is_read_in(culture, value))
+            buffer_printf(list, "%s\"%s\" (%s)", list->size ? " or " : "", row[0], row[1]);
+    }
+    return list->size > 0;
+}
+
+static bool looks_like_name(BadValue value) {
+    Cursor cursor = cursor_trimmed(value.text, value.length);
+    char first = ascii_lower(cursor_peek(&cursor));
+    return (first >= 'a' && first <= 'z') || first == '_' || first == '#' || (int8_t)first < 0;
+}
+
+static Status spelling_hint(Status status, BadValue value, const TextOptions *options) {
+    if (type_is_number(value.type) && is_read_in(options->culture, value))
+        return status_hint(status, "the number does not fit the type; declare a wider one, such as %s",
+                           type_is_integer(value.type) ? "long, decimal or double" : "double");
+    Buffer cultures = {0};
+    if (find_cultures(value, &cultures))
+        status =
+            status_hint(status, "give the extractor the file's culture, such as culture: %s", cultures.bytes);
+    else if (type_is_number(value.type) && memchr(value.text, ',', value.length))
+        status = status_hint(status, "no culture reads this as a number; extract the column as a string");
+    else
+        status = status_hint(status,
+                             "correct the value, or extract the column as a string; to leave such rows "
+                             "out, give the extractor %s",
+                             options->is_ms_csv ? "\"maxFailures\"" : "rejectsTo: \"/bad.csv\"");
+    buffer_free(&cultures);
+    return status;
+}
+
+Status text_value_hint(Status status, BadValue value, const TextOptions *options) {
+    if (is_usual_null(value)) return null_hint(status, value, options);
+    if (value.type == TYPE_CHAR && !options->char_as_string &&
+        parse_letter(value.text, value.length, &(uint64_t){0}))
+        return status_hint(status, "a char is read as its number; give the extractor charFormat: \"string\"");
+    if (value.may_be_name && looks_like_name(value))
+        return status_hint(status, "if this line is a header, give the extractor %s",
+                           options->is_ms_csv ? "\"linesToSkip\": 1 or \"columnHeaderIndex\": 0"
+                                              : "skipFirstNRows: 1 or columnHeaderIndex: 0");
+    if (value.type == TYPE_BYTES) return status_hint(status, "write each byte as two hex digits");
+    if (value.type == TYPE_BOOL)
+        return status_hint(status, "a bool is true or false; extract the column as a string, and compare it");
+    return spelling_hint(status, value, options);
 }

@@ -1,6 +1,7 @@
 /* The text of one field -> a value, under an extractor's `culture` and `charFormat`. */
 #pragma once
 
+#include "base/status.h"
 #include "column/vector.h"
 #include "formats/text_options.h"
 
@@ -11,3 +12,14 @@ bool text_value_parse(TypeId type, const char *text, size_t length, const TextOp
 static inline bool type_is_number(TypeId type) {
     return type_is_integer(type) || type_is_real(type) || type == TYPE_DECIMAL;
 }
+
+typedef struct BadValue {
+    TypeId type;
+    const char *text;
+    size_t length;
+    bool quoted;
+    bool may_be_name; /* it is in the first row of its file */
+} BadValue;
+
+/* Adds the parameter or the type that would read the value. */
+MUST_USE Status text_value_hint(Status status, BadValue value, const TextOptions *options);

@@ -88,28 +88,109 @@ static bool are_plain(const Str *strings, size_t count) {
     return !any_byte(special);
 }
 
-/* Dates in a format of the user's are written as strings are. They are quoted only if they must be. */
-static Status format_dates(TextWriter *writer, size_t rows, Vector *column, bool *quoted) {
+/* A character in UTF-8. All its bytes are copied, whatever its length. */
+typedef struct Mark {
+    char bytes[4];
+    uint32_t length;
+} Mark;
+
+static Mark mark_of(uint32_t point) {
+    Mark mark = {0};
+    mark.length = utf8proc_encode_char((int32_t)point, (uint8_t *)mark.bytes);
+    return mark;
+}
+
+static Mark row_end_of(const TextOptions *options) {
+    bool is_crlf = !options->row_delimiter || options->row_delimiter == ROW_END_CRLF;
+    return is_crlf ? (Mark){"\r\n", 2} : mark_of(options->row_delimiter);
+}
+
+ALWAYS_INLINE char *put_mark(char *out, Mark mark) {
+    memcpy(out, mark.bytes, sizeof mark.bytes);
+    return out + mark.length;
+}
+
+static inline bool starts_with(const char *text, const char *end, Mark mark) {
+    return *text == *mark.bytes && end - text >= mark.length && memcmp(text, mark.bytes, mark.length) == 0;
+}
+
+/* Puts the escape character before itself, CR and LF, and outside quotes before a delimiter. */
+static Status escape_strings(TextWriter *writer, size_t rows, Vector *column) {
     const TextOptions *options = writer->options;
+    const Mark escape = mark_of(options->escape);
+    const Mark delimiter = options->quoting ? escape : mark_of(options->delimiter);
+    const Mark row_end = options->quoting ? escape : row_end_of(options);
+    Str *escaped = ARENA_ARRAY(&writer->scratch, Str, rows);
+    for (size_t row = 0; row < rows; row++) {
+        const char *text = str_bytes(&column->str[row]), *end = text + str_length(&column->str[row]);
+        size_t room = (end - text) * (escape.length + 1) + sizeof escape;
+        if (room > KIB) TRY(memory_ask(room, "the text of an output"));
+        char *start = arena_bytes(&writer->scratch, room), *out = start;
+        for (; text < end; text++) {
+            if (*text == '\r' || *text == '\n' || starts_with(text, end, escape) ||
+                starts_with(text, end, delimiter) || starts_with(text, end, row_end))
+                out = put_mark(out, escape);
+            *out++ = *text == '\r' ? 'r' : *text == '\n' ? 'n' : *text;
+        }
+        arena_give_back(&writer->scratch, out);
+        escaped[row] = str_view_padded(start, out - start);
+    }
+    column->str = escaped;
+    return STATUS_OK;
+}
+
+/* The characters that the format "O" can give. */
+static bool is_in_round_trip(uint32_t point) {
+    return point > 0 && point < 128 && strchr("0123456789-T:.Z+", (int)point);
+}
+
+static bool formats_dates(const TextOptions *options) {
+    return *options->datetime_format || is_in_round_trip(options->delimiter) ||
+           is_in_round_trip(options->row_delimiter);
+}
+
+static Status format_dates(TextWriter *writer, size_t rows, Vector *column) {
+    const char *format = *writer->options->datetime_format ? writer->options->datetime_format : "O";
     Vector text = vector_new(TYPE_STRING, rows, &writer->scratch);
     text.nulls = column->nulls;
-    const char breaks[] = {options->delimiter, '"', '\r', '\n', options->row_delimiter};
-    *quoted = false;
     for (size_t row = 0; row < rows; row++) {
         Buffer *date = &writer->date;
         date->size = 0;
-        TRY(print_datetime(column->u64[row], options->datetime_format, strlen(options->datetime_format),
-                           date));
+        TRY(print_datetime(column->u64[row], format, strlen(format), date));
         text.str[row] = str_keep(str_view(date->bytes, date->size), &writer->scratch);
-        for (size_t i = 0; i < sizeof breaks && date->size > 0; i++)
-            *quoted |= options->quoting && memchr(date->bytes, breaks[i], date->size);
     }
     *column = text;
     return STATUS_OK;
 }
 
+/* Quotes just the dates that could not be read back without. */
+static void quote_dates(TextWriter *writer, size_t rows, Str *dates) {
+    const Mark delimiter = mark_of(writer->options->delimiter), row_end = row_end_of(writer->options);
+    for (size_t row = 0; row < rows; row++) {
+        const char *text = str_bytes(&dates[row]), *end = text + str_length(&dates[row]), *at = text;
+        while (at < end && *at != '"' && *at != '\r' && *at != '\n' && !starts_with(at, end, delimiter) &&
+               !starts_with(at, end, row_end))
+            at++;
+        if (at == end) continue;
+        char *quoted = arena_bytes(&writer->scratch, 2 * (end - text) + 3);
+        char *out = put_text_carefully(quoted + 1, text, end - text, true);
+        *quoted = *out++ = '"';
+        dates[row] = str_view(quoted, out - quoted);
+    }
+}
+
+static void format_chars(TextWriter *writer, size_t rows, Vector *column) {
+    Vector text = vector_new(TYPE_STRING, rows, &writer->scratch);
+    text.nulls = column->nulls;
+    for (size_t row = 0; row < rows; row++) {
+        Mark letter = mark_of(column->u64[row]);
+        text.str[row] = str_view(letter.bytes, letter.length);
+    }
+    *column = text;
+}
+
 /* A byte[] is written as a string of hex digits, which needs no quotes. */
-static Status format_bytes(TextWriter *writer, size_t rows, Vector *column, bool *quoted) {
+static Status format_bytes(TextWriter *writer, size_t rows, Vector *column) {
     Vector text = vector_new(TYPE_STRING, rows, &writer->scratch);
     text.nulls = column->nulls;
     for (size_t row = 0; row < rows; row++) {
@@ -120,7 +201,6 @@ static Status format_bytes(TextWriter *writer, size_t rows, Vector *column, bool
         text.str[row] = str_view(digits, 2 * count);
     }
     *column = text;
-    *quoted = false;
     return STATUS_OK;
 }
 
@@ -138,7 +218,7 @@ typedef struct RowLayout {
 } RowLayout;
 
 static char *put_rows(char *out, RowLayout layout, size_t first, size_t count) {
-    const char delimiter = layout.options->delimiter, row_delimiter = layout.options->row_delimiter;
+    const Mark delimiter = mark_of(layout.options->delimiter), row_end = row_end_of(layout.options);
     const char *null_text = layout.options->null_escape;
     const size_t null_length = layout.options->has_null_escape ? strlen(null_text) : 0;
     const Cell *cell = layout.cells;
@@ -154,21 +234,36 @@ static char *put_rows(char *out, RowLayout layout, size_t first, size_t count) {
                 if (UNLIKELY(cell->length > 32)) memcpy(out, cell, sizeof *cell);
                 out += cell->length;
             }
-            *out++ = delimiter;
+            out = put_mark(out, delimiter);
         }
-        out[-1] = row_delimiter ? row_delimiter : '\r';
-        *out = '\n';
-        out += !row_delimiter;
+        out = put_mark(out - delimiter.length, row_end);
     }
     return out;
 }
 
 static size_t most_bytes(RowLayout layout, size_t first, size_t count) {
-    size_t bytes = count * (layout.field_count + 1) * (sizeof layout.options->null_escape + 1);
+    size_t bytes = count * (layout.field_count + 1) * (sizeof layout.options->null_escape + sizeof(Mark));
     for (const Field *field = layout.fields; field < layout.fields + layout.field_count; field++)
         for (size_t row = first; field->strings && !field->is_plain && row < first + count; row++)
             bytes += 2 * str_length(&field->strings[row]);
     return bytes;
+}
+
+/* Turns the column into strings, unless it is printed into cells. */
+static Status prepare_field(TextWriter *writer, size_t rows, Vector *column, Field *field) {
+    const TextOptions *options = writer->options;
+    TypeId type = column->type;
+    *field = (Field){column->nulls};
+    if (type == TYPE_DATETIME && formats_dates(options)) TRY(format_dates(writer, rows, column));
+    if (type == TYPE_CHAR && options->char_as_string) format_chars(writer, rows, column);
+    if (type == TYPE_BYTES) TRY(format_bytes(writer, rows, column));
+    if (column->type != TYPE_STRING) return STATUS_OK;
+    if (options->has_escape && type != TYPE_BYTES) TRY(escape_strings(writer, rows, column));
+    if (options->quoting && type == TYPE_DATETIME) quote_dates(writer, rows, column->str);
+    field->quoted = options->quoting && (type == TYPE_STRING || type == TYPE_CHAR);
+    field->strings = column->str;
+    field->is_plain = are_plain(column->str, rows);
+    return STATUS_OK;
 }
 
 static Status format_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
@@ -176,14 +271,7 @@ static Status format_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
     Vector *columns = arena_copy(&writer->scratch, batch->columns, width * sizeof *columns);
     Field *fields = ARENA_NEW(&writer->scratch, Field, width);
     for (size_t c = 0; c < width; c++) {
-        fields[c] = (Field){columns[c].nulls, .quoted = writer->options->quoting};
-        if (columns[c].type == TYPE_DATETIME && *writer->options->datetime_format)
-            TRY(format_dates(writer, batch->rows, &columns[c], &fields[c].quoted));
-        if (columns[c].type == TYPE_BYTES)
-            TRY(format_bytes(writer, batch->rows, &columns[c], &fields[c].quoted));
-        if (columns[c].type != TYPE_STRING) continue;
-        fields[c].strings = columns[c].str;
-        fields[c].is_plain = are_plain(columns[c].str, batch->rows);
+        TRY(prepare_field(writer, batch->rows, &columns[c], &fields[c]));
     }
     Cell *cells = ARENA_ARRAY(&writer->scratch, Cell, step * width);
     RowLayout layout = {writer->options, fields, width, cells};
@@ -200,12 +288,20 @@ static Status format_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
     return STATUS_OK;
 }
 
-/* A code page gets '?' for a character that it lacks. */
+/* A code page gets '?' for a character that it lacks. iconv decodes far ahead before it meets one, so it is
+ * given less at a time after each. */
 static Status encode(TextWriter *writer, Buffer *out) {
+    enum { FIRST_STEP = 16 };
     char *in = writer->unencoded.bytes;
     size_t left = writer->unencoded.size, room = 4 * left + 8;
+    TRY(memory_ask(room, "the text of an output"));
     char *end = buffer_reserve(out, room);
-    while (iconv(writer->encoder, &in, &left, &end, &room) == (size_t)-1) {
+    for (size_t step = FIRST_STEP; left > 0; step *= 2) {
+        char *start = in;
+        bool is_cut = step < left;
+        bool is_done = iconv(writer->encoder, &in, &(size_t){MIN(step, left)}, &end, &room) != (size_t)-1;
+        left -= in - start;
+        if (is_done || (is_cut && errno == EINVAL)) continue;
         int32_t point;
         ssize_t size = utf8proc_iterate((const uint8_t *)in, (ssize_t)left, &point);
         if (errno != EILSEQ || size < 1 || encoding_is_ascii(writer->options->encoding))
@@ -215,6 +311,7 @@ static Status encode(TextWriter *writer, Buffer *out) {
         in += size - 1;
         left -= size - 1;
         *in = '?';
+        step = FIRST_STEP;
     }
     iconv(writer->encoder, NULL, NULL, &end, &room);
     out->size = end - out->bytes;

@@ -79,8 +79,6 @@ TEST(datetime_fields) {
     CHECK_FIELDS(TYPE_DATETIME, {"2021-03-04T00:30+01:00", "2021-03-03T23:30:00.0000000"},
                  {"Mar 4", "2024-03-04T00:00:00.0000000"}, {"5:00 AM", "2024-05-06T05:00:00.0000000"},
                  {"0001-01-01T00:00+01:00", NULL}, {"1.5", NULL}, {"2021.03", NULL}, {"1.2.3", NULL});
-    assert_true(parse_is_day_first_date("25/01/2016 10:00", 16));
-    assert_false(parse_is_day_first_date("25/13/2016", 10));
 }
 
 /* From here on, every expected value is what .NET 10 gives. */
