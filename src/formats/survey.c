@@ -5,6 +5,7 @@
 #include "column/charconv.h"
 #include "column/cursor.h"
 #include "column/decimal.h"
+#include "formats/name_index.h"
 
 #define BIT(type) (1u << (type))
 #define FRACTIONS (BIT(TYPE_DOUBLE) | BIT(TYPE_DECIMAL))
@@ -181,15 +182,17 @@ void survey_free(Survey *survey) {
     *survey = (Survey){0};
 }
 
-static bool has_name(const SeenColumn *column, const char *name, size_t length) {
-    return strncmp(column->name, name, length) == 0 && !column->name[length];
+static bool has_name(const Survey *survey, size_t index, const char *name, size_t length) {
+    const char *known = survey->columns[index].name;
+    if (strncmp(known, name, length) == 0 && !known[length]) return true;
+    return survey->ignores_case && names_match(known, strlen(known), name, length);
 }
 
 size_t survey_column(Survey *survey, const char *name, size_t length) {
     length = strnlen(name, length);
-    uint64_t hash = lookup_hash(name, length);
+    uint64_t hash = survey->ignores_case ? name_hash(name, length) : lookup_hash(name, length);
     FOR_EACH_CANDIDATE(index, &survey->by_name, hash)
-    if (has_name(&survey->columns[index], name, length)) return index;
+    if (has_name(survey, index, name, length)) return index;
     lookup_add(&survey->arena, &survey->by_name, hash);
     ARENA_PUSH(&survey->arena, survey->columns, survey->count,
                (SeenColumn){arena_text(&survey->arena, name, length)});
@@ -198,14 +201,16 @@ size_t survey_column(Survey *survey, const char *name, size_t length) {
 
 /* Its name follows it. */
 typedef struct SavedColumn {
-    uint32_t name_length, has_value, misfits, stated_id, stated_nullable, stated_shape;
+    uint32_t name_length, misfits, stated_shape;
+    uint8_t stated_id;
+    bool stated_nullable, has_value, ignores_case;
 } SavedColumn;
 
 void survey_save(const Survey *survey, Buffer *out) {
-    for (const SeenColumn *seen = survey->columns; survey->count && seen < survey->columns + survey->count;
-         seen++) {
-        SavedColumn saved = {strlen(seen->name), seen->has_value,       seen->misfits,
-                             seen->stated.id,    seen->stated.nullable, seen->stated.shape};
+    for (size_t c = 0; c < survey->count; c++) {
+        const SeenColumn *seen = &survey->columns[c];
+        SavedColumn saved = {strlen(seen->name),    seen->misfits,   seen->stated.shape,  seen->stated.id,
+                             seen->stated.nullable, seen->has_value, survey->ignores_case};
         buffer_append(out, &saved, sizeof saved);
         buffer_append(out, seen->name, saved.name_length);
     }
@@ -218,7 +223,8 @@ void survey_merge(Survey *survey, const char *saved, size_t size) {
         memcpy(&other, saved + at, sizeof other);
         const char *name = saved + at + sizeof other;
         at += sizeof other + other.name_length;
-        if (index >= survey->count || !has_name(&survey->columns[index], name, other.name_length))
+        survey->ignores_case |= other.ignores_case;
+        if (index >= survey->count || !has_name(survey, index, name, other.name_length))
             index = survey_column(survey, name, other.name_length);
         SeenColumn *seen = &survey->columns[index];
         seen->has_value |= other.has_value;

@@ -72,8 +72,11 @@ static void set_null(const Conversion *c, size_t row) {
     vector_set(c->out, row, (Value){.is_null = true});
 }
 
+ALWAYS_INLINE bool holds_quotes(Field field, char quote) {
+    return field.quoted && memchr(field.text, quote, field.length);
+}
+
 static Field undouble_quotes(Field field, char quote, Arena *scratch) {
-    if (!field.quoted || !memchr(field.text, quote, field.length)) return field;
     char *text = arena_bytes(scratch, field.length), *out = text;
     for (const char *in = field.text, *end = in + field.length; in < end;) {
         const char *found = memchr(in, quote, end - in);
@@ -98,7 +101,9 @@ static size_t convert_strings(const Conversion *c) {
     else
         view_strings(table, c->field, false, c->out->str);
     for (size_t row = 0; table.has_doubled_quotes && row < table.rows; row++) {
-        Field found = undouble_quotes(field_at(&table, row, c->field, true), table.quote, c->scratch);
+        Field found = field_at(&table, row, c->field, true);
+        if (!holds_quotes(found, table.quote)) continue;
+        found = undouble_quotes(found, table.quote, c->scratch);
         c->out->str[row] = str_view_padded(found.text, found.length);
     }
     NullRules rules = null_rules(c->options, c->options->empty_string_is_null || c->column->guess);
@@ -204,7 +209,8 @@ static bool read_field(const Conversion *c, Field field, NullRules rules, Value 
     bool guessed = is_guessed(c->column), letter = is_letter(type, c->options);
     *value = (Value){.is_null = true};
     if (is_null(field, rules) || (!letter && !guessed && is_blank(field))) return c->column->type.nullable;
-    if (letter) field = undouble_quotes(field, c->table->quote, c->scratch);
+    if (letter && holds_quotes(field, c->table->quote))
+        field = undouble_quotes(field, c->table->quote, c->scratch);
     if (!letter && spells_escape(field, rules)) return false;
     if (guessed && !survey_type_holds(type, field.text, field.length, c->options)) return false;
     return text_value_parse(type, field.text, field.length, c->options, c->scratch, value);
@@ -253,7 +259,8 @@ void text_column_survey(const FieldTable *table, size_t field, const TextOptions
 Status text_column_error(const FieldTable *table, size_t row, size_t field, const FileColumn *column,
                          const TextOptions *options, bool is_first_row) {
     Arena arena = {0};
-    Field found = undouble_quotes(field_at(table, row, field, table->has_quotes), table->quote, &arena);
+    Field found = field_at(table, row, field, table->has_quotes);
+    if (holds_quotes(found, table->quote)) found = undouble_quotes(found, table->quote, &arena);
     Status status = run_error("column '%s' (%s): cannot read %s", column->name, type_name(column->type).text,
                               quote_value(found.text, found.length).text);
     BadValue bad = {column->type.id, found.text, found.length, found.quoted, is_first_row};

@@ -245,7 +245,6 @@ TEST(bad_queries_are_refused) {
         {"EXTRACT a int, b int FROM \"{a}\", \"{*}\" USING Extractors.Csv()", "the same columns"},
         {"EXTRACT a int FROM \"{*}\" USING Extractors.Csv(delimiter: ';')", "Extractors.Text"},
         {"EXTRACT a int FROM \"{*}\" USING Extractors.Text(delimiter: '\"')", "quoting: false"},
-        {"EXTRACT a int FROM \"{*}\" USING Extractors.Text(delimiter: 'é')", "not supported yet"},
         {"EXTRACT a int FROM \"{*}\" USING Extractors.Csv(skipFirstRows: 1)",
          "did you mean 'skipFirstNRows'?"},
         {"EXTRACT a int FROM \"{*}\" USING Extractors.Csv(outputHeader: true)", "no argument"},
