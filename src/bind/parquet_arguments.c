@@ -6,7 +6,10 @@
 #include "formats/parquet_format.h"
 #include "formats/parquet_write_decimals.h"
 
-enum { DEFAULT_GROUP_MB = 128, MOST_GROUP_MB = 1024, DEFAULT_GROUP_ROWS = 10485760, NUMBER_CAP = 1000000 };
+/* By default a row group has a megabyte for each column, within these. Larger ones compress little better,
+ * and give readers less to share out and to skip. */
+enum { LEAST_DEFAULT_MB = 8, MOST_DEFAULT_MB = 128 };
+enum { MOST_GROUP_MB = 1024, DEFAULT_GROUP_ROWS = 10485760, NUMBER_CAP = 1000000 };
 
 static const char *const unit_names[] = {
     [PARQUET_MICROS] = "micro", [PARQUET_MILLIS] = "milli", [PARQUET_DAYS] = "days"};
@@ -168,7 +171,7 @@ Status bind_parquet_options(Binder *binder, const Node *call, Direction directio
         {"columnOptions", read_column_options},
     };
     if (direction != FOR_OUTPUTTER) return STATUS_OK;
-    options->row_group_bytes = DEFAULT_GROUP_MB * MIB;
+    options->row_group_bytes = MIN(MAX(count, LEAST_DEFAULT_MB), MOST_DEFAULT_MB) * MIB;
     options->row_group_rows = DEFAULT_GROUP_ROWS;
     for (size_t c = 0; c < count; c++) {
         if (nesting_depth(columns[c].type) > PARQUET_MAX_NESTING)
