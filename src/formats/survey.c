@@ -1,6 +1,7 @@
 #include "formats/survey.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "column/charconv.h"
 #include "column/cursor.h"
@@ -63,19 +64,30 @@ static Exact exact_value(const Spelling *number) {
     return exact;
 }
 
+/* The two are the same number if their digits are, since one was read from the other. */
+bool survey_double_prints_back(double value, const char *text, size_t length) {
+    char printed[32];
+    printed[charconv_shortest(fabs(value), false, printed, sizeof printed - 1)] = '\0';
+    char *digit = printed + (printed[1] == '.');
+    *digit = printed[0];
+    const char *end = text + length;
+    while (text < end && (*text < '1' || *text > '9')) text++;
+    for (; text < end && ascii_lower(*text) != 'e'; text++) {
+        if (*text == *digit)
+            digit++;
+        else if (ascii_is_digit(*text) && (*text != '0' || *digit != 'e'))
+            return false;
+    }
+    return *digit == 'e';
+}
+
 static bool double_holds(Cursor text, Exact exact) {
     int64_t magnitude = exact.count + exact.power;
     if (exact.count <= DBL_DIG && magnitude > DBL_MIN_10_EXP && magnitude <= DBL_MAX_10_EXP) return true;
     double value;
-    if (exact.count > DBL_DECIMAL_DIG ||
-        parse_real(TYPE_DOUBLE, REAL_RULES_EXTRACTOR, text.at, cursor_left(&text), &value) != PARSE_OK)
-        return false;
-    char printed[32];
-    Spelling number;
-    read_spelling((Cursor){printed, printed + charconv_shortest(value, false, printed, sizeof printed)},
-                  &number);
-    Exact back = exact_value(&number);
-    return back.digits == exact.digits && back.power == exact.power;
+    return exact.count <= DBL_DECIMAL_DIG &&
+           parse_real(TYPE_DOUBLE, REAL_RULES_EXTRACTOR, text.at, cursor_left(&text), &value) == PARSE_OK &&
+           survey_double_prints_back(value, text.at, cursor_left(&text));
 }
 
 static bool decimal_holds(Exact exact) {

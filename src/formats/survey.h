@@ -29,6 +29,9 @@ size_t survey_column(Survey *survey, const char *name, size_t length);
 void survey_value(SeenColumn *column, const char *text, size_t length, const TextOptions *options);
 /* Whether survey_value would leave this type in the running. */
 bool survey_type_holds(TypeId type, const char *text, size_t length, const TextOptions *options);
+/* For a finite double that was read from the text: whether the text is not zero, and is the number that
+ * printing it gives. */
+bool survey_double_prints_back(double value, const char *text, size_t length);
 /* The stated type; or else the first of bool?, long?, double?, decimal?, DateTime? and string that is left.
  */
 Type survey_type(const SeenColumn *column);

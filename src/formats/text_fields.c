@@ -171,30 +171,40 @@ static size_t convert_quickly(const Conversion *c, uint32_t *others) {
 
 /* For a field that the fast path has read, a quick test that is enough for survey_type_holds. */
 ALWAYS_INLINE bool surely_holds(const Conversion *c, TypeId type, Field field, size_t row) {
-    if (type == TYPE_BOOL) return true;
-    if (type == TYPE_DATETIME) return !culture_is_invariant(c->options->culture) || field.text[4] == '-';
+    if (type == TYPE_DATETIME) return field.text[4] == '-' || !culture_is_invariant(c->options->culture);
     const char *digits = field.text + (*field.text == '-');
     bool starts_well = ascii_is_digit(digits[0]) & ((digits[0] != '0') | !ascii_is_digit(digits[1]));
-    if (type != TYPE_DOUBLE) return starts_well;
-    return starts_well & (field.text + field.length - digits <= DBL_DIG) &
-           (fpclassify(c->out->f64[row]) != FP_SUBNORMAL);
+    if (type != TYPE_DOUBLE || !starts_well) return starts_well;
+    double value = c->out->f64[row];
+    if (LIKELY(field.text + field.length - digits <= DBL_DIG) && fpclassify(value) != FP_SUBNORMAL)
+        return true;
+    return survey_double_prints_back(value, field.text, field.length);
 }
 
-/* Adds the rows that were read, but may be null or may not suit a guess. The escape can be a valid value,
+ALWAYS_INLINE void mark_unsure_rows(const Conversion *c, TypeId type, uint8_t *restrict is_other) {
+    const FieldTable table = *c->table;
+    for (size_t row = 0, field = c->field; row < table.rows; row++)
+        if (!is_other[row] &&
+            UNLIKELY(!surely_holds(c, type, field_at(&table, row, field, table.has_quotes), row)))
+            is_other[row] = 1;
+}
+
+/* Adds the rows that were read, but may not suit a guess, or may be null: the escape can be a valid value,
  * such as -999. */
 static size_t add_doubtful_rows(const Conversion *c, NullRules rules, uint32_t *others, size_t count) {
     uint8_t is_other[BATCH_ROWS] = {0};
     for (size_t i = 0; i < count; i++) is_other[others[i]] = 1;
-    const FieldTable table = *c->table;
-    const TypeId guessed = is_guessed(c->column) ? c->out->type : TYPE_BOOL;
-    count = 0;
-    for (size_t row = 0; row < table.rows; row++) {
-        Field found = field_at(&table, row, c->field, table.has_quotes);
-        if (is_other[row] || spells_escape(found, rules) ||
-            !(surely_holds(c, guessed, found, row) ||
-              survey_type_holds(guessed, found.text, found.length, c->options)))
-            others[count++] = row;
+    for (size_t row = 0; rules.escape_length > 0 && row < c->table->rows; row++)
+        is_other[row] |= spells_escape(field_of(c, row), rules);
+    switch (is_guessed(c->column) ? c->out->type : TYPE_BOOL) {
+    case TYPE_BOOL: break;
+    case TYPE_DOUBLE: mark_unsure_rows(c, TYPE_DOUBLE, is_other); break;
+    case TYPE_DATETIME: mark_unsure_rows(c, TYPE_DATETIME, is_other); break;
+    default: mark_unsure_rows(c, TYPE_LONG, is_other); break; /* a decimal's test is the same */
     }
+    count = 0;
+    for (const uint8_t *at = is_other; (at = memchr(at, 1, is_other + c->table->rows - at)); at++)
+        others[count++] = at - is_other;
     return count;
 }
 
@@ -245,7 +255,17 @@ size_t text_column_convert(const FieldTable *table, size_t field, const FileColu
     return column->type.id == TYPE_STRING ? convert_strings(&conversion) : convert_values(&conversion);
 }
 
+/* Testing a guess is much faster than reading dates one by one. */
+static bool has_only_dates(const FieldTable *table, size_t field, const TextOptions *options) {
+    Arena arena = {0};
+    FileColumn guess = {.type = type_nullable(type_of(TYPE_DATETIME)), .guess = GUESS_TYPE};
+    size_t rows = text_column_convert(table, field, &guess, options, &arena, &(Vector){0}, NULL);
+    arena_free(&arena);
+    return rows == table->rows;
+}
+
 void text_column_survey(const FieldTable *table, size_t field, const TextOptions *options, SeenColumn *seen) {
+    if (survey_type(seen).id == TYPE_DATETIME && has_only_dates(table, field, options)) return;
     NullRules rules = null_rules(options, true);
     for (size_t row = 0; row < table->rows; row++) {
         if (seen->has_value && survey_type(seen).id == TYPE_STRING) return;

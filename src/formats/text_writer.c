@@ -1,11 +1,12 @@
-#include "formats/text_writer.h"
-
+/* Batches -> the bytes of a delimited text file. */
 #include <errno.h>
+#include <iconv.h>
 #include <utf8proc.h>
 
 #include "base/memory.h"
 #include "column/bytes.h"
 #include "column/print.h"
+#include "formats/writer.h"
 #include "partition/window.h"
 
 enum { CELLS_AT_ONCE = 512 }; /* they stay in the first-level cache between printing and copying */
@@ -19,21 +20,13 @@ static inline bool any_byte(Bytes16 bytes) {
     return halves[0] | halves[1];
 }
 
-Status text_writer_init(TextWriter *writer, const TextOptions *options) {
-    *writer = (TextWriter){.options = options};
-    if (!*options->encoding) return STATUS_OK;
-    iconv_t encoder = iconv_open(options->encoding, "UTF-8");
-    if ((intptr_t)encoder == -1) return system_error("encode", options->encoding);
-    writer->encoder = encoder;
-    return STATUS_OK;
-}
-
-void text_writer_free(TextWriter *writer) {
-    if (writer->encoder) iconv_close(writer->encoder);
-    buffer_free(&writer->unencoded);
-    buffer_free(&writer->date);
-    arena_free(&writer->scratch);
-}
+typedef struct TextWriter {
+    Writer base;
+    const TextOptions *options;
+    iconv_t encoder; /* NULL until it is needed */
+    Buffer unencoded, date;
+    Arena scratch;
+} TextWriter;
 
 /* Doubles quotes, and writes U+FFFD for half of a surrogate pair. */
 static char *put_text_carefully(char *out, const char *text, size_t length, bool quoted) {
@@ -318,54 +311,48 @@ static Status encode(TextWriter *writer, Buffer *out) {
     return STATUS_OK;
 }
 
-Status text_writer_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
+static Status write_rows(Writer *base, const Batch *batch, Buffer *out) {
+    TextWriter *writer = (TextWriter *)base;
+    const char *encoding = writer->options->encoding;
     arena_reset(&writer->scratch);
-    if (!writer->encoder) return format_rows(writer, batch, out);
+    if (!*encoding) return format_rows(writer, batch, out);
+    if (!writer->encoder) {
+        iconv_t encoder = iconv_open(encoding, "UTF-8");
+        if ((intptr_t)encoder == -1) return system_error("encode", encoding);
+        writer->encoder = encoder;
+    }
     writer->unencoded.size = 0;
     TRY(format_rows(writer, batch, &writer->unencoded));
     return encode(writer, out);
 }
 
-Status text_writer_header(TextWriter *writer, const char *const *names, size_t count, Buffer *out) {
+static Status write_header(Writer *writer, Buffer *out) {
+    const WriteSpec *spec = writer->spec;
+    if (!spec->format->text.header) return STATUS_OK;
     Arena arena = {0};
-    Batch row = batch_new(1, count, &arena);
-    for (size_t c = 0; c < count; c++)
-        row.columns[c] =
-            vector_repeat(TYPE_STRING, (Value){.str = str_view(names[c], strlen(names[c]))}, 1, &arena);
-    Status status = text_writer_rows(writer, &row, out);
+    Batch row = batch_new(1, spec->column_count, &arena);
+    for (size_t c = 0; c < spec->column_count; c++) {
+        Str name = str_keep(str_view(spec->columns[c].name, strlen(spec->columns[c].name)), &arena);
+        row.columns[c] = vector_repeat(TYPE_STRING, (Value){.str = name}, 1, &arena);
+    }
+    Status status = write_rows(writer, &row, out);
     arena_free(&arena);
     return status;
 }
 
-typedef struct Adapter {
-    Writer base;
-    TextWriter text;
-} Adapter;
-
 static Writer *create(const WriteSpec *spec) {
-    Adapter *self = memory_zeroed(sizeof *self);
-    self->base = (Writer){&text_writer_type, spec};
-    status_free(text_writer_init(&self->text, &spec->format->text));
-    return &self->base;
+    TextWriter *writer = memory_alloc(sizeof *writer);
+    *writer = (TextWriter){{&text_writer_type, spec}, &spec->format->text};
+    return &writer->base;
 }
 
-static void destroy(Writer *writer) {
-    text_writer_free(&((Adapter *)writer)->text);
+static void destroy(Writer *base) {
+    TextWriter *writer = (TextWriter *)base;
+    if (writer->encoder) iconv_close(writer->encoder);
+    buffer_free(&writer->unencoded);
+    buffer_free(&writer->date);
+    arena_free(&writer->scratch);
     memory_free(writer);
 }
 
-static Status rows(Writer *writer, const Batch *batch, Buffer *out) {
-    return text_writer_rows(&((Adapter *)writer)->text, batch, out);
-}
-
-static Status head(Writer *writer, Buffer *out) {
-    const WriteSpec *spec = writer->spec;
-    if (!spec->format->text.header) return STATUS_OK;
-    const char **names = memory_alloc(spec->column_count * sizeof *names);
-    for (size_t c = 0; c < spec->column_count; c++) names[c] = spec->columns[c].name;
-    Status status = text_writer_header(&((Adapter *)writer)->text, names, spec->column_count, out);
-    memory_free(names);
-    return status;
-}
-
-const WriterType text_writer_type = {create, destroy, rows, head};
+const WriterType text_writer_type = {create, destroy, write_rows, write_header};
