@@ -173,7 +173,7 @@ static size_t convert_quickly(const Conversion *c, uint32_t *others) {
 ALWAYS_INLINE bool surely_holds(const Conversion *c, TypeId type, Field field, size_t row) {
     if (type == TYPE_DATETIME) return field.text[4] == '-' || !culture_is_invariant(c->options->culture);
     const char *digits = field.text + (*field.text == '-');
-    bool starts_well = ascii_is_digit(digits[0]) & ((digits[0] != '0') | !ascii_is_digit(digits[1]));
+    bool starts_well = ascii_is_digit(digits[0]) && (digits[0] != '0' || !ascii_is_digit(digits[1]));
     if (type != TYPE_DOUBLE || !starts_well) return starts_well;
     double value = c->out->f64[row];
     if (LIKELY(field.text + field.length - digits <= DBL_DIG) && fpclassify(value) != FP_SUBNORMAL)

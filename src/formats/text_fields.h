@@ -18,19 +18,3 @@ MUST_USE Status text_column_error(const FieldTable *table, size_t row, size_t fi
 
 /* Takes in field `field` of every row. */
 void text_column_survey(const FieldTable *table, size_t field, const TextOptions *options, SeenColumn *seen);
-
-// OLD
-typedef struct TextColumn {
-    const char *name;
-    Type type;
-    bool wanted; /* else its fields are only counted */
-} TextColumn;
-static inline size_t text_fields_convert(const FieldTable *table, size_t field, Type type,
-                                         const TextOptions *options, Arena *scratch, Vector *out) {
-    return text_column_convert(table, field, &(FileColumn){"", type}, options, scratch, out, NULL);
-}
-static inline Status text_fields_error(const FieldTable *table, size_t row, size_t field,
-                                       const TextColumn *column, bool is_first_row) {
-    return text_column_error(table, row, field, &(FileColumn){column->name, column->type}, &(TextOptions){0},
-                             is_first_row);
-}
