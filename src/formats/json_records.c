@@ -1,0 +1,211 @@
+#include "formats/json_records.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "formats/json_errors.h"
+
+enum { MOST_SPANS = 32 * 1024 }; /* a table stays in the second-level cache */
+
+void json_records_init(JsonRecords *records, const FileColumn *columns, size_t count) {
+    *records = (JsonRecords){.most_rows = MAX(1, MIN(BATCH_ROWS, MOST_SPANS / (count + 1)))};
+    records->spans = memory_alloc(records->most_rows * (count + 1) * sizeof(JsonSpan));
+    json_fields_init(&records->fields, columns, count);
+}
+
+void json_records_free(JsonRecords *records) {
+    text_window_free(&records->window);
+    json_fields_free(&records->fields);
+    memory_free(records->spans);
+}
+
+/* `length` is of the record at the start of the window, as far as it is known. */
+static Status check_length(const TextWindow *window, size_t length) {
+    size_t limit = text_row_limit();
+    if (length <= limit) return STATUS_OK;
+    Status status = run_error("the record is longer than the limit of %.4g MB%s", (double)limit / MIB,
+                              limit < STR_MAX_LENGTH ? ", a quarter of --memory" : "");
+    return error_in_row(status_hint(status, "%s", json_layout_hint), window->offset);
+}
+
+static Status extend(TextWindow *window) {
+    TRY(check_length(window, window->length));
+    return text_window_extend(window);
+}
+
+/* Passes the next LF, or gives up at the end of the extent. */
+static Status pass_line(JsonRecords *records) {
+    TextWindow *window = &records->window;
+    for (;;) {
+        const char *end = memchr(window->text, '\n', window->length);
+        text_window_pass(window, end ? (size_t)(end + 1 - window->text) : window->length);
+        if (end || window->at_end || window->offset >= records->end) return STATUS_OK;
+        TRY(extend(window));
+    }
+}
+
+static Status find_layout(JsonRecords *records) {
+    TextWindow *window = &records->window;
+    for (;;) {
+        text_window_pass(window,
+                         json_pass_space(&(JsonCursor){.spans_lines = true}, window->text) - window->text);
+        if (*window->text == '[') {
+            text_window_pass(window, 1);
+            records->layout = LAYOUT_ARRAY;
+            records->place = AT_FIRST_ITEM;
+            return STATUS_OK;
+        }
+        const char *next = json_pass_space(&(JsonCursor){0}, window->text + (*window->text == '{'));
+        if (*next == '\n') {
+            records->layout = LAYOUT_OBJECTS;
+            records->place = AT_RECORD;
+        }
+        if (next < window->text + window->length || window->at_end) return STATUS_OK;
+        TRY(extend(window));
+    }
+}
+
+Status json_records_start(JsonRecords *records, const TextFile *file, Extent extent) {
+    records->layout = LAYOUT_LINES;
+    records->end = extent.end;
+    records->count = 0;
+    Status opened = text_window_open(&records->window, file, extent.begin - (extent.begin > 0), extent.end);
+    if (opened.error && strstr(opened.error->hint, "encoding")) /* which this extractor does not take */
+        return status_hint(opened, "%s", json_encoding_hint);
+    TRY(opened);
+    return extent.begin > 0 ? pass_line(records) : find_layout(records);
+}
+
+void json_records_lend(JsonRecords *records, const TextFile *file, const char *text, size_t size,
+                       uint64_t offset) {
+    records->layout = LAYOUT_LINES;
+    records->end = UINT64_MAX;
+    text_window_lend(&records->window, file, text, size, offset);
+}
+
+Status json_records_have_lines(JsonRecords *records, size_t *size) {
+    TextWindow *window = &records->window;
+    const char *last;
+    while (!(last = memrchr(window->text, '\n', window->length)) && !window->at_end) TRY(extend(window));
+    *size = last ? (size_t)(last + 1 - window->text) : window->length;
+    if (*size <= text_row_limit()) return STATUS_OK;
+    /* Only the first line can have made the window grow so far. */
+    return check_length(window,
+                        last ? (size_t)((const char *)rawmemchr(window->text, '\n') - window->text) : *size);
+}
+
+Status json_records_name(const JsonRecords *records, uint64_t number, Status status) {
+    if (!status.error || records->layout == LAYOUT_LINES) return status;
+    char *message = status.error->message;
+    size_t length = strlen(message);
+    snprintf(message + length, sizeof status.error->message - length, ", in record %" PRIu64, number + 1);
+    return status;
+}
+
+/* The caller counts the row, once it has seen what follows. */
+static const char *pass_record(JsonRecords *records, JsonCursor *cursor, const char *at, JsonTable *table) {
+    JsonSpan *row = table->spans + table->rows * table->stride;
+    const char *end = json_fields_find(&records->fields, cursor, at, row);
+    if (end) row[table->stride - 1] = (JsonSpan){at - 1 - cursor->text, end - cursor->text, JSON_MEMBERS};
+    return end;
+}
+
+/* Passes lines until the table is full, `size` bytes are passed, or one is at fault. */
+static void scan_lines(JsonRecords *records, JsonCursor *cursor, size_t size, JsonTable *table) {
+    TextWindow *window = &records->window;
+    const char *line = window->text, *end = line + size;
+    const char *stop = line + MIN(size, records->end - window->offset);
+    while (line < stop && table->rows < records->most_rows) {
+        const char *at = json_pass_space(cursor, line);
+        if (*at != '\n' && at != end) {
+            if (!(at = pass_record(records, cursor, at, table))) break;
+            at = json_pass_space(cursor, at);
+            if (*at != '\n' && at != end) {
+                json_fail(cursor, at, json_line_end);
+                break;
+            }
+            table->rows++;
+        }
+        line = at + (at != end);
+    }
+    text_window_pass(window, line - window->text);
+}
+
+static Status next_lines(JsonRecords *records, JsonTable *table) {
+    TextWindow *window = &records->window;
+    while (table->rows == 0 && window->offset < records->end) {
+        size_t size;
+        TRY(json_records_have_lines(records, &size));
+        if (size == 0) break;
+        JsonCursor cursor = {table->text = window->text};
+        table->offset = window->offset;
+        scan_lines(records, &cursor, size, table);
+        if (cursor.fault && table->rows == 0)
+            return error_in_row(json_syntax_error(&cursor, window->text, cursor.text + size), window->offset);
+    }
+    return STATUS_OK;
+}
+
+/* Passes one record, comma or bracket. */
+static const char *pass_piece(JsonRecords *records, JsonCursor *cursor, const char *at, JsonTable *table) {
+    JsonPlace place = records->place;
+    if (place == AT_END) return json_fail(cursor, at, "nothing after the array");
+    if (place != AT_RECORD && *at == ']') {
+        records->place = AT_END;
+        return at + 1;
+    }
+    if (place == AT_COMMA) {
+        if (*at != ',') return json_fail(cursor, at, "',' or ']'");
+        records->place = AT_RECORD;
+        return at + 1;
+    }
+    if (!(at = pass_record(records, cursor, at, table))) return NULL;
+    table->rows++;
+    if (records->layout == LAYOUT_ARRAY) records->place = AT_COMMA;
+    return at;
+}
+
+static void scan_pieces(JsonRecords *records, JsonCursor *cursor, JsonTable *table) {
+    TextWindow *window = &records->window;
+    bool may_end = !window->at_end || records->layout == LAYOUT_OBJECTS;
+    for (const char *at = window->text; at; at = pass_piece(records, cursor, at, table)) {
+        at = json_pass_space(cursor, at);
+        text_window_pass(window, at - window->text);
+        if (table->rows == records->most_rows) break;
+        if (window->length == 0 && (may_end || records->place == AT_END)) break;
+    }
+}
+
+/* A record is not measured first: one that the window cuts short is at fault near the window's end. */
+static Status next_pieces(JsonRecords *records, JsonTable *table) {
+    TextWindow *window = &records->window;
+    for (;;) {
+        JsonCursor cursor = {table->text = window->text, true};
+        table->offset = window->offset;
+        scan_pieces(records, &cursor, table);
+        if (table->rows > 0 || (window->at_end && !cursor.fault)) return STATUS_OK;
+        const char *end = window->text + window->length;
+        if (window->at_end || (cursor.fault && end - cursor.fault > JSON_SHOWN_BYTES)) {
+            Status status = json_syntax_error(&cursor, NULL, end);
+            if (records->place <= AT_RECORD) status = json_records_name(records, records->count, status);
+            return error_in_row(status,
+                                window->offset + (cursor.fault < end ? cursor.fault - window->text : 0));
+        }
+        TRY(extend(window));
+    }
+}
+
+Status json_records_next(JsonRecords *records, JsonTable *table) {
+    *table = (JsonTable){.stride = records->fields.column_count + 1, records->spans};
+    TRY((records->layout == LAYOUT_LINES ? next_lines : next_pieces)(records, table));
+    records->count += table->rows;
+    return STATUS_OK;
+}
+
+bool json_records_pass_fault(JsonRecords *records) {
+    TextWindow *window = &records->window;
+    const char *end = records->layout == LAYOUT_LINES ? memchr(window->text, '\n', window->length) : NULL;
+    if (end) text_window_pass(window, end + 1 - window->text);
+    return end != NULL;
+}
