@@ -59,11 +59,10 @@ static Status null_hint(Status status, BadValue value, const TextOptions *option
         value.length == 2 && *value.text == '\\' ? "@\"\\N\"" : quote_value(value.text, value.length).text);
 }
 
-/* As any number, or as a date. */
-static bool is_read_in(Culture culture, BadValue value) {
+static bool is_read_as(TypeId type, Culture culture, BadValue value) {
     Arena arena = {0};
-    bool is_read = text_value_parse(value.type == TYPE_DATETIME ? TYPE_DATETIME : TYPE_DOUBLE, value.text,
-                                    value.length, &(TextOptions){.culture = culture}, &arena, &(Value){0});
+    bool is_read = text_value_parse(type, value.text, value.length, &(TextOptions){.culture = culture},
+                                    &arena, &(Value){0});
     arena_free(&arena);
     return is_read;
 }
@@ -78,7 +77,7 @@ static bool find_cultures(BadValue value, Buffer *list) {
     for (size_t i = 0; i < (is_date ? COUNT_OF(dates) : COUNT_OF(numbers)); i++) {
         const char *const *row = is_date ? dates[i] : numbers[i];
         Culture culture;
-        if (culture_named(row[0], &culture) && is_read_in(culture, value))
+        if (culture_named(row[0], &culture) && is_read_as(value.type, culture, value))
             buffer_printf(list, "%s\"%s\" (%s)", list->size ? " or " : "", row[0], row[1]);
     }
     return list->size > 0;
@@ -90,20 +89,48 @@ static bool looks_like_name(BadValue value) {
     return (first >= 'a' && first <= 'z') || first == '_' || first == '#' || (int8_t)first < 0;
 }
 
+static const char *spelling_of(TypeId type, const TextOptions *options) {
+    switch (type) {
+    case TYPE_BOOL: return "a bool is true or false";
+    case TYPE_CHAR:
+        return options->char_as_string ? "a char is one UTF-16 unit" : "a char is read as its number";
+    case TYPE_DATETIME:
+        return "a DateTime is a day that exists, spelled like 2020-12-31 or 2020-12-31 23:59:59";
+    case TYPE_GUID: return "a Guid is 32 hex digits, with all four dashes or none";
+    case TYPE_BYTES: return "each byte is two hex digits";
+    default: return "a number has ASCII digits, any sign in front, and no unit or other text";
+    }
+}
+
+/* For a number that the extractor's culture reads. */
+static Status range_hint(Status status, BadValue value, Culture culture) {
+    if (!type_is_integer(value.type))
+        return status_hint(status, "it is out of range; declare the column as double");
+    if (is_read_as(TYPE_LONG, culture, value))
+        return status_hint(status, "it is out of range; declare the column as long");
+    return status_hint(
+        status,
+        "%s has no decimals or exponent, and a limited range; declare the column as decimal or "
+        "double",
+        type_table[value.type].name);
+}
+
 static Status spelling_hint(Status status, BadValue value, const TextOptions *options) {
-    if (type_is_number(value.type) && is_read_in(options->culture, value))
-        return status_hint(status, "the number does not fit the type; declare a wider one, such as %s",
-                           type_is_integer(value.type) ? "long, decimal or double" : "double");
+    bool is_number = type_is_number(value.type);
+    if (is_number && is_read_as(TYPE_DOUBLE, options->culture, value))
+        return range_hint(status, value, options->culture);
     Buffer cultures = {0};
     if (find_cultures(value, &cultures))
         status =
             status_hint(status, "give the extractor the file's culture, such as culture: %s", cultures.bytes);
-    else if (type_is_number(value.type) && memchr(value.text, ',', value.length))
-        status = status_hint(status, "no culture reads this as a number; extract the column as a string");
-    else
+    else if (is_number && memchr(value.text, ',', value.length))
         status = status_hint(status,
-                             "correct the value, or extract the column as a string; to leave such rows "
-                             "out, give the extractor %s",
+                             "a comma in a number needs the file's culture, but in none is this a valid %s; "
+                             "extract the column as another type",
+                             type_table[value.type].name);
+    else
+        status = status_hint(status, "%s; extract the column as a string, or leave such rows out with %s",
+                             spelling_of(value.type, options),
                              options->is_ms_csv ? "\"maxFailures\"" : "rejectsTo: \"/bad.csv\"");
     buffer_free(&cultures);
     return status;
@@ -111,15 +138,11 @@ static Status spelling_hint(Status status, BadValue value, const TextOptions *op
 
 Status text_value_hint(Status status, BadValue value, const TextOptions *options) {
     if (is_usual_null(value)) return null_hint(status, value, options);
-    if (value.type == TYPE_CHAR && !options->char_as_string &&
-        parse_letter(value.text, value.length, &(uint64_t){0}))
+    if (value.type == TYPE_CHAR && parse_letter(value.text, value.length, &(uint64_t){0}))
         return status_hint(status, "a char is read as its number; give the extractor charFormat: \"string\"");
     if (value.may_be_name && looks_like_name(value))
         return status_hint(status, "if this line is a header, give the extractor %s",
                            options->is_ms_csv ? "\"linesToSkip\": 1 or \"columnHeaderIndex\": 0"
                                               : "skipFirstNRows: 1 or columnHeaderIndex: 0");
-    if (value.type == TYPE_BYTES) return status_hint(status, "write each byte as two hex digits");
-    if (value.type == TYPE_BOOL)
-        return status_hint(status, "a bool is true or false; extract the column as a string, and compare it");
     return spelling_hint(status, value, options);
 }

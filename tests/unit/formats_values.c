@@ -230,7 +230,10 @@ TEST(hints_name_the_fix) {
         {TYPE_INT, "1,000|", "culture: \"en-US\""},
         {TYPE_DOUBLE, "1.5|", "culture: \"en-US\"", {.culture = {',', '.', DAY_FIRST}}},
         {TYPE_DATETIME, "25/01/2016|", "culture: \"en-GB\""},
-        {TYPE_INT, "1.5|", "does not fit"},
+        {TYPE_INT, "1.5|", "decimal or double"},
+        {TYPE_BYTE, "256|", "out of range"},
+        {TYPE_INT, "1,5|", "culture"},
+        {TYPE_DOUBLE, "5 kg|", "no unit"},
         {TYPE_CHAR, "x|", "charFormat"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
