@@ -1,30 +1,58 @@
 /* Makes a job's outputs appear all together or not at all. Only rank 0 has one of these.
  *
- * Each output is written under a hidden name beside its target, and renamed once every rank has synced every
- * output. If a rename fails, those before it are undone. A job that fails, or is told to stop by a signal,
- * removes its hidden files and the folders that it made. */
+ * Each file is written under a hidden name beside its target. When all are synced the job commits, by a
+ * record in its journal, and renames them. If a rename fails, those before it are undone. A job that fails,
+ * or is told to stop by a signal, removes its hidden files and the folders that it made. What a killed one
+ * leaves is for commit_recover. */
 #pragma once
 
-#include "bind/logical.h"
+#include "cluster/commit_journal.h"
+#include "operators/output.h"
+
+/* Something other than the journal that decides whether a job has committed, such as a database. */
+typedef struct CommitPoint {
+    Status (*commit)(struct CommitPoint *point, uint64_t job_id);
+    Status (*is_committed)(struct CommitPoint *point, uint64_t job_id, bool *is_committed);
+} CommitPoint;
 
 typedef struct PendingOutput {
-    const Rel *rel;
-    const char *target; /* with symbolic links followed */
-    const char *pending, *backup;
-    bool replaces;
-    unsigned mode; /* of the file that it replaces */
+    const Rel *rel;       /* NULL for a Rel that is no output */
+    const char *pending;  /* the file, or a set's folder */
+    unsigned mode;        /* of the file that it replaces, if any */
+    WrittenFiles written; /* once its stage has run */
 } PendingOutput;
+
+/* A file that is to be put in place. */
+typedef struct CommitFile {
+    const Rel *rel;
+    const char *shown, *target;
+    size_t entry;
+} CommitFile;
 
 typedef struct Commit {
     Arena arena;
-    PendingOutput *outputs; /* by Rel.id; `pending` is NULL for a Rel that is no output */
+    const char *data_root;
+    Journal journal;
+    PendingOutput *outputs; /* by Rel.id */
     size_t count;
-    const char **new_folders; /* parents first */
-    size_t new_folder_count;
+    CommitFile *files;
+    size_t file_count;
+    bool is_left; /* for the next job to finish */
 } Commit;
 
+/* Finishes the commits of this user's dead jobs, and clears away their files. `point` may be NULL. */
+MUST_USE Status commit_recover(const char *data_root, CommitPoint *point);
+
 /* Creates every output's hidden file, so that a target which cannot be written is known before any work. */
-MUST_USE Status commit_prepare(Commit *commit, const LogicalPlan *plan);
-MUST_USE Status commit_apply(Commit *commit);
+MUST_USE Status commit_prepare(Commit *commit, const LogicalPlan *plan, const char *data_root);
+/* Empties an output, for a stage that is run again. */
+MUST_USE Status commit_restart_output(const PendingOutput *output);
+/* With no `point`, the journal's record is the point. */
+MUST_USE Status commit_apply(Commit *commit, CommitPoint *point);
 /* Clears away what was not applied. Always call it. */
 void commit_end(Commit *commit);
+
+/* commit_files.c */
+MUST_USE Status commit_create_outputs(Commit *commit, const LogicalPlan *plan);
+/* Moves the files of sets beside their targets, and gives all files the permissions that they are to have. */
+MUST_USE Status commit_gather_files(Commit *commit);

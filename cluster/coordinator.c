@@ -1,13 +1,13 @@
 #include "cluster/coordinator.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cluster/commit.h"
 #include "cluster/node_memory.h"
 #include "cluster/stats.h"
+#include "operators/output.h"
 #include "plan/explain.h"
 #include "plan/extract_spec.h"
 
@@ -17,27 +17,43 @@ typedef struct Coordinator {
     const Job *job;
     Commit commit;
     JobStats stats;
+    size_t stats_size; /* before the present stage */
+    uint32_t stage_number;
     unsigned runs;  /* of the present stage */
     double started; /* its first run */
 } Coordinator;
 
-static Status empty_outputs(const Stage *stage) {
+static Status empty_outputs(const Commit *commit, const Stage *stage) {
     for (size_t i = 0; i < stage->steps.count; i++) {
         const Step *step = stage_step(stage, i);
-        if (step->kind == STEP_OUTPUT &&
-            truncate(STAGE_ITEMS(stage, char, step->output.pending_path), 0) != 0)
-            return system_error("write", STAGE_ITEMS(stage, char, step->output.name));
+        if (step->kind == STEP_OUTPUT) TRY(commit_restart_output(&commit->outputs[step->output.rel]));
     }
     return STATUS_OK;
+}
+
+static Status complete_outputs(Coordinator *coordinator, const Stage *stage, const Buffer *gathered) {
+    Arena scratch = {0};
+    NoteList notes = notes_sort(gathered, &scratch);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < stage->steps.count && !status.error; i++) {
+        const Step *step = stage_step(stage, i);
+        if (step->kind == STEP_OUTPUT)
+            status = output_complete(stage, step, notes_of_step(notes, i), &coordinator->commit.arena,
+                                     &coordinator->commit.outputs[step->output.rel].written);
+    }
+    arena_free(&scratch);
+    return status;
 }
 
 static Status run_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome *outcome) {
     Coordinator *coordinator = (Coordinator *)dispatcher;
     int rank_count = cluster_rank_count(coordinator->cluster);
+    if (stage->number != coordinator->stage_number) coordinator->runs = 0;
+    coordinator->stage_number = stage->number;
     if (coordinator->runs++ == 0)
         coordinator->started = clock_seconds();
     else
-        TRY(empty_outputs(stage));
+        TRY(empty_outputs(&coordinator->commit, stage));
     StageResult result = {outcome};
     if (coordinator->job->stats_path) {
         result.ranks = memory_alloc(rank_count * sizeof *result.ranks);
@@ -45,10 +61,12 @@ static Status run_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome
     }
     Status status = worker_lead_stage(coordinator->cluster, stage, &result);
     if (status.error && status.error->in_input) locate_input_error(stage, status.error);
+    if (!status.error) status = complete_outputs(coordinator, stage, &outcome->notes);
+    if (coordinator->runs == 1) coordinator->stats_size = coordinator->stats.stages.size;
+    if (!status.error) coordinator->stats.stages.size = coordinator->stats_size; /* less any earlier run */
     if (!status.error && result.ranks)
         stats_add_stage(&coordinator->stats, stage, coordinator->job->script, &result, rank_count,
                         coordinator->runs, clock_seconds() - coordinator->started);
-    if (!status.error) coordinator->runs = 0;
     memory_free(result.ranks);
     memory_free(result.step_rows);
     return status;
@@ -64,15 +82,17 @@ static Status run_job(Coordinator *coordinator) {
     PlanOptions options = {cluster_rank_count(coordinator->cluster), job->extent_size, memory_limit()};
     double start = clock_seconds();
     if (job->stats_path) TRY(stats_check_path(job->stats_path, job->script, job->plan));
-    TRY(commit_prepare(&coordinator->commit, job->plan));
+    TRY(commit_prepare(&coordinator->commit, job->plan, job->data_root));
     if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
     Status status = plan_job(job->plan, &options, &coordinator->dispatcher);
     if (job->stats_path)
         status = status_first(status, stats_write(&coordinator->stats, job->stats_path, options.rank_count,
                                                   clock_seconds() - start));
     TRY(status);
-    return commit_apply(&coordinator->commit);
+    return commit_apply(&coordinator->commit, NULL);
 }
+
+Status coordinator_recover(const char *data_root) { return commit_recover(data_root, NULL); }
 
 Status coordinator_run(Cluster *cluster, const Job *job) {
     Coordinator coordinator = {{run_stage, pending_path}, cluster, .job = job};

@@ -10,8 +10,12 @@ typedef struct Job {
     const LogicalPlan *plan;
     uint64_t extent_size;   /* or 0 */
     const char *stats_path; /* or NULL */
+    const char *data_root;  /* absolute, with no symbolic links */
 } Job;
 
+/* Finishes the commits of killed jobs, and clears away their files. Call it before a job looks at its inputs.
+ */
+MUST_USE Status coordinator_recover(const char *data_root);
 MUST_USE Status coordinator_run(Cluster *cluster, const Job *job);
 /* Has all ranks look at every value in the files of an EXTRACT *. */
 MUST_USE Status coordinator_survey(Cluster *cluster, const Rel *extract, uint64_t extent_size,

@@ -2,6 +2,11 @@
 #include <search.h>
 
 #include "bind/binder.h"
+#include "bind/output_set.h"
+#include "partition/decompress.h"
+#include "partition/pattern.h"
+
+#define FIRST_PART "0000000"
 
 static int compare_outputs(const void *a, const void *b) {
     return strcmp(((const Rel *)a)->output.path.host, ((const Rel *)b)->output.path.host);
@@ -16,13 +21,52 @@ static Status check_expiration(Binder *binder, const Node *node) {
                          type_name(expiration->type).text);
 }
 
-Status add_file_output(Binder *binder, SourcePos pos, Rel *rows, const char *path, const FileFormat *format) {
+/* One file, which all ranks write, is as fast as many. */
+static Status number_the_part(Pattern *pattern) {
+    bool in_file_name = true, has_number = false;
+    for (PatternPart *part = pattern->parts + pattern->count - 1; part-- > pattern->parts;) {
+        if (part->kind == PATTERN_SLASH) in_file_name = false;
+        if (part->kind != PATTERN_ANY) continue;
+        if (has_number || !in_file_name)
+            return compile_error(0, "an output's path may have {*} only once, and only in the file name");
+        has_number = true;
+        *part = (PatternPart){PATTERN_TEXT, .text = FIRST_PART, .length = strlen(FIRST_PART)};
+    }
+    return STATUS_OK;
+}
+
+static Status resolve_output(Binder *binder, const char *written, FormatKind format, ResolvedPath *path,
+                             Pattern *pattern) {
+    TRY(path_resolve(&binder->options->data_root, written, binder->arena, path));
+    size_t length = strlen(written);
+    if (strchr("/\\", written[length - 1]))
+        return compile_error(0, "the path %s names a folder, not a file", quote_value(written, length).text);
+    if (format == FORMAT_PARQUET && compression_of(path->given) != COMPRESSION_NONE)
+        return status_hint(compile_error(0, "a Parquet file cannot be compressed as a whole"),
+                           "drop the last extension: its pages are compressed, as columnOptions says");
+    const char *fault = output_path_fault(path->given, true);
+    if (fault) return compile_error(0, "cannot write '%s': %s", path->shown, fault);
+    TRY(pattern_parse(path->given, binder->arena, pattern));
+    return number_the_part(pattern);
+}
+
+static bool has_names(const Pattern *pattern) {
+    for (size_t i = 0; i < pattern->count; i++)
+        if (pattern->parts[i].name) return true;
+    return false;
+}
+
+static Status add_output(Binder *binder, SourcePos pos, Rel *rows, bool is_ordered, const char *path,
+                         const FileFormat *format) {
     OutputRel file = {.parquet_columns = ARENA_NEW(binder->arena, ParquetColumn, rows->column_count)};
     memcpy(&file.format, format, sizeof *format);
-    TRY(status_at(path_resolve(&binder->options->data_root, path, binder->arena, &file.path), pos));
-    size_t length = strlen(path);
-    if (strchr("/\\", path[length - 1]))
-        return compile_error(pos, "the path %s names a folder, not a file", quote_value(path, length).text);
+    Pattern pattern;
+    TRY(status_at(resolve_output(binder, path, format->kind, &file.path, &pattern), pos));
+    if (has_names(&pattern))
+        TRY(status_at(bind_output_set(binder, pos, &pattern, is_ordered, &rows, &file), pos));
+    else
+        file.path =
+            path_with(file.path, pattern_text(&pattern, 0, pattern.count - 1, binder->arena), binder->arena);
     Rel *rel = add_rel_over(binder, REL_OUTPUT, pos, rows);
     rel->output = file;
     Rel **first = (Rel **)tsearch(rel, &binder->output_tree, compare_outputs);
@@ -30,6 +74,10 @@ Status add_file_output(Binder *binder, SourcePos pos, Rel *rows, const char *pat
     if (*first == rel) return STATUS_OK;
     return status_hint(compile_error(pos, "an earlier OUTPUT already writes '%s'", file.path.shown),
                        "to write both rowsets to one file, combine them with UNION ALL");
+}
+
+Status add_file_output(Binder *binder, SourcePos pos, Rel *rows, const char *path, const FileFormat *format) {
+    return add_output(binder, pos, rows, false, path, format);
 }
 
 Status bind_output(Binder *binder, SourcePos pos, const Output *output) {
@@ -44,10 +92,11 @@ Status bind_output(Binder *binder, SourcePos pos, const Output *output) {
     TRY(bind_format(binder, output->outputter, FOR_OUTPUTTER, &call));
     for (size_t i = 0; i < rows->column_count; i++)
         TRY(check_file_column(call.format.kind, &rows->columns[i], FOR_OUTPUTTER, output->source->pos));
-    TRY(add_file_output(binder, output->path->pos, rows, path, &call.format));
+    TRY(add_output(binder, output->path->pos, rows, output->order.key_count > 0, path, &call.format));
     Rel *rel = binder->plan->rels[binder->plan->rel_count - 1];
     rel->pos = pos;
     if (call.format.kind != FORMAT_PARQUET) return STATUS_OK;
-    return bind_parquet_options(binder, output->outputter, FOR_OUTPUTTER, rel->columns, rel->column_count,
-                                &rel->output.format.parquet, rel->output.parquet_columns);
+    return bind_parquet_options(binder, output->outputter, FOR_OUTPUTTER, rel->columns,
+                                output_file_column_count(rel), &rel->output.format.parquet,
+                                rel->output.parquet_columns);
 }

@@ -1,191 +1,280 @@
 #include "formats/shared_file.h"
 
-#include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/statfs.h>
-#include <unistd.h>
-
-#include "base/files.h"
 #include "base/memory.h"
+#include "base/spill.h"
+#include "formats/file_sink.h"
 
-#define UNKNOWN UINT64_MAX
 #define WRITE_SIZE (256 * KIB)
-#define WRITEBACK_SIZE (8 * MIB)
 #define MOST_WAITING (32 * MIB)
 
-typedef struct Note {
-    enum { PART_SIZE, PART_OFFSET } kind;
+/* How a part ends, or how all the parts before one do. */
+typedef struct Ending {
+    enum { OF_PART, BEFORE_PART } kind;
     uint32_t part;
-    uint64_t bytes;
-} Note;
+    uint64_t segment_count;
+    uint64_t file, head_size, size; /* of the last segment, were it to begin its file */
+    char name[];                    /* of that file */
+} Ending;
 
-/* A part of this rank's that is not yet all written. */
-typedef struct Part {
-    struct Part *next;
-    size_t index;
+/* A segment of this rank's that is not yet all written. */
+typedef struct Segment {
+    struct Segment *next;
+    size_t part;
+    bool is_placed;
+    WrittenSegment about; /* `size` counts the bytes that have left `waiting` */
+    Buffer name, head, index;
+    Buffer frames; /* SpillFrame: what comes before `waiting` */
     Buffer waiting;
-    uint64_t written;
-} Part;
+} Segment;
 
 struct SharedFile {
     SharedFileSpec spec;
-    int fd; /* -1 until there is something to write */
-    bool needs_locks;
-    uint64_t written,
-        written_back; /* bytes that this rank wrote; the offset up to which the disk was started */
-
-    Part *first, *last; /* in order */
-    Part *current;      /* the last, until it is ended */
-    Part *spare;
-    size_t waiting;    /* bytes in ended parts */
-    uint64_t *offsets; /* of each part, as far as this rank knows */
+    FileSink sink;
+    Segment *current, *spare;
+    Segment *first, *last; /* ended ones that wait for their places, in order */
+    size_t waiting;        /* bytes that those hold in memory */
+    Buffer ending;         /* of the present part, so far */
+    Ending **before;       /* for each part, as far as this rank knows and needs */
 
     /* Rank 0 only */
-    uint64_t *sizes;
+    Ending **ended; /* for each part that is not placed yet */
     size_t next_to_place;
-    uint64_t next_offset;
+    Ending *so_far;
 };
 
-static uint64_t *unknowns(size_t count) {
-    return memset(memory_alloc(count * sizeof(uint64_t)), 0xFF, count * sizeof(uint64_t));
-}
+static size_t ending_size(const Ending *ending) { return sizeof *ending + strlen(ending->name) + 1; }
+
+static Ending *copy_ending(const void *bytes, size_t size) { return memcpy(memory_alloc(size), bytes, size); }
 
 SharedFile *shared_file_new(const SharedFileSpec *spec) {
     SharedFile *file = memory_alloc(sizeof *file);
-    *file = (SharedFile){.spec = *spec, .fd = -1, .offsets = unknowns(spec->part_count + 1)};
-    file->offsets[0] = 0;
-    if (spec->exchange->rank == 0) file->sizes = unknowns(spec->part_count + 1);
+    *file = (SharedFile){*spec, .sink = {spec->path, spec->name, spec->is_set}};
+    file->before = memory_zeroed((spec->part_count + 1) * sizeof(Ending *));
+    file->ended = memory_zeroed((spec->part_count + 1) * sizeof(Ending *));
+    file->before[0] = memory_zeroed(sizeof(Ending) + 1);
+    file->so_far = memory_zeroed(sizeof(Ending) + 1);
     return file;
 }
 
-static void free_parts(Part *part) {
-    for (Part *next; part; part = next) {
-        next = part->next;
-        buffer_free(&part->waiting);
-        memory_free(part);
+static SpillFrame take_last_frame(Segment *segment) {
+    segment->frames.size -= sizeof(SpillFrame);
+    return *(SpillFrame *)(segment->frames.bytes + segment->frames.size);
+}
+
+static void free_segments(Segment *segment) {
+    for (Segment *next; segment; segment = next) {
+        next = segment->next;
+        while (segment->frames.size > 0) spill_release(take_last_frame(segment));
+        Buffer *buffers[] = {&segment->name, &segment->head, &segment->index, &segment->frames,
+                             &segment->waiting};
+        for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+        memory_free(segment);
     }
 }
 
 void shared_file_free(SharedFile *file) {
     if (!file) return;
-    if (file->fd >= 0) close(file->fd);
-    free_parts(file->first);
-    free_parts(file->spare);
-    memory_free(file->offsets);
-    memory_free(file->sizes);
+    file_sink_free(&file->sink);
+    free_segments(file->current);
+    free_segments(file->first);
+    free_segments(file->spare);
+    for (size_t part = 0; part <= file->spec.part_count; part++) {
+        memory_free(file->before[part]);
+        memory_free(file->ended[part]);
+    }
+    buffer_free(&file->ending);
+    memory_free(file->before);
+    memory_free(file->ended);
+    memory_free(file->so_far);
     memory_free(file);
 }
 
-static Status open_file(SharedFile *file) {
-    file->fd = open(file->spec.path, O_WRONLY | O_CLOEXEC);
-    if (file->fd < 0) return system_error("write", file->spec.name);
-    struct statfs about;
-    file->needs_locks = fstatfs(file->fd, &about) == 0 && about.f_type == NFS_SUPER_MAGIC;
+static size_t most_waiting(const SharedFile *file) { return MIN(MOST_WAITING, file->spec.memory); }
+
+static Status spill_waiting(Segment *segment) {
+    Buffer *waiting = &segment->waiting;
+    for (size_t at = 0; at < waiting->size; at += WRITE_SIZE) {
+        SpillFrame frame;
+        TRY(spill_write(waiting->bytes + at, MIN(WRITE_SIZE, waiting->size - at), &frame));
+        buffer_append(&segment->frames, &frame, sizeof frame);
+    }
+    segment->about.size += waiting->size;
+    buffer_free(waiting);
     return STATUS_OK;
 }
 
-/* An NFS client writes back whole pages, over its neighbours' bytes, unless it holds a lock on its range. */
-static Status lock_range(const SharedFile *file, short type, uint64_t offset, size_t size) {
-    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = size};
-    if (!file->needs_locks || fcntl(file->fd, F_SETLKW, &range) == 0) return STATUS_OK;
-    return system_error("lock", file->spec.name);
+static Status write_spilled(SharedFile *file, Segment *segment) {
+    if (segment->frames.size == 0) return STATUS_OK;
+    char *bytes = memory_alloc(WRITE_SIZE);
+    uint64_t offset = segment->about.offset;
+    const SpillFrame *frames = (const SpillFrame *)segment->frames.bytes;
+    Status status = STATUS_OK;
+    for (size_t i = 0; !status.error && i < segment->frames.size / sizeof *frames;
+         offset += frames[i++].size) {
+        status = spill_read(frames[i], bytes);
+        if (!status.error)
+            status = file_sink_write(&file->sink, segment->about.file, offset, bytes, frames[i].size);
+    }
+    memory_free(bytes);
+    while (segment->frames.size > 0) spill_release(take_last_frame(segment));
+    return status;
 }
 
-static Status write_waiting(SharedFile *file, Part *part) {
-    uint64_t offset = file->offsets[part->index] + part->written;
-    size_t size = part->waiting.size;
-    if (size == 0) return STATUS_OK;
-    if (file->fd < 0) TRY(open_file(file));
-    TRY(lock_range(file, F_WRLCK, offset, size));
-    TRY(status_first(file_write_at(file->fd, file->spec.name, offset, part->waiting.bytes, size),
-                     lock_range(file, F_UNLCK, offset, size)));
-    part->written += size;
-    part->waiting.size = 0;
-    if (part->waiting.capacity > file->spec.memory) buffer_free(&part->waiting);
-    file->written += size;
-    /* Start the disk now, so that the sync at the end finds little left to do. */
-    if (offset >= file->written_back + WRITEBACK_SIZE) {
-        sync_file_range(file->fd, file->written_back, offset - file->written_back, SYNC_FILE_RANGE_WRITE);
-        file->written_back = offset;
+static bool goes_on(const Ending *before, const char *name) {
+    return before->segment_count > 0 && strcmp(before->name, name) == 0;
+}
+
+static Status try_to_place(SharedFile *file, Segment *segment) {
+    bool is_first = (uint32_t)segment->about.file == 0;
+    const Ending *before = file->before[segment->part];
+    if (segment->is_placed || (is_first && !before)) return STATUS_OK;
+    segment->is_placed = true;
+    if (is_first && goes_on(before, segment->name.bytes)) {
+        segment->about.file = before->file;
+        segment->about.offset = before->head_size + before->size;
+    } else {
+        segment->about.offset = segment->head.size;
+        TRY(file_sink_write(&file->sink, segment->about.file, 0, segment->head.bytes, segment->head.size));
+    }
+    return write_spilled(file, segment);
+}
+
+static Status write_waiting(SharedFile *file, Segment *segment) {
+    WrittenSegment *about = &segment->about;
+    Buffer *waiting = &segment->waiting;
+    TRY(file_sink_write(&file->sink, about->file, about->offset + about->size, waiting->bytes,
+                        waiting->size));
+    about->size += waiting->size;
+    waiting->size = 0;
+    if (waiting->capacity > most_waiting(file)) buffer_free(waiting);
+    return STATUS_OK;
+}
+
+/* The segment is on no list. */
+static Status write_ended(SharedFile *file, Segment *segment) {
+    segment->next = file->spare;
+    file->spare = segment;
+    TRY(write_waiting(file, segment));
+    file->spec.written(file->spec.context, segment->about, segment->name.bytes, &segment->index);
+    if (segment->next && segment->next->next) buffer_free(&segment->waiting); /* two are enough to reuse */
+    return STATUS_OK;
+}
+
+static Status write_those_placed(SharedFile *file) {
+    for (Segment *segment; (segment = file->first);) {
+        TRY(try_to_place(file, segment));
+        if (!segment->is_placed) break;
+        file->first = segment->next;
+        file->waiting -= segment->waiting.capacity;
+        TRY(write_ended(file, segment));
     }
     return STATUS_OK;
 }
 
-/* An empty part needs no offset, and is not sent one. */
-static Status write_ended_parts(SharedFile *file) {
-    for (Part *part; (part = file->first) && part != file->current;) {
-        size_t size = part->waiting.size;
-        if (size > 0 && file->offsets[part->index] == UNKNOWN) break;
-        TRY(write_waiting(file, part));
-        file->waiting -= size;
-        file->first = part->next;
-        part->next = file->spare;
-        file->spare = part;
+/* Takes `ended` over. */
+static void add_ending(SharedFile *file, Ending *ended) {
+    Ending *unused = ended;
+    if (ended->segment_count == 1 && goes_on(file->so_far, ended->name)) {
+        file->so_far->size += ended->size;
+    } else if (ended->segment_count > 0) {
+        unused = file->so_far;
+        file->so_far = ended;
     }
-    return STATUS_OK;
+    memory_free(unused);
 }
 
-static void send_note(const SharedFile *file, int to, Note note) {
-    file->spec.exchange->send(file->spec.exchange, to, file->spec.channel, &note, sizeof note);
-}
-
-static void place_parts(SharedFile *file, Note ended) {
-    file->sizes[ended.part] = ended.bytes;
-    while (file->sizes[file->next_to_place] != UNKNOWN) {
-        file->next_offset += file->sizes[file->next_to_place++];
-        size_t part = file->next_to_place;
-        file->offsets[part] = file->next_offset;
-        if (part < file->spec.part_count && file->spec.owners[part] != 0 && file->sizes[part] != 0)
-            send_note(file, (int)file->spec.owners[part], (Note){PART_OFFSET, part, file->next_offset});
+static void place_parts(SharedFile *file) {
+    for (Ending *ended; (ended = file->ended[file->next_to_place]);) {
+        file->ended[file->next_to_place] = NULL;
+        add_ending(file, ended);
+        size_t part = ++file->next_to_place;
+        if (part == file->spec.part_count || (file->ended[part] && file->ended[part]->segment_count == 0))
+            continue;
+        Ending *before = file->so_far;
+        before->kind = BEFORE_PART;
+        before->part = part;
+        if (file->spec.owners[part] == 0)
+            file->before[part] = copy_ending(before, ending_size(before));
+        else
+            file->spec.exchange->send(file->spec.exchange, (int)file->spec.owners[part], file->spec.channel,
+                                      before, ending_size(before));
     }
 }
 
-Status shared_file_receive(SharedFile *file, const char *message) {
-    Note note;
-    memcpy(&note, message, sizeof note);
-    if (note.kind == PART_SIZE)
-        place_parts(file, note);
-    else
-        file->offsets[note.part] = note.bytes;
-    return write_ended_parts(file);
+Status shared_file_receive(SharedFile *file, const char *message, size_t size) {
+    Ending *ending = copy_ending(message, size);
+    (ending->kind == OF_PART ? file->ended : file->before)[ending->part] = ending;
+    place_parts(file);
+    return write_those_placed(file);
+}
+
+static void set_ending(SharedFile *file, Ending ending, const char *name) {
+    file->ending.size = 0;
+    buffer_append(&file->ending, &ending, sizeof ending);
+    buffer_append(&file->ending, name, strlen(name) + 1);
 }
 
 void shared_file_begin_part(SharedFile *file, size_t index) {
-    Part *part = file->spare ? file->spare : memory_zeroed(sizeof *part);
-    file->spare = part->next;
-    *part = (Part){.index = index, .waiting = part->waiting};
-    *(file->first ? &file->last->next : &file->first) = part;
-    file->last = file->current = part;
+    set_ending(file, (Ending){OF_PART, index}, "");
+}
+
+static void set_bytes(Buffer *buffer, const void *bytes, size_t size) {
+    buffer->size = 0;
+    buffer_append(buffer, bytes, size);
+}
+
+void shared_file_begin_segment(SharedFile *file, const char *file_name, const Buffer *head) {
+    const Ending *ending = (const Ending *)file->ending.bytes;
+    Segment *segment = file->current = file->spare ? file->spare : memory_zeroed(sizeof *segment);
+    file->spare = segment->next;
+    segment->next = NULL;
+    segment->part = ending->part;
+    segment->is_placed = false;
+    segment->about = (WrittenSegment){(uint64_t)ending->part << 32 | ending->segment_count};
+    set_bytes(&segment->name, file_name, strlen(file_name) + 1);
+    set_bytes(&segment->head, head->bytes, head->size);
 }
 
 Buffer *shared_file_buffer(SharedFile *file) { return &file->current->waiting; }
 
 Status shared_file_offer(SharedFile *file) {
-    Part *part = file->current;
-    size_t most_waiting = MIN(MOST_WAITING, file->spec.memory);
-    while (file->offsets[part->index] == UNKNOWN && file->waiting + part->waiting.size > most_waiting)
-        TRY(file->spec.exchange->wait(file->spec.exchange));
-    bool is_due =
-        file->offsets[part->index] != UNKNOWN && part->waiting.size >= MIN(WRITE_SIZE, most_waiting / 2);
-    return is_due ? write_waiting(file, part) : STATUS_OK;
+    Segment *segment = file->current;
+    if (segment->waiting.size < MIN(WRITE_SIZE, most_waiting(file) / 2)) return STATUS_OK;
+    TRY(try_to_place(file, segment));
+    if (segment->is_placed) return write_waiting(file, segment);
+    return file->waiting + segment->waiting.size > most_waiting(file) ? spill_waiting(segment) : STATUS_OK;
+}
+
+Status shared_file_end_segment(SharedFile *file, uint64_t rows, const Buffer *index) {
+    Segment *segment = file->current;
+    const Ending *earlier = (const Ending *)file->ending.bytes;
+    uint64_t own_file = (uint64_t)earlier->part << 32 | earlier->segment_count;
+    set_ending(file,
+               (Ending){OF_PART, earlier->part, earlier->segment_count + 1, own_file, segment->head.size,
+                        segment->about.size + segment->waiting.size},
+               segment->name.bytes);
+    segment->about.rows = rows;
+    set_bytes(&segment->index, index->bytes, index->size);
+    TRY(try_to_place(file, segment));
+    if (!segment->is_placed && file->waiting + segment->waiting.capacity > most_waiting(file))
+        TRY(spill_waiting(segment));
+    file->current = NULL;
+    if (segment->is_placed) return write_ended(file, segment);
+    file->waiting += segment->waiting.capacity;
+    *(file->first ? &file->last->next : &file->first) = segment;
+    file->last = segment;
+    return STATUS_OK;
 }
 
 Status shared_file_end_part(SharedFile *file) {
-    Part *part = file->current;
-    file->current = NULL;
-    file->waiting += part->waiting.size;
-    Note note = {PART_SIZE, part->index, part->written + part->waiting.size};
-    if (file->spec.exchange->rank == 0)
-        place_parts(file, note);
-    else
-        send_note(file, 0, note);
-    return write_ended_parts(file);
+    Exchange *exchange = file->spec.exchange;
+    if (exchange->rank == 0) return shared_file_receive(file, file->ending.bytes, file->ending.size);
+    exchange->send(exchange, 0, file->spec.channel, file->ending.bytes, file->ending.size);
+    return STATUS_OK;
 }
 
 Status shared_file_finish(SharedFile *file, uint64_t *bytes_written) {
     while (file->first) TRY(file->spec.exchange->wait(file->spec.exchange));
-    *bytes_written = file->written;
-    int fd = file->fd;
-    file->fd = -1;
-    return fd < 0 ? STATUS_OK : file_sync_and_close(fd, file->spec.name);
+    *bytes_written = file->sink.written;
+    return file_sink_sync(&file->sink);
 }
