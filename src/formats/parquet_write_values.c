@@ -92,7 +92,8 @@ static Status store_decimals(const Leaf *leaf, const Str *values, size_t count, 
     return STATUS_OK;
 }
 
-Status parquet_leaf_rows(const Leaf *leaf, const Vector *column, size_t rows, Arena *scratch, LeafRows *out) {
+Status parquet_stored_rows(const Leaf *leaf, const Vector *column, size_t rows, Arena *scratch,
+                           LeafRows *out) {
     *out = (leaf->depth ? nested_rows : flat_rows)(leaf, column, rows, scratch);
     const Vector values = out->values;
     out->values.type = leaf_holds_bytes(leaf) ? TYPE_BYTES : TYPE_ULONG;

@@ -12,5 +12,5 @@ typedef struct LeafRows {
 } LeafRows;
 
 /* The result lives as long as the column and `scratch`. */
-MUST_USE Status parquet_leaf_rows(const Leaf *leaf, const Vector *column, size_t rows, Arena *scratch,
-                                  LeafRows *out);
+MUST_USE Status parquet_stored_rows(const Leaf *leaf, const Vector *column, size_t rows, Arena *scratch,
+                                    LeafRows *out);

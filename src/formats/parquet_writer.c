@@ -92,7 +92,7 @@ static Status add_rows(ParquetWriter *self, const Batch *batch, size_t first, si
         Vector column = vector_from(&batch->columns[leaf->column_index], first);
         LeafRows rows;
         arena_reset(&self->works.scratch);
-        TRY(parquet_leaf_rows(leaf, &column, count, &self->works.scratch, &rows));
+        TRY(parquet_stored_rows(leaf, &column, count, &self->works.scratch, &rows));
         TRY(chunk_writer_add(&self->chunks[i], &rows));
     }
     self->rows += count;
