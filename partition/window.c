@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <strings.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include "base/files.h"
 #include "base/memory.h"
@@ -19,6 +20,7 @@ static const struct {
 } marks[] = {
     {"\xEF\xBB\xBF", "", "Encoding.UTF8", 3},
     {"\xFF\xFE\0\0", "UTF-32LE", "Encoding.UTF32", 4},
+    {"\0\0\xFE\xFF", "UTF-32BE", "Encoding.GetEncoding(\"utf-32BE\")", 4},
     {"\xFF\xFE", "UTF-16LE", "Encoding.Unicode", 2},
     {"\xFE\xFF", "UTF-16BE", "Encoding.BigEndianUnicode", 2},
 };
@@ -27,6 +29,32 @@ bool encoding_is_ascii(const char *encoding) { return strcasestr(encoding, "ASCI
 
 bool encoding_needs_decoding(const char *encoding) { return *encoding && !encoding_is_ascii(encoding); }
 
+size_t encoding_unit(const char *encoding) {
+    static const struct {
+        const char *prefix;
+        size_t unit;
+    } units[] = {{"CP125", 1}, {"ISO-8859-", 1}, {"UTF-16", 2}, {"UTF-32", 4}};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (strncasecmp(encoding, units[i].prefix, strlen(units[i].prefix)) == 0) return units[i].unit;
+    return !encoding_needs_decoding(encoding);
+}
+
+size_t valid_text_length(const char *text, size_t length, bool only_ascii) {
+    size_t at = 0;
+    while (at < length) {
+        uint64_t high_bits = load_u64(text + at) & 0x8080808080808080;
+        at += high_bits ? __builtin_ctzll(high_bits) / 8 : 8;
+        if (!high_bits || at >= length) continue;
+        int32_t point;
+        ssize_t size = utf8proc_iterate((const uint8_t *)text + at, (ssize_t)(length - at), &point);
+        if (size < 0 || only_ascii) return at;
+        at += size;
+    }
+    return length;
+}
+
+size_t text_row_limit(void) { return MIN(STR_MAX_LENGTH, memory_limit() / 4); }
+
 Status error_in_row(Status status, uint64_t offset) {
     if (!status.error) return status;
     status.error->in_input = true;
@@ -34,13 +62,24 @@ Status error_in_row(Status status, uint64_t offset) {
     return status;
 }
 
-/* Appends up to `size` bytes of the file, decompressed. It gives none only at the end. */
+/* A fault that comes after some text is left for the next call, which meets it again. */
+static Status decompress(TextWindow *window, char *into, size_t size, size_t *got) {
+    for (size_t more = *got = 0; *got < size && !window->is_drained; *got += more) {
+        Status status = decompressor_read(window->decompressor, into + *got, size - *got, &more);
+        if (status.error && *got == 0) return error_in_row(status, window->offset);
+        status_free(status);
+        if (status.error) break;
+        window->is_drained = more == 0;
+    }
+    window->file_offset = decompressor_position(window->decompressor);
+    return STATUS_OK;
+}
+
+/* Gives up to `size` bytes of the file, decompressed. It gives none only at the end. */
 static Status read_bytes(TextWindow *window, char *into, size_t size, size_t *got) {
     uint64_t before = window->file_offset;
     if (window->decompressor) {
-        TRY(error_in_row(decompressor_read(window->decompressor, into, size, got), window->offset));
-        window->file_offset = decompressor_position(window->decompressor);
-        window->is_drained = *got == 0;
+        TRY(decompress(window, into, size, got));
     } else {
         *got = MIN(size, window->file.size - window->file_offset);
         TRY(file_read_exactly(window->fd, window->file.path.shown, window->file_offset, into, *got));
@@ -51,10 +90,11 @@ static Status read_bytes(TextWindow *window, char *into, size_t size, size_t *go
     return STATUS_OK;
 }
 
-static Status have_undecoded(TextWindow *window, size_t size) {
-    Buffer *raw = &window->undecoded;
-    for (size_t got; raw->size < size && !window->is_drained; raw->size += got)
-        TRY(read_bytes(window, buffer_reserve(raw, size - raw->size), size - raw->size, &got));
+static Status read_undecoded(TextWindow *window, size_t size) {
+    if (window->is_drained) return STATUS_OK;
+    size_t got;
+    TRY(read_bytes(window, buffer_reserve(&window->undecoded, size), size, &got));
+    window->undecoded.size += got;
     return STATUS_OK;
 }
 
@@ -63,10 +103,9 @@ static void drop_undecoded(TextWindow *window, size_t size) {
     memmove(window->undecoded.bytes, window->undecoded.bytes + size, window->undecoded.size);
 }
 
-static Status pass_mark(TextWindow *window) {
-    TRY(have_undecoded(window, LONGEST_MARK));
-    const char *head = window->undecoded.bytes;
-    size_t size = window->undecoded.size;
+/* Gives the size of the byte order mark that the bytes start with, or 0. */
+static Status measure_mark(const TextWindow *window, const char *head, size_t size, size_t *mark_size) {
+    *mark_size = 0;
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (size < marks[i].size || memcmp(head, marks[i].bytes, marks[i].size) != 0) continue;
         if (strcasecmp(marks[i].encoding, window->file.encoding) != 0)
@@ -74,49 +113,99 @@ static Status pass_mark(TextWindow *window) {
                 status_hint(run_error("the file's byte order mark is that of another encoding"),
                             "give the extractor encoding: %s", marks[i].spelling),
                 0);
-        drop_undecoded(window, window->offset = marks[i].size);
+        *mark_size = marks[i].size;
         break;
     }
     return STATUS_OK;
 }
 
+static Status pass_mark(TextWindow *window) {
+    size_t size;
+    if (window->decoder) {
+        TRY(read_undecoded(window, LONGEST_MARK));
+        TRY(measure_mark(window, window->undecoded.bytes, window->undecoded.size, &size));
+        if (size > 0) drop_undecoded(window, window->offset = size);
+        return STATUS_OK;
+    }
+    TRY(text_window_extend(window));
+    TRY(measure_mark(window, window->text, window->length, &size));
+    text_window_pass(window, size);
+    return STATUS_OK;
+}
+
 static void close_file(TextWindow *window) {
     if (window->is_open) close(window->fd);
-    if (window->decoder) iconv_close(window->decoder);
     decompressor_free(window->decompressor);
     window->decompressor = NULL;
     window->is_open = false;
-    window->decoder = NULL;
 }
 
 static Status open_file(TextWindow *window, const TextFile *file) {
+    if (window->is_open && !window->decompressor && window->file.path.host == file->path.host)
+        return STATUS_OK;
     close_file(window);
     window->fd = open(file->path.host, O_RDONLY | O_CLOEXEC);
     if (window->fd < 0) return system_error("read", file->path.shown);
     window->is_open = true;
+    window->file = *file;
     Compression compression = compression_of(file->path.host);
     if (compression)
         window->decompressor = decompressor_new(compression, window->fd, file->path.shown, file->size);
-    if (!encoding_needs_decoding(file->encoding)) return STATUS_OK;
-    iconv_t decoder = iconv_open("UTF-8", file->encoding);
-    if ((intptr_t)decoder == -1) return system_error("decode", file->encoding);
-    window->decoder = decoder;
     return STATUS_OK;
 }
 
+/* The decoder is slow to open, so it is kept from file to file. */
+static Status reset_decoder(TextWindow *window, const char *encoding) {
+    if (window->decoder) {
+        iconv(window->decoder, NULL, NULL, NULL, NULL);
+    } else if (encoding_needs_decoding(encoding)) {
+        iconv_t decoder = iconv_open("UTF-8", encoding);
+        if ((intptr_t)decoder == -1) return system_error("decode", encoding);
+        window->decoder = decoder;
+    }
+    return STATUS_OK;
+}
+
+/* Gives the place for `size` bytes of text. */
+static char *reserve_text(TextWindow *window, size_t size) {
+    char *start = buffer_reserve(&window->buffer, WINDOW_PADDING + size + WINDOW_PADDING);
+    window->text = start + WINDOW_PADDING;
+    return (char *)memset(start, 0, WINDOW_PADDING) + WINDOW_PADDING;
+}
+
 Status text_window_open(TextWindow *window, const TextFile *file, uint64_t offset, uint64_t wanted_end) {
-    if (!window->is_open || window->decoder || window->decompressor ||
-        window->file.path.host != file->path.host)
-        TRY(open_file(window, file));
+    TRY(open_file(window, file));
+    TRY(reset_decoder(window, file->encoding));
     window->file = *file;
-    window->text =
-        (char *)memset(buffer_reserve(&window->buffer, WINDOW_PADDING), 0, WINDOW_PADDING) + WINDOW_PADDING;
+    *reserve_text(window, 0) = '\0';
     window->length = 0;
     window->offset = window->file_offset = offset;
     window->wanted_end = wanted_end;
     window->at_end = window->is_drained = false;
     window->undecoded.size = 0;
     return offset == 0 ? pass_mark(window) : STATUS_OK;
+}
+
+static void narrow_units(char *text, size_t count, size_t unit, bool is_big_endian) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t value = 0;
+        for (size_t byte = 0; byte < unit; byte++)
+            value = value << 8 | (uint8_t)text[i * unit + (is_big_endian ? byte : unit - 1 - byte)];
+        text[i] = (char)(value < 0x80 ? value : 0xFF);
+    }
+}
+
+Status text_window_sample(TextWindow *window, const TextFile *file, uint64_t offset, size_t units) {
+    TRY(open_file(window, file));
+    size_t unit = MAX(1, encoding_unit(file->encoding)), size = MIN(units * unit, file->size - offset);
+    char *text = reserve_text(window, size);
+    TRY(file_read_exactly(window->fd, file->path.shown, offset, text, size));
+    if (encoding_needs_decoding(file->encoding))
+        narrow_units(text, size / unit, unit, strcasestr(file->encoding, "BE"));
+    window->length = size / unit;
+    window->offset = offset;
+    window->at_end = offset + size == file->size;
+    return STATUS_OK;
 }
 
 void text_window_lend(TextWindow *window, const TextFile *file, const char *text, size_t length,
@@ -129,27 +218,22 @@ void text_window_lend(TextWindow *window, const TextFile *file, const char *text
     window->at_end = true;
 }
 
-/* What was read to look for a byte order mark comes first. */
-static Status read_plain(TextWindow *window, char *into, size_t *size) {
-    size_t held = window->undecoded.size, got = 0;
-    if (held > 0) memcpy(into, window->undecoded.bytes, held);
-    window->undecoded.size = 0;
-    if (!window->is_drained) TRY(read_bytes(window, into + held, *size - held, &got));
-    *size = held + got;
-    return STATUS_OK;
-}
-
-/* Gives the text before an invalid byte first, so that the error comes when the reader is at its row. */
+/* An invalid code unit becomes a byte that is invalid in UTF-8, so that it is found with its row. */
 static Status read_decoded(TextWindow *window, char *into, size_t *size) {
-    TRY(have_undecoded(window, *size / 4 + 4));
+    enum { MOST_GROWTH = 3 }; /* from a byte of a code page, or from two of UTF-16 */
+    size_t unit = MAX(1, encoding_unit(window->file.encoding)), room = *size;
+    size_t wanted = (room / MOST_GROWTH - LONGEST_MARK) * MIN(unit, 2);
+    if (window->undecoded.size < wanted) TRY(read_undecoded(window, wanted - window->undecoded.size));
     char *raw = window->undecoded.bytes;
-    size_t raw_size = window->undecoded.size, left = raw_size, room = *size;
-    iconv(window->decoder, &raw, &left, &into, &room);
-    if (left > 0 && left == raw_size)
-        return error_in_row(status_hint(run_error("the text is not valid %s", window->file.encoding),
-                                        "give the extractor the file's real encoding"),
-                            window->offset);
-    if (raw_size > 0) drop_undecoded(window, raw_size - left);
+    size_t left = window->undecoded.size;
+    while (left > 0 && iconv(window->decoder, &raw, &left, &into, &room) == (size_t)-1 && room > 0 &&
+           (errno == EILSEQ || (errno == EINVAL && window->is_drained))) {
+        *into++ = '\xFF';
+        room--;
+        raw += MIN(unit, left);
+        left -= MIN(unit, left);
+    }
+    if (left < window->undecoded.size) drop_undecoded(window, window->undecoded.size - left);
     if (window->is_drained && left == 0) iconv(window->decoder, NULL, NULL, &into, &room);
     *size -= room;
     return STATUS_OK;
@@ -166,7 +250,7 @@ static Status check_row_limit(const TextWindow *window, size_t limit) {
 }
 
 Status text_window_extend(TextWindow *window) {
-    size_t limit = MIN(STR_MAX_LENGTH, memory_limit() / 4);
+    size_t limit = text_row_limit();
     TRY(check_row_limit(window, limit));
     uint64_t wanted = window->wanted_end - MIN(window->wanted_end, window->offset + window->length);
     size_t size =
@@ -174,15 +258,22 @@ Status text_window_extend(TextWindow *window) {
     size = MIN(size, limit - window->length + LEAST_READ);
 
     memmove(window->buffer.bytes + WINDOW_PADDING, window->text, window->length);
-    char *text = buffer_reserve(&window->buffer, WINDOW_PADDING + window->length + size) + WINDOW_PADDING;
-    window->text = text;
-    TRY((window->decoder ? read_decoded : read_plain)(window, text + window->length, &size));
+    char *text = reserve_text(window, window->length + size);
+    char *end = text + window->length;
+    TRY(window->decoder ? read_decoded(window, end, &size) : read_bytes(window, end, size, &size));
     window->length += size;
+    text[window->length] = '\0';
     window->at_end = window->is_drained && window->undecoded.size == 0;
     return STATUS_OK;
 }
 
+Status text_window_have(TextWindow *window, size_t length) {
+    while (window->length < length && !window->at_end) TRY(text_window_extend(window));
+    return STATUS_OK;
+}
+
 void text_window_free(TextWindow *window) {
+    if (window->decoder) iconv_close(window->decoder);
     close_file(window);
     buffer_free(&window->buffer);
     buffer_free(&window->undecoded);

@@ -2,7 +2,12 @@
  * set, and picks at run time, so it runs on every node. */
 #pragma once
 
-#include "partition/records.h"
+#include "base/common.h"
+
+/* A syntax in which every symbol is one byte. */
+typedef struct PlainBytes {
+    char delimiter, quote, line_ends[2];
+} PlainBytes;
 
 /* Bit i stands for byte i of a block of 64. */
 typedef struct ByteMasks {
@@ -11,7 +16,8 @@ typedef struct ByteMasks {
 } ByteMasks;
 
 typedef struct MaskKernels {
-    ByteMasks (*classify)(const char *block, const RecordSyntax *syntax);
+    ByteMasks (*classify)(const char *block, const PlainBytes *syntax);
+    uint64_t (*match)(const char *block, char byte);
     uint64_t (*running_xor)(uint64_t mask); /* bit i is the XOR of bits 0 to i */
 } MaskKernels;
 
@@ -24,7 +30,7 @@ static inline uint64_t match_in_word(uint64_t word, char byte) {
     return top_bits * 0x0002040810204081 >> 56;
 }
 
-static inline ByteMasks classify_portably(const char *block, const RecordSyntax *syntax) {
+static inline ByteMasks classify_portably(const char *block, const PlainBytes *syntax) {
     ByteMasks masks = {0};
     for (int at = 0; at < 64; at += 8) {
         uint64_t word = load_u64(block + at);
@@ -38,12 +44,18 @@ static inline ByteMasks classify_portably(const char *block, const RecordSyntax 
     return masks;
 }
 
+static inline uint64_t match_portably(const char *block, char byte) {
+    uint64_t mask = 0;
+    for (int at = 0; at < 64; at += 8) mask |= match_in_word(load_u64(block + at), byte) << at;
+    return mask;
+}
+
 static inline uint64_t running_xor_portably(uint64_t mask) {
     for (int shift = 1; shift < 64; shift *= 2) mask ^= mask << shift;
     return mask;
 }
 
-static const MaskKernels portable_kernels = {classify_portably, running_xor_portably};
+static const MaskKernels portable_kernels = {classify_portably, match_portably, running_xor_portably};
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -55,7 +67,7 @@ static inline bool has_vector_kernels(void) {
            __builtin_cpu_supports("pclmul");
 }
 
-VECTOR_TARGET static inline ByteMasks classify_avx2(const char *block, const RecordSyntax *syntax) {
+VECTOR_TARGET static inline ByteMasks classify_avx2(const char *block, const PlainBytes *syntax) {
     ByteMasks masks = {0};
     for (int at = 0; at < 64; at += 32) {
         __m256i bytes = _mm256_loadu_si256((const __m256i *)(block + at));
@@ -71,11 +83,21 @@ VECTOR_TARGET static inline ByteMasks classify_avx2(const char *block, const Rec
     return masks;
 }
 
+VECTOR_TARGET static inline uint64_t match_avx2(const char *block, char byte) {
+    uint64_t mask = 0;
+    for (int at = 0; at < 64; at += 32) {
+        __m256i bytes = _mm256_loadu_si256((const __m256i *)(block + at));
+        mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte)))
+                << at;
+    }
+    return mask;
+}
+
 VECTOR_TARGET static inline uint64_t running_xor_clmul(uint64_t mask) {
     return _mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)mask), _mm_set1_epi8(-1), 0));
 }
 
-static const MaskKernels vector_kernels = {classify_avx2, running_xor_clmul};
+static const MaskKernels vector_kernels = {classify_avx2, match_avx2, running_xor_clmul};
 
 #elif defined(__aarch64__)
 #include <arm_neon.h>
@@ -94,7 +116,7 @@ static inline uint64_t match_in_block(uint8x16x4_t block, char byte) {
     return vget_lane_u64(vreinterpret_u64_u8(bits), 0);
 }
 
-static inline ByteMasks classify_neon(const char *text, const RecordSyntax *syntax) {
+static inline ByteMasks classify_neon(const char *text, const PlainBytes *syntax) {
     uint8x16x4_t block = vld4q_u8((const uint8_t *)text);
     uint64_t line_ends =
         match_in_block(block, syntax->line_ends[0]) | match_in_block(block, syntax->line_ends[1]);
@@ -103,7 +125,11 @@ static inline ByteMasks classify_neon(const char *text, const RecordSyntax *synt
                        vmaxvq_u8(block.val[0] | block.val[1] | block.val[2] | block.val[3]) & 0x80};
 }
 
-static const MaskKernels vector_kernels = {classify_neon, running_xor_portably};
+static inline uint64_t match_neon(const char *text, char byte) {
+    return match_in_block(vld4q_u8((const uint8_t *)text), byte);
+}
+
+static const MaskKernels vector_kernels = {classify_neon, match_neon, running_xor_portably};
 
 #else
 #define VECTOR_TARGET

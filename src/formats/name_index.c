@@ -6,7 +6,7 @@
 static int32_t next_in_upper_case(const char **text, const char *end) {
     int32_t point;
     ssize_t size = utf8proc_iterate((const uint8_t *)*text, end - *text, &point);
-    if (size < 0) return -(uint8_t)*(*text)++;
+    if (size < 0) return -(uint8_t) * (*text)++;
     *text += size;
     return utf8proc_toupper(point);
 }

@@ -1,249 +1,313 @@
-/* The reader against libcsv, on generated files that are cut into extents at every offset. */
-#include "unit.h"
+/* The text reader, on files that are cut into extents at every offset. */
+#include "formats_samples.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "base/memory.h"
+#include "formats/survey.h"
 
-#include "formats/text_reader.h"
-
-enum { MOST_FIELDS = 5 };
-
-/* Rows are compared as text: each field followed by 0x01, each row by 0x02. */
-typedef struct Sample {
-    Buffer text, expected;
-    size_t field_count;
-    TextOptions options;
-    TextFile file;
-    char path[64];
-} Sample;
-
-static size_t below(uint64_t *seed, size_t limit) { return next_random(seed) % limit; }
-
-static void append_text(Buffer *out, const char *text) { buffer_append(out, text, strlen(text)); }
-
-static void generate_field(Sample *sample, uint64_t *seed, size_t oddness) {
-    static const char *const plain[] = {"a", "bc", "12", " ", "é", "語", "a longer run of plain text"};
-    static const char *const inside[] = {"\"\"", ",", ";", "\n", "\r\n", "\r", "\"\"\"\""};
-    bool quoted = below(seed, 8) < oddness;
-    size_t parts = below(seed, 4);
-    append_text(&sample->text, quoted ? "\"" : "");
-    for (size_t i = 0; i < parts; i++) {
-        bool is_odd = below(seed, 12) < oddness;
-        if (quoted && is_odd)
-            append_text(&sample->text, inside[below(seed, COUNT_OF(inside))]);
-        else
-            append_text(&sample->text, plain[below(seed, COUNT_OF(plain))]);
-        if (!quoted && is_odd && below(seed, 8) == 0) append_text(&sample->text, "\"");
-    }
-    append_text(&sample->text, quoted ? "\"" : "");
-}
-
-static void generate_rows(Sample *sample, uint64_t *seed, size_t rows) {
-    static const char *const endings[] = {"\n", "\r\n", "\r"};
-    size_t oddness = below(seed, 6), ending = below(seed, 4);
-    for (size_t row = 0; row < rows; row++) {
-        size_t start = sample->text.size;
-        for (size_t field = 0; field < sample->field_count; field++) {
-            if (field > 0) buffer_append(&sample->text, &sample->options.delimiter, 1);
-            generate_field(sample, seed, oddness);
-        }
-        if (sample->text.size == start) append_text(&sample->text, "x"); /* libcsv drops empty lines */
-        if (row + 1 == rows && below(seed, 3) == 0) break;
-        append_text(&sample->text, endings[ending < 3 ? ending : below(seed, 3)]);
-        if (sample->field_count > 1 && below(seed, 60) < oddness) append_text(&sample->text, "\r\n");
-    }
-}
-
-static void oracle_field(void *bytes, size_t length, void *out) {
+static void libcsv_field(void *bytes, size_t length, void *out) {
     buffer_append(out, bytes, length);
     append_text(out, "\1");
 }
 
-static void oracle_row(int end, void *out) {
+static void libcsv_row(int end, void *out) {
     (void)end;
     append_text(out, "\2");
 }
 
 static int no_space(unsigned char byte) { return byte == 0; }
 
-static void ask_libcsv(Sample *sample) {
+static void check_with_libcsv(const Sample *sample) {
     struct csv_parser parser;
+    Buffer rows = {0};
     csv_init(&parser, 0);
-    csv_set_delim(&parser, sample->options.delimiter);
     csv_set_space_func(&parser, no_space);
-    assert_int_equal(csv_parse(&parser, sample->text.bytes, sample->text.size, oracle_field, oracle_row,
-                               &sample->expected),
-                     sample->text.size);
-    csv_fini(&parser, oracle_field, oracle_row, &sample->expected);
+    csv_parse(&parser, sample->text.bytes, sample->text.size, libcsv_field, libcsv_row, &rows);
+    csv_fini(&parser, libcsv_field, libcsv_row, &rows);
     csv_free(&parser);
+    assert_true(same_bytes(&rows, &sample->rows));
+    buffer_free(&rows);
 }
 
-static void save(Sample *sample) {
-    snprintf(sample->path, sizeof sample->path, "/tmp/usql-reader-XXXXXX");
-    int fd = mkstemp(sample->path);
-    assert_int_equal(write(fd, sample->text.bytes, sample->text.size), sample->text.size);
-    close(fd);
-    sample->file = (TextFile){{sample->path, sample->path}, sample->text.size, ""};
+/* Gives the outcome without its buffers. */
+static Outcome check_rows(const Sample *sample, Method method) {
+    Outcome outcome = read_as_job(spec_of(sample), &sample->file, method);
+    if (outcome.faults.size > 0) fail_msg("%s: %s", sample->path, outcome.faults.bytes);
+    assert_true(same_bytes(&outcome.rows, &sample->rows));
+    outcome_free(&outcome);
+    return outcome;
 }
 
-static void make_sample(Sample *sample, uint64_t *seed, size_t rows) {
-    *sample = (Sample){.field_count = 1 + below(seed, MOST_FIELDS), .options = {.quoting = true}};
-    sample->options.delimiter = below(seed, 2) ? ',' : ';';
-    generate_rows(sample, seed, rows);
-    ask_libcsv(sample);
-    save(sample);
-}
-
-static void free_sample(Sample *sample) {
-    unlink(sample->path);
-    buffer_free(&sample->text);
-    buffer_free(&sample->expected);
-}
-
-static Status read_extent(TextReader *reader, const Sample *sample, Extent extent, Arena *scratch,
-                          Buffer *out) {
-    TRY(text_reader_start(reader, &sample->file, extent));
-    for (;;) {
-        Batch batch;
-        arena_reset(scratch);
-        TRY(text_reader_next(reader, scratch, &batch));
-        if (batch.rows == 0) return STATUS_OK;
-        for (size_t row = 0; row < batch.rows; row++) {
-            for (const Vector *column = batch.columns; column < batch.columns + batch.column_count; column++)
-                oracle_field((void *)str_bytes(&column->str[row]), str_length(&column->str[row]), out);
-            oracle_row(0, out);
+static void check_every_offset(Variety variety, int rounds) {
+    uint64_t seed = variety;
+    size_t files_cut = 0;
+    for (int round = 0; round < rounds; round++) {
+        Sample sample;
+        make_sample(&sample, &seed, variety, 1 + below(&seed, 10), false);
+        if (variety == PLAIN_CSV) check_with_libcsv(&sample);
+        size_t unit = encoding_unit(sample.format.text.encoding), most_extents = 0;
+        for (uint64_t size = 1; size <= sample.file.size; size += unit) {
+            Outcome outcome = check_rows(&sample, (Method){size, round % 3 ? SCAN_FASTEST : SCAN_PORTABLE});
+            most_extents = MAX(most_extents, outcome.extent_count);
         }
-    }
-}
-
-/* Stops at the first extent that fails, which is the failure that a job acts on. */
-static Status read_extents(const Sample *sample, ScanPath path, ExtentList list, Buffer *out) {
-    TextColumn columns[MOST_FIELDS];
-    for (size_t c = 0; c < MOST_FIELDS; c++) columns[c] = (TextColumn){"c", type_of(TYPE_STRING), true};
-    TextReader reader;
-    Arena scratch = {0};
-    text_reader_init(&reader, &sample->options, columns, sample->field_count, path);
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < list.count && !status.error; i++)
-        status = read_extent(&reader, sample, list.extents[i], &scratch, out);
-    text_reader_free(&reader);
-    arena_free(&scratch);
-    return status;
-}
-
-static ExtentList cut(const Sample *sample, uint64_t size, bool exactly, Arena *arena) {
-    RecordSyntax syntax = text_record_syntax(&sample->options, sample->field_count);
-    ExtentList list = {0};
-    assert_ok(extents_cut(&sample->file, 0, &syntax, size, exactly, arena, &list));
-    return list;
-}
-
-/* Returns whether the file had to be cut again. */
-static bool check_cut(const Sample *sample, ScanPath path, uint64_t size) {
-    Arena arena = {0};
-    Buffer got = {0};
-    Status status = read_extents(sample, path, cut(sample, size, false, &arena), &got);
-    bool was_misaligned = status.error && status.error->kind == ERROR_MISALIGNED;
-    if (was_misaligned) {
-        status_free(status);
-        got.size = 0;
-        status = read_extents(sample, path, cut(sample, size, true, &arena), &got);
-    }
-    assert_ok(status);
-    assert_int_equal(got.size, sample->expected.size);
-    assert_memory_equal(got.bytes, sample->expected.bytes, got.size);
-    buffer_free(&got);
-    arena_free(&arena);
-    return was_misaligned;
-}
-
-static void check_every_offset(ScanPath path) {
-    uint64_t seed = 1;
-    size_t cuts = 0, misaligned = 0;
-    for (int round = 0; round < 150; round++) {
-        Sample sample;
-        make_sample(&sample, &seed, 1 + below(&seed, 14));
-        for (uint64_t size = 1; size <= sample.text.size; size++, cuts++)
-            misaligned += check_cut(&sample, path, size);
+        files_cut += most_extents > 1;
         free_sample(&sample);
     }
-    assert_in_range(misaligned, 100, cuts / 2); /* both ways were tried often */
+    assert_in_range(files_cut, rounds / 2, rounds);
 }
 
-TEST(vector_path_equals_libcsv_at_every_offset) { check_every_offset(SCAN_FASTEST); }
+TEST(csv_equals_libcsv_at_every_offset) { check_every_offset(PLAIN_CSV, 150); }
 
-TEST(portable_path_equals_libcsv_at_every_offset) { check_every_offset(SCAN_PORTABLE); }
+TEST(any_syntax_at_every_offset) { check_every_offset(ANY_SYNTAX, 250); }
 
-TEST(files_of_many_batches_equal_libcsv) {
+TEST(any_encoding_at_every_offset) { check_every_offset(ANY_ENCODING, 80); }
+
+TEST(files_of_many_batches_are_cut_or_spread) {
     uint64_t seed = 2;
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 90; round++) {
         Sample sample;
-        make_sample(&sample, &seed, 12000);
-        check_cut(&sample, round % 2 ? SCAN_FASTEST : SCAN_PORTABLE, 1 + below(&seed, 2 * sample.text.size));
+        make_sample(&sample, &seed, round % 3, 12000, round % 5 == 0);
+        check_rows(&sample, (Method){1000 + below(&seed, sample.file.size), round % 2});
+        check_rows(&sample, (Method){WHOLE, round % 2, .is_spread = true});
         free_sample(&sample);
     }
 }
 
-/* Were the scanner to leave everything to libcsv, the tests above would still pass. */
-TEST(scanner_takes_plainly_quoted_records_itself) {
-    const char *rows = "1,\"a,b\"\r\n2,\"say \"\"hi\"\"\"\r\n3,\"two\r\nlines\"\r\n4,24\" tv\r\n";
-    char padded[256] = {0};
-    memcpy(padded + WINDOW_PADDING, rows, strlen(rows) + 1);
-    RecordSyntax syntax = text_record_syntax(&(TextOptions){.delimiter = ',', .quoting = true}, 2);
-    for (ScanPath path = SCAN_FASTEST; path <= SCAN_PORTABLE; path++) {
-        Scanner scanner;
-        scanner_init(&scanner, &syntax, path);
-        Scan scan = scanner_scan(&scanner, padded + WINDOW_PADDING, strlen(rows), BATCH_ROWS);
-        assert_int_equal(scan.fields.rows, 3);
-        assert_true(scan.fields.has_doubled_quotes && scan.met_hard_record);
-        scanner_free(&scanner);
-    }
+/* Files that are written out */
+
+static Sample two_columns(TextOptions options) {
+    return (Sample){
+        {.text = options},
+        2,
+        .columns = {{"a", type_of(TYPE_STRING), true}, {"b", type_nullable(type_of(TYPE_INT)), true}}};
 }
 
-static void check_fault(const char *text, uint64_t line, const char *cause) {
-    Sample sample = {.field_count = 2, .options = {.delimiter = ',', .quoting = true}};
+static void make_readable(Buffer *rows) {
+    for (size_t i = 0; i < rows->size; i++)
+        if ((uint8_t)rows->bytes[i] <= 3) rows->bytes[i] = "0,;-"[(int)rows->bytes[i]];
+    buffer_append(rows, "", 1);
+}
+
+/* In `rows`, a comma follows each value and a semicolon each row, and null is a dash. */
+static void check_file(Sample sample, const char *text, const char *rows, const char *faults) {
     append_text(&sample.text, text);
     save(&sample);
-    RecordSyntax syntax = text_record_syntax(&sample.options, 2);
-    for (uint64_t size = 1; size <= sample.text.size; size++) {
-        Arena arena = {0};
-        Status status =
-            read_extents(&sample, SCAN_FASTEST, cut(&sample, size, false, &arena), &sample.expected);
-        if (status.error && status.error->kind == ERROR_MISALIGNED) {
-            status_free(status);
-            status = read_extents(&sample, SCAN_FASTEST, cut(&sample, size, true, &arena), &sample.expected);
-        }
-        Error error = status.error ? *status.error : (Error){0};
-        uint64_t found;
-        assert_non_null(strstr(error.message, cause));
-        assert_ok(records_line_at(&syntax, &sample.file, error.input_offset, &found));
-        assert_int_equal(found, line);
-        status_free(status);
-        arena_free(&arena);
+    for (uint64_t size = 0; size <= sample.file.size; size++) {
+        Outcome outcome =
+            read_as_job(spec_of(&sample), &sample.file, (Method){size ? size : WHOLE, .is_spread = !size});
+        make_readable(&outcome.rows);
+        buffer_append(&outcome.faults, "", 1);
+        assert_string_equal(outcome.rows.bytes, rows);
+        assert_string_equal(outcome.faults.bytes, faults);
+        outcome_free(&outcome);
     }
     free_sample(&sample);
 }
 
 TEST(the_first_fault_is_reported_at_any_extent_size) {
-    check_fault("a,\"x\ny\"\r\n\nb\nc,d,e\n", 4, "has 1 field,");
-    check_fault("a,b\rc,d,e\rf\r", 2, "has 3 fields");
-    check_fault("a,b\n\"c\" ,d\ne\n", 2, "after its closing quote");
-    check_fault("a,b\nc,d\ne,\"f\ng,h\n", 3, "never closed");
-    check_fault("a,é\nc,\xE9\ne\n", 2, "not valid UTF-8");
-    check_fault("a,b\nc,\xED\xA0\x80\n", 2, "not valid UTF-8");
-    check_fault("\xFF\xFE"
-                "a,b\n",
-                1, "byte order mark");
+    Sample csv = two_columns((TextOptions){CSV});
+    check_file(csv, "\"x\ny\",1\r\n\nb\nc,d,e\n", "x\ny,1,;",
+               "4: the row has 1 field, but the EXTRACT expects 2: \"b\"");
+    check_file(csv, "a,1\rc,2,\rf\r", "a,1,;",
+               "2: the row has 3 fields, but the EXTRACT expects 2: \"c,2,\"");
+    check_file(csv, "a,1\n\"c\" ,2\ne\n", "a,1,;",
+               "2: field 1 has text after its closing quote: \"\"c\" ,2\"");
+    check_file(csv, "a,1\ne,\"f\ng\n", "a,1,;",
+               "2: field 2 has a quote that is never closed: \"e,\"f\\ng\\n\"");
+    check_file(csv, "é,1\n\xE9,2\ne\n", "é,1,;", "2: the text is not valid UTF-8: \"\\xE9,2\"");
+    check_file(csv, "\xED\xA0\x80,\n", "", "1: the text is not valid UTF-8: \"\\xED\\xA0\\x80,\"");
+    check_file(csv, "\xFF\xFEx,1\n", "", "1: the file's byte order mark is that of another encoding");
+}
+
+TEST(faults_have_their_lines_in_every_encoding) {
+    static const char *const encodings[] = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "CP1252"};
+    for (size_t i = 0; i < 2 * COUNT_OF(encodings); i++) {
+        Sample sample = two_columns((TextOptions){CSV});
+        char *encoding = sample.format.text.encoding, fault[80];
+        snprintf(encoding, sizeof sample.format.text.encoding, "%s", encodings[i / 2]);
+        sample.is_compressed = i % 2;
+        check_file(sample, "é€,1\r\n\"\n€\",2\r\n\r\n€,x\r\n", "é€,1,;\n€,2,;",
+                   "5: column 'b' (int?): cannot read \"x\"");
+        snprintf(fault, sizeof fault, "3: the text is not valid %s: \"\\xFF,3\"", encoding);
+        check_file(sample, "é,1\ré,2\r~,3\r", "é,1,;é,2,;", fault);
+    }
+    check_file(two_columns((TextOptions){CSV, .encoding = "UTF-7"}), "語,1\n語,2", "語,1,;語,2,;", "");
+}
+
+TEST(bad_rows_are_handed_over_in_order) {
+    const char *text = "\"a\n\",1\nb,x\nc\n\n\"d\"x,4\ne,5\nf,y\r\ng,7,\nh,\"8\n";
+    Sample sample = two_columns((TextOptions){CSV, .drops_bad_rows = true});
+    const char *faults = "3: column 'b' (int?): cannot read \"x\" <b,x>\n"
+                         "4: the row has 1 field, but the EXTRACT expects 2: \"c\" <c>\n"
+                         "6: field 1 has text after its closing quote: \"\"d\"x,4\" <\"d\"x,4>\n"
+                         "8: column 'b' (int?): cannot read \"y\" <f,y>\n"
+                         "9: the row has 3 fields, but the EXTRACT expects 2: \"g,7,\" <g,7,>\n"
+                         "10: field 2 has a quote that is never closed: \"h,\"8\\n\" <h,\"8\n>\n";
+    check_file(sample, text, "a\n,1,;e,5,;", faults);
+    sample.columns[1].wanted = false;
+    check_file(sample, text, "a\n,,;e,,;", faults);
+    check_file(two_columns((TextOptions){CSV, .silent = true}), text, "a\n,1,;b,-,;",
+               "6: field 1 has text after its closing quote: \"\"d\"x,4\"");
+}
+
+TEST(an_unused_column_is_converted_in_the_first_row_only) {
+    Sample sample = two_columns((TextOptions){CSV, .skipped_lines = 1});
+    sample.columns[1].wanted = false;
+    check_file(sample, "\"\n\na,1\nb,x\n", "a,,;b,,;", "");
+    check_file(sample, "\"\n\na,x\nb,1\n", "", "3: column 'b' (int?): cannot read \"x\"");
+}
+
+TEST(columns_are_found_by_name) {
+    Sample sample = two_columns((TextOptions){CSV, .has_header = true, .header_line = 1, .skipped_lines = 4});
+    check_file(sample, "\"\n B ,\"x\ny\",\"A\"\nunits\n1,,p\n2,,q\n3,r\n", "p,1,;q,2,;",
+               "7: the row has 2 fields, but the header has 3: \"3,r\"");
+    check_file(sample, "title\n", "", "");
+    sample.format.text.header_line = sample.format.text.skipped_lines = 0;
+    check_file(sample, "a\np\n\nq\n", "p,-,;q,-,;", "");
+    check_file(sample, "a,b,A\n", "", "1: the header has the column 'a' twice, as fields 1 and 3");
+    check_file(sample, "a;b\np;1\n", "", "1: the header has no column 'a': \"a;b\"");
+    sample.columns[0].guess = sample.columns[1].guess = GUESS_NAME;
+    check_file(sample, "a,c\np,1\n", "", "1: the header has a column that EXTRACT * did not expect");
+}
+
+TEST(a_projection_applies_first) {
+    Sample sample = two_columns((TextOptions){CSV});
+    sample.projection_count = 2;
+    sample.projection[0] = 2;
+    check_file(sample, "1,,p\n2,,q,,\n3,\n", "p,1,;q,2,;",
+               "3: the row has 2 fields, but columnProjection needs 3: \"3,\"");
+    sample.format.text.has_header = true;
+    check_file(sample, "b,a,a,z\n1,x,p\n", "p,1,;", "");
+    sample.format.text.is_ms_csv = true;
+    check_file(sample, "a,z,b\n1,x,p\n", "p,1,;", "");
+}
+
+TEST(the_null_escape_is_compared_before_escapes_are_undone) {
+    TextOptions options = {CSV, .has_escape = true, .escape = '\\', .has_null_escape = true,
+                           .null_escape = "\\N"};
+    check_file(two_columns(options), "\\N,\\N\n\\\\N,\\1\n\"\\N\",\n\"c:\\\",2\n",
+               "-,-,;\\N,1,;N,-,;c:\\,2,;", "");
+    options.is_ms_csv = options.null_word_is_null = true;
+    check_file(two_columns(options), "nul\\l\\,NULL\n\\\"\\n,1\n", "null,-,;\"n,1,;", "");
+}
+
+static Outcome cut_repeated(const char *head, const char *row, uint64_t size) {
+    Sample sample = two_columns((TextOptions){CSV});
+    sample.columns[1].type = type_of(TYPE_STRING);
+    for (int i = 0; i < 2000; i++) append_text(&sample.text, head);
+    for (int i = 0; i < 200; i++) append_text(&sample.text, row);
+    save(&sample);
+    Outcome whole = read_as_job(spec_of(&sample), &sample.file, (Method){WHOLE});
+    sample.rows = whole.rows;
+    Outcome outcome = check_rows(&sample, (Method){size});
+    assert_true(outcome.extent_count > 10);
+    free_sample(&sample);
+    return outcome;
+}
+
+TEST(quoted_line_breaks_seldom_need_a_second_cut) {
+    static const char *const rows[] = {"1,\"two\nlines\"\n", "\"\n\",\"say \"\"a\"\"\n\"\r\n",
+                                       "1,\"a\n2,b\n3,c\"\n"};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        assert_false(cut_repeated("", rows[i], 101).was_cut_again);
+        assert_false(cut_repeated("a plain row of some length,and with no quotes in it\n", rows[i], 101)
+                         .was_cut_again);
+    }
+    Buffer row = {0};
+    append_text(&row, "1,\"");
+    for (int i = 0; i < 2000; i++) append_text(&row, "2,b\n");
+    buffer_append(&row, "\"\n", 3);
+    assert_false(cut_repeated("", row.bytes, 5001).was_cut_again);
+    assert_true(
+        cut_repeated("a plain row of some length,and with no quotes in it\n", row.bytes, 5001).was_cut_again);
+    buffer_free(&row);
+}
+
+TEST(an_unclosed_quote_meets_the_row_limit) {
+    Sample sample = two_columns((TextOptions){CSV});
+    append_text(&sample.text, "a,1\n\"b,2\n");
+    while (sample.text.size < 3 * MIB) append_text(&sample.text, "some text,3\n");
+    save(&sample);
+    size_t limit = memory_limit();
+    memory_set_limit(4 * MIB);
+    Outcome outcome = read_as_job(spec_of(&sample), &sample.file, (Method){64 * KIB});
+    memory_set_limit(limit);
+    assert_string_equal(outcome.faults.bytes,
+                        "2: the row is longer than the limit of 1 MB, a quarter of --memory");
+    outcome_free(&outcome);
+    free_sample(&sample);
+}
+
+static void check_survey(TextOptions options, const char *text, const char *expected) {
+    Sample sample = {{.text = options}};
+    append_text(&sample.text, text);
+    save(&sample);
+    ReadSpec spec = spec_of(&sample);
+    Reader *reader = reader_new(&spec);
+    Survey survey = {0};
+    bool is_whole;
+    assert_ok(reader->type->start(reader, &sample.file, (Extent){.end = WHOLE}));
+    Status status = reader->type->survey(reader, WHOLE, &survey, &is_whole);
+    buffer_printf(&sample.rows, "%s", status.error ? status.error->message : "");
+    for (size_t c = 0; c < survey.count; c++)
+        buffer_printf(&sample.rows, "%s %s;", survey.columns[c].name,
+                      type_name(survey_type(&survey.columns[c])).text);
+    assert_string_equal(sample.rows.bytes, expected);
+    status_free(status);
+    survey_free(&survey);
+    reader_free(reader);
+    free_sample(&sample);
+}
+
+TEST(a_survey_finds_names_and_types) {
+    TextOptions bare = {CSV}, headed = {CSV, .has_header = true};
+    check_survey(bare, "\n1,,x\nragged\n\"2.5\",true,\n", "col0 double?;col1 bool?;col2 string;");
+    check_survey(headed, " id ,,ID,id\n1,2,3,\n", "id long?;col1 long?;ID_2 long?;id_3 string;");
+    check_survey(headed, "id,name\n", "");
+    check_survey(headed, "a;b\n1,5;2\n", "EXTRACT * finds only one column in \"a;b\"");
+    check_survey(bare, "1|2\n3|4\n", "EXTRACT * finds only one column in \"1|2\"");
+    check_survey(bare, "yes; no\nmaybe\n", "col0 string;");
+}
+
+static void check_scan(RecordSyntax syntax, RowShape shape, const char *text, size_t rows) {
+    char padded[512] = {0};
+    memcpy(padded + WINDOW_PADDING, text, strlen(text) + 1);
+    for (ScanPath path = SCAN_FASTEST; path <= SCAN_PORTABLE; path++) {
+        Scanner scanner;
+        scanner_init(&scanner, &syntax, path);
+        scanner.shape = shape;
+        Scan scan = scanner_scan(&scanner, padded + WINDOW_PADDING, strlen(text), BATCH_ROWS);
+        assert_int_equal(scan.fields.rows, rows);
+        assert_true(scan.met_hard_record);
+        scanner_free(&scanner);
+    }
+}
+
+/* Were the scanner to take nothing, the tests above would still pass. */
+TEST(the_scanner_takes_plain_records_itself) {
+    RecordSyntax csv = {{",", 1}, {"\"", 1}}, wide = {{"→", 3}, {"\"", 1}, {"\\", 1}, {"¶", 2}};
+    check_scan(csv, (RowShape){2}, "1,\"a,b\"\r\n2,\"say \"\"hi\"\"\"\r\n3,\"two\r\nlines\"\r\n4,24\" tv\r\n",
+               3);
+    check_scan(csv, (RowShape){2, true, true}, "1,a,b\n\n2,a\r\n3,a,b,c\n4\n", 3);
+    check_scan(wide, (RowShape){2}, "1→\"a→b\"¶2→\n¶3→\\n¶4→d¶", 2);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(vector_path_equals_libcsv_at_every_offset),
-        cmocka_unit_test(portable_path_equals_libcsv_at_every_offset),
-        cmocka_unit_test(files_of_many_batches_equal_libcsv),
-        cmocka_unit_test(scanner_takes_plainly_quoted_records_itself),
+        cmocka_unit_test(csv_equals_libcsv_at_every_offset),
+        cmocka_unit_test(any_syntax_at_every_offset),
+        cmocka_unit_test(any_encoding_at_every_offset),
+        cmocka_unit_test(files_of_many_batches_are_cut_or_spread),
         cmocka_unit_test(the_first_fault_is_reported_at_any_extent_size),
+        cmocka_unit_test(faults_have_their_lines_in_every_encoding),
+        cmocka_unit_test(bad_rows_are_handed_over_in_order),
+        cmocka_unit_test(an_unused_column_is_converted_in_the_first_row_only),
+        cmocka_unit_test(columns_are_found_by_name),
+        cmocka_unit_test(a_projection_applies_first),
+        cmocka_unit_test(the_null_escape_is_compared_before_escapes_are_undone),
+        cmocka_unit_test(quoted_line_breaks_seldom_need_a_second_cut),
+        cmocka_unit_test(an_unclosed_quote_meets_the_row_limit),
+        cmocka_unit_test(a_survey_finds_names_and_types),
+        cmocka_unit_test(the_scanner_takes_plain_records_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
