@@ -172,7 +172,7 @@ static size_t row_of_value(const uint8_t *nulls, size_t index) {
     return row;
 }
 
-Status parquet_leaf_rows(LeafReader *leaf, size_t rows, Arena *scratch, Vector *out) {
+Status parquet_leaf_flat_rows(LeafReader *leaf, size_t rows, Arena *scratch, Vector *out) {
     Type type = leaf->conversion.type;
     unsigned highest = leaf->conversion.leaf->definition;
     *out = vector_new(type.id, rows, scratch);

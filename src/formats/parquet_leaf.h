@@ -33,7 +33,7 @@ MUST_USE Status parquet_leaf_fill(LeafReader *leaf, Arena *scratch);
 /* The next values of the page, with no nulls between them. */
 MUST_USE Status parquet_leaf_values(LeafReader *leaf, size_t count, Arena *scratch, void *out);
 /* The next rows of the page, for a leaf in no list. */
-MUST_USE Status parquet_leaf_rows(LeafReader *leaf, size_t rows, Arena *scratch, Vector *out);
+MUST_USE Status parquet_leaf_flat_rows(LeafReader *leaf, size_t rows, Arena *scratch, Vector *out);
 void parquet_leaf_free(LeafReader *leaf);
 
 /* Fails unless there are so many, and none is above `highest`. */

@@ -140,7 +140,7 @@ static Status read_column(ParquetReader *self, size_t c, size_t rows, Arena *scr
             *out = vector_repeat(declared->type.id, (Value){declared->type.nullable}, rows, scratch);
         return STATUS_OK;
     }
-    if (!column->column->nest) return parquet_leaf_rows(column->leaves, rows, scratch, out);
+    if (!column->column->nest) return parquet_leaf_flat_rows(column->leaves, rows, scratch, out);
     TRY(parquet_nested_rows(column, rows, scratch, out));
     return self->row + rows == self->end_row && !self->fault.error ? parquet_nested_end(column) : STATUS_OK;
 }
