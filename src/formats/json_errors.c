@@ -26,6 +26,8 @@ static const char *hint_for(const JsonCursor *cursor, size_t length) {
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (length >= strlen(hints[i].start) && memcmp(at, hints[i].start, strlen(hints[i].start)) == 0)
             return hints[i].hint;
+    if ((*at == '}' || *at == ']') && at > cursor->text && at[-1] == ',')
+        return "JSON allows no comma before a closing bracket";
     if (cursor->expected == json_line_end && at[-1] == '\r')
         return "end lines with LF or CRLF, not with CR alone";
     if (cursor->expected == json_line_end || strcmp(cursor->expected, "an object") == 0)

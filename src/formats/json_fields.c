@@ -153,7 +153,7 @@ ALWAYS_INLINE const char *pass_other_key(JsonFields *fields, JsonCursor *cursor,
         *recent = key;
     }
     bool changes = (previous->missed + 1 == fields->record) | (previous->next == fields->unlearnt);
-    previous->next = changes & (previous != fields->unlearnt) ? key : previous->next;
+    previous->next = changes && previous != fields->unlearnt ? key : previous->next;
     previous->missed = fields->record;
     *found = key;
     return end;

@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include "base/memory.h"
+#include "column/datetime_parse.h"
 #include "column/map.h"
 #include "column/parse.h"
 #include "column/shape.h"
@@ -23,14 +24,22 @@ static JsonSpan span_at(const JsonValues *values, size_t index) {
     return values->spans[index * values->stride];
 }
 
-static const char *advice(JsonKind kind, Type type) {
-    if (kind <= JSON_NIL) return "to read it as null, give the type a '?'";
+static const char *advice(const char *text, JsonSpan span, Type type) {
+    JsonKind kind = span.kind;
+    if (kind == JSON_MISSING)
+        return "keys must match in case too; to read a missing one as null, give the type a '?'";
+    if (kind == JSON_NIL) return "to read it as null, give the type a '?'";
     if (kind == JSON_MEMBERS)
         return "extract it as a string or a SQL.MAP, or name a field inside it, as in [a.b]";
     if (kind == JSON_LIST) return "extract it as a string or a SQL.ARRAY";
     if (kind == JSON_NUMBER && type_is_integer(type.id))
         return "an integer has no point or exponent, and must fit its type; long, decimal and double hold "
                "more";
+    if (type.id == TYPE_DATETIME &&
+        parse_datetime(json_bytes(text, span), json_length(span), DAY_FIRST, 0, &(uint64_t){0}))
+        return "dates are read month first; extract this one as a string, and use DateTime.ParseExact";
+    if (type.id == TYPE_DATETIME && kind == JSON_NUMBER)
+        return "a number is no date; extract it as a long, and add it to its epoch, as AddSeconds does";
     return "correct the value, or extract it as a string";
 }
 
@@ -46,7 +55,7 @@ static Status refuse(const Converter *converter, JsonValues *values, size_t inde
                                   : quote_value(json_bytes(values->text, span), json_length(span)).text,
                               type_equal(type, column->type) ? "" : " as ",
                               type_equal(type, column->type) ? "" : type_name(type).text);
-    return status_hint(status, "%s", advice(span.kind, type));
+    return status_hint(status, "%s", advice(values->text, span, type));
 }
 
 /* A bit for each kind of value that the type can be read from. */
