@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "base/memory.h"
+#include "base/spill.h"
 #include "cluster/node_memory.h"
 #include "cluster/worker.h"
 
@@ -71,6 +72,7 @@ Cluster *cluster_start(const ClusterOptions *options) {
     cluster->link = link_new(cluster->comm);
     int neighbours = ranks_on_this_node(cluster);
     memory_set_limit(options->memory ? options->memory : node_memory_share(neighbours));
+    spill_set_folder(options->temp_folder);
     int level = options->has_level                  ? options->level
                 : neighbours == cluster->rank_count ? NODE_LEVEL
                                                     : NETWORK_LEVEL;
@@ -91,6 +93,7 @@ Status cluster_check_launch(const Cluster *cluster) {
 
 void cluster_finish(Cluster *cluster) {
     worker_serve(cluster);
+    spill_close();
     link_free(cluster->link);
     memory_free(cluster);
     MPI_Finalize();

@@ -1,5 +1,6 @@
 #include "cluster/pipeline.h"
 
+#include "base/memory.h"
 #include "operators/source.h"
 #include "shuffle/shuffle.h"
 
@@ -34,6 +35,39 @@ static const OperatorType *const operator_types[STEP_KIND_COUNT] = {
 #define TRY_ON_EACH(run, function, ...)                                                            \
     for (Operator *op = (run)->operators; op < (run)->operators + (run)->stage->steps.count; op++) \
         if (op->type->function) TRY(status_at(op->type->function(__VA_ARGS__), op->step->pos))
+
+/* Steps that hold rows are of these kinds, each of which has a part of the budget. */
+typedef enum Holder { HOLDS_NOTHING, HOLDS_PIECE, HOLDS_PARTIAL_GROUPS, HOLDS_MESSAGES, HOLDER_COUNT } Holder;
+#define LEAST_SHARE (256 * KIB)
+#define MOST_SHARE (16384 * MIB) /* keeps the rows that an operator holds below MOST_HELD_ROWS */
+
+static Holder holder_of(StepKind kind) {
+    switch (kind) {
+    case STEP_PARTIAL_AGGREGATE: return HOLDS_PARTIAL_GROUPS;
+    case STEP_HASH_SHUFFLE:
+    case STEP_RANGE_SHUFFLE: return HOLDS_MESSAGES;
+    case STEP_FINAL_AGGREGATE:
+    case STEP_WHOLE_AGGREGATE:
+    case STEP_WINDOW:
+    case STEP_WINDOW_SUMMARY:
+    case STEP_JOIN:
+    case STEP_TOP:
+    case STEP_SORT: return HOLDS_PIECE;
+    default: return HOLDS_NOTHING;
+    }
+}
+
+static void share_budget(StageRun *run) {
+    static const size_t parts[HOLDER_COUNT] = {SIZE_MAX, 3, 16, SHUFFLE_PART_OF_BUDGET};
+    size_t counts[HOLDER_COUNT] = {0};
+    for (size_t i = 0; i < run->stage->steps.count; i++) counts[holder_of(stage_step(run->stage, i)->kind)]++;
+    for (size_t i = 0; i < run->stage->steps.count; i++) {
+        Holder holder = holder_of(stage_step(run->stage, i)->kind);
+        run->operators[i].share =
+            MIN(MAX(memory_limit() / parts[holder] / counts[holder], LEAST_SHARE), MOST_SHARE);
+    }
+    run->broadcast_room = MIN(memory_limit() / 4, MOST_SHARE);
+}
 
 static void make_operators(StageRun *run) {
     const Stage *stage = run->stage;
@@ -90,6 +124,7 @@ static Status run_pieces(StageRun *run, SourceReader *reader, Link *link, Progre
 Status pipeline_run(StageRun *run, Link *link, Progress *progress) {
     *progress = BEFORE_PIECES;
     make_operators(run);
+    share_budget(run);
     Status status = open_operators(run);
     link_listen(link, (Receiver){status.error ? NULL : receive, run});
     TRY(status);

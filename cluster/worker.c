@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/spill.h"
 #include "cluster/pipeline.h"
 #include "column/shape.h"
 
@@ -109,6 +110,9 @@ static Status run_stage(Cluster *cluster, const Stage *stage, Order order, Stage
     run.stats.seconds = clock_seconds() - start;
     run.stats.bytes_sent = traffic.bytes;
     run.stats.compressed_bytes_sent = traffic.compressed_bytes;
+    SpillTotals spilled = spill_take_totals();
+    run.stats.bytes_spilled = spilled.bytes;
+    run.stats.compressed_bytes_spilled = spilled.compressed_bytes;
     run.stats.peak_memory = memory_peak();
     gather_notes(cluster, &run.notes, result->outcome ? &result->outcome->notes : NULL);
     buffer_free(&run.notes);

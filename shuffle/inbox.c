@@ -1,7 +1,5 @@
 #include "shuffle/inbox.h"
 
-#include "base/memory.h"
-
 #define UNMERGED_BYTES (256 * MIB) /* below this, merging once at the end is cheaper */
 
 void inbox_init(Inbox *inbox, const Operator *op) {
@@ -14,7 +12,6 @@ void inbox_init(Inbox *inbox, const Operator *op) {
 void inbox_free(Inbox *inbox) {
     groups_free(&inbox->groups);
     arena_free(&inbox->scratch);
-    buffer_free(&inbox->block);
 }
 
 Status inbox_append_entry(Operator *op, uint32_t partition, const Batch *rows, size_t first, size_t count,
@@ -29,25 +26,28 @@ Status inbox_append_entry(Operator *op, uint32_t partition, const Batch *rows, s
 static Status merge_partition(Inbox *inbox, const Operator *op, uint32_t partition) {
     Store *store = operator_store(op);
     groups_clear(&inbox->groups);
-    StoreCursor cursor = {store, partition, op->columns, op->column_count, .consumes = true};
-    for (Batch batch; store_next(&cursor, &inbox->scratch, &batch);)
+    inbox->merged_bytes[partition] = UINT64_MAX / 2;
+    StoreCursor cursor = {store, partition, op->columns, op->column_count};
+    FOR_EACH_STORED(batch, &cursor, &inbox->scratch) {
         TRY(groups_merge(&inbox->groups, &batch, &inbox->scratch));
-    Batch rows = groups_as_rows(&inbox->groups, &inbox->scratch);
-    for (size_t first = 0; first < rows.rows; first += BATCH_ROWS) {
-        inbox->block.size = 0;
-        TRY(block_encode(&rows, first, MIN(BATCH_ROWS, rows.rows - first), &inbox->block));
-        TRY(store_add(store, partition, inbox->block.bytes));
+        if (groups_bytes(&inbox->groups) <= op->share) continue;
+        store_stop(&cursor);
+        return STATUS_OK;
     }
+    store_clear(store, partition);
+    Batch rows = groups_as_rows(&inbox->groups, &inbox->scratch);
+    TRY(store_add_rows(store, partition, &rows, 0, rows.rows));
     inbox->merged_bytes[partition] = store->partitions[partition].bytes;
     return STATUS_OK;
 }
 
 static bool should_merge(const Inbox *inbox, const Operator *op, uint32_t partition) {
     const Store *store = operator_store(op);
-    size_t share = MIN(UNMERGED_BYTES, memory_limit() / 8) /
-                   divide_up(store->partition_count, op->run->exchange->rank_count);
-    return inbox->merged_bytes &&
-           store->partitions[partition].bytes > MAX(share, 2 * inbox->merged_bytes[partition]);
+    size_t share =
+        MIN(UNMERGED_BYTES, 2 * op->share) / divide_up(store->partition_count, op->run->exchange->rank_count);
+    const Partition *held = &store->partitions[partition];
+    return inbox->merged_bytes && held->resident_bytes == held->bytes &&
+           held->bytes > MAX(share, 2 * inbox->merged_bytes[partition]);
 }
 
 Status inbox_receive(Inbox *inbox, const Operator *op, const char *message, size_t size) {

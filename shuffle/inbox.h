@@ -2,7 +2,7 @@
  *
  * A message is a run of entries, each a partition's number and one block. Partial aggregates are merged
  * whenever a partition has doubled, once the store is large, so that memory follows the groups and not the
- * rows. */
+ * rows. That stops for a partition once it spills, or has too many groups. */
 #pragma once
 
 #include "operators/groups.h"
@@ -11,7 +11,6 @@ typedef struct Inbox {
     Groups groups;          /* if the step carries states */
     uint64_t *merged_bytes; /* of each partition, after its last merge */
     Arena scratch;
-    Buffer block;
     bool has_failed; /* messages still come, but the stage is lost and they are dropped */
 } Inbox;
 

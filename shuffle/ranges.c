@@ -25,8 +25,7 @@ static Status pick_bounds(Ranges *ranges, Operator *op, Rows *sample) {
     rows_init(sample, key_types, op->column_count, "ORDER BY");
     StoreCursor cursor = {op->run->stores[op->step->sample_store], 0, key_types,
                           .column_count = op->column_count};
-    for (Batch batch; store_next(&cursor, &op->scratch, &batch);)
-        TRY(rows_append(sample, &batch, batch_all_rows(&batch)));
+    TRY(rows_append_stored(sample, &cursor, &op->scratch));
     size_t count = sample->all.rows, range_count = op->step->partition_count;
     if (count == 0) return STATUS_OK;
     Str *keys, *bounds = ARENA_ARRAY(arena, Str, range_count);
@@ -50,6 +49,7 @@ Status ranges_init(Ranges *ranges, Operator *op) {
     Rows sample;
     Status status = pick_bounds(ranges, op, &sample);
     rows_free(&sample);
+    arena_free(&op->scratch);
     return status;
 }
 

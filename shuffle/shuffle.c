@@ -1,20 +1,18 @@
-/* The sending end. Rows are collected until there are enough for each partition to get a fair block, then
- * ordered by partition a column at a time, and sent rank by rank. One buffer serves any number of ranks. */
+/* The sending end. Rows are ordered by partition, and sent rank by rank. */
 #include "shuffle/shuffle.h"
 
-#include "base/memory.h"
 #include "column/hash.h"
+#include "operators/scatter.h"
 #include "shuffle/inbox.h"
 #include "shuffle/ranges.h"
+#include "shuffle/skew.h"
 
 #define MESSAGE_BYTES (256 * KIB)
-#define MOST_COLLECTED_BYTES (16 * MIB)
-enum { ROWS_PER_BLOCK = 256 };
+#define USUAL_COLLECTED_BYTES (16 * MIB)
 
 typedef struct Shuffle {
-    Rows collected;
-    Buffer partitions; /* uint32_t, for each collected row */
-    Arena ordered;
+    Scatter scatter;
+    Skew skew;
     Buffer message;
     Ranges ranges;
     Inbox inbox;
@@ -22,7 +20,10 @@ typedef struct Shuffle {
 
 static Status shuffle_open(Operator *op) {
     Shuffle *shuffle = op->state;
-    rows_init(&shuffle->collected, op->columns, op->column_count, "a shuffle");
+    size_t partition_count = op->step->partition_count;
+    scatter_init(&shuffle->scatter, op->columns, op->column_count, partition_count,
+                 MIN(op->share, MAX(USUAL_COLLECTED_BYTES, partition_count * FAIR_BLOCK_BYTES)));
+    skew_init(&shuffle->skew, op);
     inbox_init(&shuffle->inbox, op);
     return op->step->kind == STEP_RANGE_SHUFFLE ? ranges_init(&shuffle->ranges, op) : STATUS_OK;
 }
@@ -53,64 +54,56 @@ static Status send_rows(Operator *op, int to, uint32_t partition, const Batch *r
     return STATUS_OK;
 }
 
-/* A counting sort. Partition p then has the rows from starts[p] up to starts[p + 1]. */
-static Batch order_by_partition(Operator *op, uint32_t *starts) {
-    Shuffle *shuffle = op->state;
-    const uint32_t *partitions = (const uint32_t *)shuffle->partitions.bytes;
-    const size_t rows = shuffle->collected.all.rows;
-    uint32_t *order = ARENA_ARRAY(&shuffle->ordered, uint32_t, rows);
-    for (size_t i = 0; i < rows; i++) starts[partitions[i] + 2]++;
-    for (size_t p = 2; p < op->step->partition_count + 2; p++) starts[p] += starts[p - 1];
-    for (size_t i = 0; i < rows; i++) order[starts[partitions[i] + 1]++] = i;
-    return batch_gather(&shuffle->collected.all, (Selection){order, rows}, &shuffle->ordered);
-}
-
 static Status send_collected(Operator *op) {
-    Shuffle *shuffle = op->state;
+    Scatter *scatter = &((Shuffle *)op->state)->scatter;
     const Exchange *exchange = op->run->exchange;
-    if (shuffle->collected.all.rows == 0) return STATUS_OK;
-    arena_reset(&shuffle->ordered);
-    size_t partition_count = op->step->partition_count;
-    uint32_t *starts = ARENA_NEW(&shuffle->ordered, uint32_t, partition_count + 2);
-    Batch rows = order_by_partition(op, starts);
+    if (scatter->collected.all.rows == 0) return STATUS_OK;
+    const uint32_t *starts;
+    Batch rows = scatter_order(scatter, &starts);
     for (int i = 1; i <= exchange->rank_count; i++) { /* each rank starts with another, so none is swamped */
         int to = (exchange->rank + i) % exchange->rank_count;
-        for (size_t p = to; p < partition_count; p += exchange->rank_count)
+        for (size_t p = to; p < scatter->partition_count; p += exchange->rank_count)
             TRY(send_rows(op, to, p, &rows, starts[p], starts[p + 1]));
         TRY(send_message(op, to));
     }
-    rows_clear(&shuffle->collected);
-    shuffle->partitions.size = 0;
+    scatter_clear(scatter);
     return STATUS_OK;
 }
 
-static uint32_t *add_partitions(Operator *op, size_t rows) {
-    Buffer *partitions = &((Shuffle *)op->state)->partitions;
-    uint32_t *added = (uint32_t *)buffer_reserve(partitions, rows * sizeof *added);
-    partitions->size += rows * sizeof *added;
-    return added;
+static Status collect(Operator *op, const Batch *batch, Selection selection, const uint32_t *partitions) {
+    Scatter *scatter = &((Shuffle *)op->state)->scatter;
+    TRY(scatter_add(scatter, batch, selection, partitions));
+    return scatter_is_full(scatter) ? send_collected(op) : STATUS_OK;
 }
 
-static Status collect(Operator *op, const Batch *batch) {
-    Rows *collected = &((Shuffle *)op->state)->collected;
-    TRY(rows_append(collected, batch, batch_all_rows(batch)));
-    bool is_full = collected->all.rows >= MAX(ROWS_PER_BLOCK * op->step->partition_count, BATCH_ROWS) ||
-                   rows_bytes(collected) >= MIN(MOST_COLLECTED_BYTES, memory_limit() / 32);
-    return is_full ? send_collected(op) : STATUS_OK;
+static Status collect_copies(Operator *op, const Batch *batch, const uint64_t *hashes) {
+    Selection copied = skew_copied_rows(op, hashes, batch->rows);
+    const uint32_t partition_count = op->step->partition_count;
+    uint32_t *partitions = ARENA_ARRAY(&op->scratch, uint32_t, copied.count);
+    for (size_t turn = 1; turn < op->step->skew.width && copied.count > 0; turn++) {
+        for (size_t i = 0; i < copied.count; i++)
+            partitions[i] =
+                (hash_partition(hashes[copied.rows[i]], partition_count) + turn) % partition_count;
+        TRY(collect(op, batch, copied, partitions));
+    }
+    return STATUS_OK;
 }
 
 static Status hash_push(Operator *op, const Batch *batch) {
     Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
-    uint64_t *hashes = ARENA_ARRAY(&op->scratch, uint64_t, keys.rows);
-    hash_rows(&keys, hashes);
-    uint32_t *partitions = add_partitions(op, keys.rows), partition_count = op->step->partition_count;
+    const uint64_t *hashes = hash_keys(&keys, &op->scratch);
+    uint32_t *partitions = ARENA_ARRAY(&op->scratch, uint32_t, keys.rows),
+             partition_count = op->step->partition_count;
     for (size_t i = 0; i < keys.rows; i++) partitions[i] = hash_partition(hashes[i], partition_count);
-    return collect(op, batch);
+    TRY(skew_spread(&((Shuffle *)op->state)->skew, op, &keys, hashes, partitions));
+    TRY(collect(op, batch, batch_all_rows(batch), partitions));
+    return collect_copies(op, batch, hashes);
 }
 
 static Status range_push(Operator *op, const Batch *batch) {
-    TRY(ranges_assign(&((Shuffle *)op->state)->ranges, op, batch, add_partitions(op, batch->rows)));
-    return collect(op, batch);
+    uint32_t *partitions = ARENA_ARRAY(&op->scratch, uint32_t, batch->rows);
+    TRY(ranges_assign(&((Shuffle *)op->state)->ranges, op, batch, partitions));
+    return collect(op, batch, batch_all_rows(batch), partitions);
 }
 
 static Status broadcast_push(Operator *op, const Batch *batch) {
@@ -122,9 +115,8 @@ static Status broadcast_finish(Operator *op) { return send_message(op, ALL_OTHER
 
 static void shuffle_close(Operator *op) {
     Shuffle *shuffle = op->state;
-    rows_free(&shuffle->collected);
-    buffer_free(&shuffle->partitions);
-    arena_free(&shuffle->ordered);
+    scatter_free(&shuffle->scatter);
+    skew_free(&shuffle->skew);
     buffer_free(&shuffle->message);
     inbox_free(&shuffle->inbox);
 }

@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #define HUGE_PAGE (2 * MIB)
-#define OWN_MAPPING (16 * MIB)    /* blocks from this size up are mapped apart from the heap */
-#define OUTSIDE_BUDGET (40 * MIB) /* resident memory that is let be: the program, MPI, and gaps in the heap \
-                                   */
+#define OWN_MAPPING (16 * MIB) /* blocks from this size up are mapped apart from the heap */
+#define OUTSIDE_BUDGET                                                                   \
+    (40 * MIB) /* resident memory that is let be: the program, MPI, and gaps in the heap \
+                */
 #define CHECK_INTERVAL (4 * MIB)
 
 static struct {

@@ -10,6 +10,19 @@ typedef struct ColumnHeader {
     uint64_t has_nulls : 8;
 } ColumnHeader;
 
+size_t batch_text_bytes(const Batch *batch, size_t first, size_t count) {
+    size_t bytes = 0;
+    for (const Vector *column = batch->columns; column < batch->columns + batch->column_count; column++)
+        if (type_storage(column->type) == STORAGE_STRING) bytes += str_long_bytes(column->str + first, count);
+    return bytes;
+}
+
+size_t batch_bytes(const Batch *batch, size_t first, size_t count) {
+    size_t row_size = 0;
+    for (size_t c = 0; c < batch->column_count; c++) row_size += value_size(batch->columns[c].type);
+    return count * row_size + batch_text_bytes(batch, first, count);
+}
+
 static size_t width_needed(const uint64_t *words, size_t count) {
     uint64_t changes = 0; /* the highest set bit is the highest that differs from the sign above it */
     for (size_t i = 0; i < count; i++) {

@@ -20,6 +20,10 @@ static inline BlockHeader block_header(const char *block) {
     return header;
 }
 
+/* What `count` rows from `first` on take as vectors: their long text, and all of them. */
+size_t batch_text_bytes(const Batch *batch, size_t first, size_t count);
+size_t batch_bytes(const Batch *batch, size_t first, size_t count);
+
 /* Appends `count` rows from `first` on, at least 1 and at most BATCH_ROWS. */
 MUST_USE Status block_encode(const Batch *batch, size_t first, size_t count, Buffer *out);
 

@@ -21,6 +21,15 @@ void rows_free(Rows *rows) {
     *rows = (Rows){0};
 }
 
+void rows_shrink(Rows *rows) {
+    for (Vector *column = rows->all.columns; column < rows->all.columns + rows->all.column_count; column++) {
+        if (column->data) column->data = memory_resize(column->data, 0);
+        if (column->nulls) column->nulls = memory_resize(column->nulls, 0);
+    }
+    rows->all.rows = rows->capacity = 0;
+    arena_free(&rows->text);
+}
+
 void rows_clear(Rows *rows) {
     rows->all.rows = 0;
     arena_reset(&rows->text);
@@ -75,6 +84,11 @@ Status rows_append(Rows *rows, const Batch *batch, Selection selection) {
         if (type_storage(end.type) == STORAGE_STRING) TRY(keep_text(rows, end.str, selection.count));
     }
     rows->all.rows += selection.count;
+    return STATUS_OK;
+}
+
+Status rows_append_stored(Rows *rows, StoreCursor *cursor, Arena *scratch) {
+    FOR_EACH_STORED(batch, cursor, scratch) TRY(rows_append(rows, &batch, batch_all_rows(&batch)));
     return STATUS_OK;
 }
 

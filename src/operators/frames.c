@@ -34,18 +34,36 @@ void frames_init_elements(Rows *elements, const StageFunction *function) {
 }
 
 Status frames_add_rows(Rows *elements, const StageFunction *function, const Batch *rows, size_t first,
-                       size_t count, bool as_one, Arena *arena) {
+                       size_t count, Arena *arena) {
     if (count == 0) return STATUS_OK;
     Batch slice = batch_slice(rows, first, count, arena);
-    size_t at = elements->all.rows, added = as_one ? 1 : count;
     if (function->kind != WINDOW_AGGREGATE)
         return rows_append(elements, &(Batch){count, 1, &slice.columns[function->aggregate.function.column]},
-                           (Selection){NULL, added});
-    TRY(rows_append_blank(elements, added));
-    uint32_t *groups = numbers_from(at, count, arena);
-    for (size_t i = 0; as_one && i < count; i++) groups[i] = at;
-    return aggregate_update(&function->aggregate, &slice, (Grouping){groups, NULL, count, &elements->text},
+                           (Selection){NULL, count});
+    Grouping each = {numbers_from(elements->all.rows, count, arena), NULL, count, &elements->text};
+    TRY(rows_append_blank(elements, count));
+    return aggregate_update(&function->aggregate, &slice, each, elements->all.columns);
+}
+
+static Grouping into_last(Rows *elements, size_t count, Arena *arena) {
+    uint32_t *groups = ARENA_ARRAY(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++) groups[i] = elements->all.rows - 1;
+    return (Grouping){groups, NULL, count, &elements->text};
+}
+
+Status frames_fold_rows(Rows *elements, const StageFunction *function, const Batch *rows, size_t first,
+                        size_t count, Arena *arena) {
+    if (function->kind != WINDOW_AGGREGATE) return STATUS_OK;
+    Batch slice = batch_slice(rows, first, count, arena);
+    return aggregate_update(&function->aggregate, &slice, into_last(elements, count, arena),
                             elements->all.columns);
+}
+
+Status frames_fold_elements(Rows *elements, const StageFunction *function, const Batch *others,
+                            Arena *arena) {
+    if (function->kind != WINDOW_AGGREGATE) return STATUS_OK;
+    return aggregate_merge(&function->aggregate, others->columns, into_last(elements, others->rows, arena),
+                           elements->all.columns);
 }
 
 /* The elements from `first` to `last`. It is empty if last < first. */
@@ -55,6 +73,11 @@ typedef struct Frame {
 
 static inline Frame frame_of(const StageFunction *function, int64_t element, int64_t start, int64_t end) {
     return (Frame){MAX(element + function->first, start), MIN(element + function->last, end - 1)};
+}
+
+static int64_t end_of_results(const Frames *frames, size_t partition) {
+    return frames->partition_count == 1 ? (int64_t)(frames->first + frames->count)
+                                        : frames->starts[partition + 1];
 }
 
 /* A frame with an unbounded side is longer than any partition, which is then one block. */
@@ -85,7 +108,7 @@ static void split_frames(const StageFunction *function, const Frames *frames, Pa
     for (size_t p = 0; p < frames->partition_count; p++) {
         const int64_t start = frames->starts[p], end = frames->starts[p + 1];
         int64_t block = start;
-        for (int64_t i = MAX(start, first); i < MIN(end, first + (int64_t)frames->count); i++) {
+        for (int64_t i = MAX(start, first), last = end_of_results(frames, p); i < last; i++) {
             Frame frame = frame_of(function, i, start, end);
             if (frame.last < frame.first) continue;
             while (frame.first >= block + length) block += length;
@@ -126,7 +149,7 @@ static Status pick_values(const StageFunction *function, const Frames *frames, R
     uint32_t *picked = ARENA_ARRAY(arena, uint32_t, frames->count);
     for (size_t p = 0; p < frames->partition_count; p++) {
         const int64_t start = frames->starts[p], end = frames->starts[p + 1];
-        for (int64_t i = MAX(start, first); i < MIN(end, first + (int64_t)frames->count); i++) {
+        for (int64_t i = MAX(start, first), last = end_of_results(frames, p); i < last; i++) {
             Frame frame = frame_of(function, i, start, end);
             int64_t edge = function->kind == WINDOW_FIRST_VALUE ? frame.first : frame.last;
             picked[i - first] = frame.last < frame.first ? null_element : edge;

@@ -12,13 +12,21 @@
 typedef struct Frames {
     const uint32_t *starts;
     size_t partition_count;
-    size_t first, count; /* the elements that need a result */
+    size_t first, count; /* the elements that need a result. With one partition, they may lie past its end */
 } Frames;
 
+/* What computing a function takes for each row, long text aside. */
+enum { FUNCTION_ROW_BYTES = 112 };
+
 void frames_init_elements(Rows *elements, const StageFunction *function);
-/* Appends the rows from `first` on, each as an element, or all as one if `as_one` is set. */
+/* Appends `count` rows from `first` on, each as an element. */
 MUST_USE Status frames_add_rows(Rows *elements, const StageFunction *function, const Batch *rows,
-                                size_t first, size_t count, bool as_one, Arena *arena);
+                                size_t first, size_t count, Arena *arena);
+/* These merge rows, or other elements, into the last element. Only an aggregate ever looks at such a one. */
+MUST_USE Status frames_fold_rows(Rows *elements, const StageFunction *function, const Batch *rows,
+                                 size_t first, size_t count, Arena *arena);
+MUST_USE Status frames_fold_elements(Rows *elements, const StageFunction *function, const Batch *others,
+                                     Arena *arena);
 
 /* Uses the elements up. The result lives in `arena` and in `results`, which is made as the elements are. */
 MUST_USE Status frames_evaluate(const StageFunction *function, const Frames *frames, Rows *elements,

@@ -39,29 +39,41 @@ static Status group_rows(JoinTable *table, const uint32_t *numbers) {
     return status;
 }
 
-static Status add_rows(JoinTable *table, StoreCursor *cursor, Exchange *exchange, Arena *scratch,
-                       uint32_t *numbers) {
-    for (Batch batch; store_next(cursor, scratch, &batch); numbers += batch.rows) {
+/* Beside its columns, a row has up to four slots, its places in the counting sort, and one column's copy. */
+size_t join_table_bytes(const JoinTable *table, uint64_t rows, uint64_t bytes) {
+    return rows * (table->rows.row_size + table->index.keys.row_size + 56) + 2 * bytes;
+}
+
+static Status add_rows(JoinTable *table, StoreCursor *cursor, size_t most_bytes, Exchange *exchange,
+                       Arena *scratch, Buffer *numbers) {
+    FOR_EACH_STORED(batch, cursor, scratch) {
         Batch keys = batch_pick(&batch, table->keys, table->key_count, scratch);
-        TRY(key_index_add(&table->index, &keys, scratch, numbers));
+        size_t size = batch.rows * sizeof(uint32_t);
+        TRY(key_index_add(&table->index, &keys, scratch, (uint32_t *)buffer_reserve(numbers, size)));
+        numbers->size += size;
         TRY(rows_append(&table->rows, &batch, batch_all_rows(&batch)));
         TRY(exchange->poll(exchange));
+        size_t text = arena_used(&table->rows.text) + arena_used(&table->index.keys.text);
+        if (join_table_bytes(table, table->rows.all.rows, 0) + text > most_bytes) break;
     }
     return STATUS_OK;
 }
 
-Status join_table_load(JoinTable *table, StoreCursor *cursor, Exchange *exchange, Arena *scratch) {
+Status join_table_load(JoinTable *table, StoreCursor *cursor, size_t most_bytes, uint64_t *rows_left,
+                       Exchange *exchange, Arena *scratch) {
     key_index_clear(&table->index);
     rows_clear(&table->rows);
     memory_free(table->starts);
     table->starts = NULL;
-    table->row_count = cursor->store->partitions[cursor->partition].rows;
-    TRY(rows_reserve(&table->rows, table->row_count + 1));
-    TRY(key_index_reserve(&table->index, table->row_count));
-    TRY(memory_ask(3 * table->row_count * sizeof(uint32_t), PURPOSE));
-    uint32_t *numbers = memory_alloc(table->row_count * sizeof *numbers);
-    Status status = add_rows(table, cursor, exchange, scratch, numbers);
-    if (!status.error) status = group_rows(table, numbers);
-    memory_free(numbers);
+    size_t expected = MIN(*rows_left, most_bytes / join_table_bytes(table, 1, 0) + BATCH_ROWS);
+    TRY(rows_reserve(&table->rows, expected + 1));
+    TRY(key_index_reserve(&table->index, expected));
+    TRY(memory_ask(3 * expected * sizeof(uint32_t), PURPOSE));
+    Buffer numbers = {0};
+    buffer_reserve(&numbers, expected * sizeof(uint32_t));
+    Status status = add_rows(table, cursor, most_bytes, exchange, scratch, &numbers);
+    *rows_left -= table->row_count = table->rows.all.rows;
+    if (!status.error) status = group_rows(table, (const uint32_t *)numbers.bytes);
+    buffer_free(&numbers);
     return status.error ? status : rows_append_blank(&table->rows, table->has_null_row);
 }

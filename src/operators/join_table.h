@@ -21,8 +21,12 @@ void join_table_init(JoinTable *table, const Type *columns, const Type *kept, si
                      const uint32_t *keys, size_t key_count, bool has_null_row);
 void join_table_free(JoinTable *table);
 
-/* Replaces what the table holds with the cursor's rows. */
-MUST_USE Status join_table_load(JoinTable *table, StoreCursor *cursor, Exchange *exchange, Arena *scratch);
+/* About the most that loading takes, for rows that have `bytes` as blocks. */
+size_t join_table_bytes(const JoinTable *table, uint64_t rows, uint64_t bytes);
+/* Replaces what the table holds with the cursor's next rows, until it has about `most_bytes`. It takes their
+ * number from `rows_left`, which is how many the cursor has. */
+MUST_USE Status join_table_load(JoinTable *table, StoreCursor *cursor, size_t most_bytes, uint64_t *rows_left,
+                                Exchange *exchange, Arena *scratch);
 
 typedef struct RowRange {
     uint32_t first, end;

@@ -16,15 +16,9 @@ Status operator_emit(Operator *op, const Batch *batch) {
     return op->run->exchange->poll(op->run->exchange);
 }
 
-static size_t text_bytes(const Batch *batch) {
-    size_t bytes = 0;
-    for (const Vector *column = batch->columns; column < batch->columns + batch->column_count; column++)
-        if (type_storage(column->type) == STORAGE_STRING) bytes += str_long_bytes(column->str, batch->rows);
-    return bytes;
-}
-
 Status operator_emit_in_parts(Operator *op, const Batch *batch, Arena *scratch) {
-    if (batch->rows <= 1 || text_bytes(batch) <= MIN(MOST_BATCH_TEXT, memory_limit() / 32))
+    if (batch->rows <= 1 ||
+        batch_text_bytes(batch, 0, batch->rows) <= MIN(MOST_BATCH_TEXT, memory_limit() / 32))
         return operator_emit(op, batch);
     Batch first = batch_slice(batch, 0, batch->rows / 2, scratch),
           rest = batch_slice(batch, first.rows, SIZE_MAX, scratch);

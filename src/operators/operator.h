@@ -40,8 +40,9 @@ typedef struct RankStats {
 typedef struct StageRun {
     const Stage *stage;
     Exchange *exchange;
-    Store **stores;   /* by id */
-    uint64_t *counts; /* see stage_counts_offset */
+    Store **stores;        /* by id */
+    uint64_t *counts;      /* see stage_counts_offset */
+    size_t broadcast_room; /* bytes that tables of broadcast joins may yet take beyond their shares */
     RankStats stats;
     Buffer notes;
     Operator *operators;
@@ -55,6 +56,7 @@ struct Operator {
     const Type *columns; /* the step's */
     size_t column_count;
     void *state;
+    size_t share;     /* of the budget: the bytes that it may hold, stores aside */
     Arena scratch;    /* reset before each push */
     uint64_t rows;    /* emitted, or taken in by a sink */
     uint64_t *counts; /* of the store that it fills */
@@ -83,7 +85,7 @@ static inline void operator_count_block(Operator *op, size_t partition, const ch
 /* Reads one partition of the step's store. */
 static inline StoreCursor operator_read_store(const Operator *op, size_t partition, const Type *types,
                                               size_t count) {
-    return (StoreCursor){operator_store(op), partition, types, count, op->step->consumes, NULL};
+    return (StoreCursor){operator_store(op), partition, types, count, op->step->consumes};
 }
 
 /* Pushes the batch to every consumer, and lets the exchange make progress. */

@@ -3,6 +3,7 @@
 
 typedef struct Sort {
     SortedRows held;
+    uint64_t place; /* of the next sorted row, among all */
     Arena emitted;
 } Sort;
 
@@ -15,19 +16,39 @@ static Status sort_push(Operator *op, const Batch *batch) {
     return sorted_rows_add(&((Sort *)op->state)->held, op, batch);
 }
 
+/* `order` is NULL for rows that are in order. */
+static Status emit_kept(Operator *op, const Batch *rows, const uint32_t *order) {
+    Sort *sort = op->state;
+    uint64_t place = sort->place, first = MAX(op->step->kept.first, place),
+             end = MIN(op->step->kept.end, place + rows->rows);
+    sort->place += rows->rows;
+    if (first >= end) return STATUS_OK;
+    if (order)
+        return operator_emit_rows(op, rows, (Selection){order + (first - place), end - first},
+                                  &sort->emitted);
+    arena_reset(&op->scratch);
+    Batch kept = batch_slice(rows, first - place, end - first, &op->scratch);
+    return operator_emit_rows(op, &kept, batch_all_rows(&kept), &sort->emitted);
+}
+
+static Status take_merged(void *op, const Batch *rows, const Str *keys) {
+    (void)keys;
+    return emit_kept(op, rows, NULL);
+}
+
 static Status sort_end_piece(Operator *op, const Piece *piece) {
     Sort *sort = op->state;
-    const Batch *rows = &sort->held.rows.all;
-    if (rows->rows == 0) return STATUS_OK;
-    uint64_t first = MAX(op->step->kept.first, piece->first_row),
-             end = MIN(op->step->kept.end, piece->first_row + rows->rows);
-    if (first < end) {
+    uint64_t count = sorted_rows_count(&sort->held);
+    if (count == 0) return STATUS_OK;
+    sort->place = piece->first_row;
+    if (MAX(op->step->kept.first, sort->place) < MIN(op->step->kept.end, sort->place + count)) {
+        if (sorted_rows_overflowed(&sort->held)) return sorted_rows_take(&sort->held, op, take_merged);
         Sorting sorting;
         TRY(sorted_rows_sort(&sort->held, op, &sorting));
-        TRY(operator_emit_rows(op, rows, (Selection){sorting.rows + (first - piece->first_row), end - first},
-                               &sort->emitted));
+        TRY(emit_kept(op, &sort->held.rows.all, sorting.rows));
     }
     sorted_rows_clear(&sort->held);
+    runs_clear(&sort->held.runs);
     return STATUS_OK;
 }
 

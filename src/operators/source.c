@@ -12,7 +12,7 @@ static Status read_values(SourceReader *reader, Operator *op) {
 
 static Status read_partition(SourceReader *reader, Operator *op, size_t partition) {
     StoreCursor cursor = operator_read_store(op, partition, op->columns, op->column_count);
-    for (Batch batch; store_next(&cursor, &reader->scratch, &batch);) TRY(operator_emit(op, &batch));
+    FOR_EACH_STORED(batch, &cursor, &reader->scratch) TRY(operator_emit(op, &batch));
     return STATUS_OK;
 }
 

@@ -35,7 +35,8 @@ static Status project_push(Operator *op, const Batch *batch) {
     Batch out = batch_new(batch->rows, op->column_count, &op->scratch);
     for (size_t c = 0; c < out.column_count; c++)
         if (state->exprs[c]) TRY(expr_evaluate(state->exprs[c], batch, &op->scratch, &out.columns[c]));
-    return operator_emit(op, &out);
+    bool may_be_wide = arena_used(&op->scratch) > MIB;
+    return may_be_wide ? operator_emit_in_parts(op, &out, &op->scratch) : operator_emit(op, &out);
 }
 
 typedef struct Sample {

@@ -1,9 +1,9 @@
 /* Drops the rows that cannot be among the first few of their group, before they are shuffled.
  *
  * Rows are collected, and now and then sorted and cut down. A group that has enough rows gets a bound, by
- * which most later rows are dropped at sight. With too many groups for that to pay, rows are just passed on.
+ * which most later rows are dropped at sight. With too many groups for that to pay, or more first rows than
+ * it can hold, rows are just passed on.
  */
-#include "base/memory.h"
 #include "operators/aggregate_states.h"
 #include "operators/sorted_rows.h"
 
@@ -94,10 +94,12 @@ static Status top_push(Operator *op, const Batch *batch) {
     if (op->step->kept.end == 0) return STATUS_OK;
     if (top->passes_all) return operator_emit(op, batch);
     TRY(hold_candidates(op, batch));
-    if (top->held.rows.all.rows < 2 * top->rows_after_cut + BATCH_ROWS) return STATUS_OK;
+    if (top->held.rows.all.rows < 2 * top->rows_after_cut + BATCH_ROWS &&
+        sorted_rows_bytes(&top->held) < op->share)
+        return STATUS_OK;
     TRY(cut_down(op));
-    top->passes_all =
-        top->held.has_groups && rows_bytes(&top->held.rows) > MIN(MOST_GROUPED_BYTES, memory_limit() / 32);
+    top->passes_all = sorted_rows_bytes(&top->held) > op->share / 2 ||
+                      (top->held.has_groups && rows_bytes(&top->held.rows) > MOST_GROUPED_BYTES);
     return top->passes_all ? emit_held(op) : STATUS_OK;
 }
 

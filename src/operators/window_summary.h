@@ -8,6 +8,18 @@
 #include "operators/frames.h"
 #include "operators/operator.h"
 
+static inline size_t function_count(const Operator *op) { return op->step->window.functions.count; }
+static inline const StageFunction *function_at(const Operator *op, size_t index) {
+    return &STEP_ITEMS(op, StageFunction, window.functions)[index];
+}
+
+/* What a window keeps for one function. */
+typedef struct FunctionRows {
+    Rows elements, results;
+    Batch summary; /* its columns of the summaries */
+    Value overall; /* its one result, where all rows are one frame */
+} FunctionRows;
+
 /* The summaries of all ranges, in order. A zeroed one is empty, and serves a window that needs none. */
 typedef struct Summaries {
     Rows rows;
@@ -16,7 +28,7 @@ typedef struct Summaries {
 /* The part of them that concerns one range. */
 typedef struct Neighbours {
     size_t before, after; /* the elements up to `before` come before it, and those from `after` on after it */
-    uint64_t distinct_keys; /* in the ranges before it */
+    uint64_t distinct_keys, rows; /* in the ranges before it */
 } Neighbours;
 
 MUST_USE Status summaries_load(Summaries *summaries, Operator *op);

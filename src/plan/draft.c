@@ -1,5 +1,7 @@
 #include "plan/draft.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
 
 static void add_to_draft(Drafts *drafts, Draft *draft, DraftStep *step) {
@@ -102,6 +104,16 @@ static void record_counts(Drafts *drafts, const Draft *draft, const uint64_t *co
     }
 }
 
+static HeavyKeys take_heavy_keys(NoteList notes, Arena *arena) {
+    HeavyKeys keys = {ARENA_ARRAY(arena, uint64_t, notes.count)};
+    for (size_t i = 0; i < notes.count; i++) keys.hashes[i] = load_u64(notes.notes[i].bytes);
+    qsort(keys.hashes, notes.count, sizeof *keys.hashes, compare_hashes);
+    for (size_t i = 0; i < notes.count; i++)
+        if (i == 0 || keys.hashes[i] != keys.hashes[keys.count - 1])
+            keys.hashes[keys.count++] = keys.hashes[i];
+    return keys;
+}
+
 /* Returns whether the stage is to be run again. */
 static bool take_outcome(Drafts *drafts, Draft *draft, const Stage *stage, const StageOutcome *outcome,
                          Status status) {
@@ -116,9 +128,13 @@ static bool take_outcome(Drafts *drafts, Draft *draft, const Stage *stage, const
             again |= output_needs_rerun(drafts, draft->steps[i], notes_of_step(notes, i));
     if (!again && !status.error) {
         record_counts(drafts, draft, outcome->counts);
-        for (size_t i = 0; i < draft->step_count; i++)
-            if (draft->steps[i]->step.kind == STEP_EXTRACT)
-                extract_take_notes(drafts, draft->steps[i], stage, notes_of_step(notes, i));
+        for (size_t i = 0; i < draft->step_count; i++) {
+            const DraftStep *step = draft->steps[i];
+            if (step->step.kind == STEP_EXTRACT)
+                extract_take_notes(drafts, step, stage, notes_of_step(notes, i));
+            if (step->step.kind == STEP_HASH_SHUFFLE)
+                step->filled->heavy = take_heavy_keys(notes_of_step(notes, i), &drafts->arena);
+        }
     }
     arena_free(&arena);
     return again;

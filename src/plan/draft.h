@@ -13,6 +13,12 @@ typedef struct Size {
     double rows, bytes;
 } Size;
 
+/* Hashes of keys, in order: see SkewStep. */
+typedef struct HeavyKeys {
+    uint64_t *hashes;
+    size_t count;
+} HeavyKeys;
+
 typedef struct PlannedStore {
     uint32_t id;
     Draft *filler; /* NULL once it has run */
@@ -21,6 +27,7 @@ typedef struct PlannedStore {
     size_t partition_count;
     uint32_t *owners; /* of each partition; NULL for those of a shuffle */
     uint64_t *partition_rows;
+    HeavyKeys heavy;              /* those that the shuffle which filled it came upon */
     const uint64_t *lines_before; /* of rejected rows: see RejectsStep */
     bool skips_empty;             /* nothing counts on a piece for each partition */
 } PlannedStore;
@@ -51,6 +58,8 @@ struct DraftStep {
     size_t column_count;
     const uint32_t *keys;
     size_t key_count;
+    const uint32_t *build_keys; /* of a join */
+    HeavyKeys spread, copied;
     const Type *held_columns; /* see Step */
     size_t held_count;
     const SortKey *sort_keys;

@@ -59,7 +59,7 @@ static void put_details(Layout *layout, const DraftStep *draft, Step *step) {
         step->expressions = put_expressions(layout, rel->projections, draft->columns, rel->column_count);
         break;
     case STEP_JOIN:
-        step->join.build_keys = PUT(layout, rel->join.keys[!step->join.builds_left], rel->join.key_count);
+        step->join.build_keys = PUT(layout, draft->build_keys, draft->key_count);
         step->join.source = draft->source ? draft->source->index : 0;
         break;
     case STEP_WINDOW:
@@ -85,6 +85,8 @@ static Step put_step(Layout *layout, const DraftStep *draft) {
     step.keys = PUT(layout, draft->keys, draft->key_count);
     step.sort_keys = PUT(layout, draft->sort_keys, draft->sort_key_count);
     step.aggregates = PUT(layout, draft->aggregates, draft->aggregate_count);
+    step.skew.spread = PUT(layout, draft->spread.hashes, draft->spread.count);
+    step.skew.copied = PUT(layout, draft->copied.hashes, draft->copied.count);
     if (draft->read) step.store = draft->read->id;
     if (draft->sample) step.sample_store = draft->sample->id;
     if (draft->filled) {

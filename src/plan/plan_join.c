@@ -63,11 +63,20 @@ static bool should_broadcast(Planner *planner, const Rel *rel, size_t build, Has
     return size.bytes <= ALWAYS_BROADCAST_BYTES || size.bytes * (options->rank_count - 1) <= probe_bytes / 2;
 }
 
-static DraftStep *shuffle_side(Planner *planner, const Rel *rel, size_t side, Hashing hashing) {
+static const uint32_t *hashed_keys(Planner *planner, const Rel *rel, size_t side, Hashing hashing) {
     uint32_t *keys = ARENA_ARRAY(planner_arena(planner), uint32_t, rel->join.key_count);
     for (size_t k = 0; k < rel->join.key_count; k++) keys[k] = rel->join.keys[side][hashing.keys[k]];
-    return hash_shuffle(planner, take_input(planner, rel, side).step, rel, needed_columns(planner, rel, side),
-                        keys, rel->join.key_count, hashing.partition_count);
+    return keys;
+}
+
+static DraftStep *shuffle_side(Planner *planner, DraftStep *input, const Rel *rel, size_t side,
+                               Hashing hashing) {
+    DraftStep *sink =
+        hash_shuffle(planner, input, rel, needed_columns(planner, rel, side),
+                     hashed_keys(planner, rel, side, hashing), rel->join.key_count, hashing.partition_count);
+    uint32_t width = MIN((size_t)planner->drafts.options.rank_count, hashing.partition_count);
+    sink->step.skew = (SkewStep){width, .spreads_any = width > 1, (uint64_t)MIN(input->size.rows, 1e18)};
+    return sink;
 }
 
 /* The build side is stored already. This moves it to where it is needed, unless it is there. */
@@ -79,11 +88,45 @@ static Status place_build_side(Planner *planner, const Rel *rel, size_t build, c
         *store = rowset->store;
         return STATUS_OK;
     }
-    DraftStep *sink = hashing ? shuffle_side(planner, rel, build, *hashing)
-                              : draft_sink(&planner->drafts, take_input(planner, rel, build).step,
-                                           STEP_BROADCAST, rel, needed_columns(planner, rel, build), 1);
+    DraftStep *input = take_input(planner, rel, build).step;
+    DraftStep *sink = hashing ? shuffle_side(planner, input, rel, build, *hashing)
+                              : draft_sink(&planner->drafts, input, STEP_BROADCAST, rel,
+                                           needed_columns(planner, rel, build), 1);
     *store = sink->filled;
     return draft_run(&planner->drafts, sink->draft);
+}
+
+static HeavyKeys keys_without(HeavyKeys all, HeavyKeys unwanted) {
+    HeavyKeys rest = {all.hashes};
+    for (size_t i = 0, u = 0; i < all.count; i++) {
+        while (u < unwanted.count && unwanted.hashes[u] < all.hashes[i]) u++;
+        if (u == unwanted.count || unwanted.hashes[u] != all.hashes[i])
+            rest.hashes[rest.count++] = all.hashes[i];
+    }
+    return rest;
+}
+
+/* Shuffles the probe side, with copies for the keys that the build side has spread. If it has heavy keys too,
+ * the build side is shuffled once more: to copy those that the probe side has spread, which `copied` then
+ * lists, and to spread its own from their first row on, since each of those rows may have very many partners.
+ */
+static Status move_probe_side(Planner *planner, const Rel *rel, size_t build, Hashing hashing,
+                              PlannedStore **store, HeavyKeys *copied, Stream *probe) {
+    DraftStep *sink = shuffle_side(planner, take_input(planner, rel, !build).step, rel, !build, hashing);
+    sink->copied = (*store)->heavy;
+    *probe = read_shuffled(planner, sink);
+    if (!sink->step.skew.spreads_any) return STATUS_OK;
+    TRY(draft_run_inputs(&planner->drafts, probe->step->draft));
+    if (sink->filled->heavy.count == 0) return STATUS_OK;
+    *copied = keys_without(sink->filled->heavy, sink->copied);
+    DraftStep *read = draft_read(&planner->drafts, *store, rel, needed_columns(planner, rel, build),
+                                 rel->inputs[build]->column_count);
+    DraftStep *again = shuffle_side(planner, read, rel, build, hashing);
+    again->step.skew.spreads_any = false;
+    again->spread = (*store)->heavy;
+    again->copied = *copied;
+    *store = again->filled;
+    return draft_run(&planner->drafts, again->draft);
 }
 
 /* A side's keys still tell the partition unless that side can be padded with nulls. */
@@ -121,14 +164,20 @@ Status plan_join(Planner *planner, const Rel *rel) {
     PlannedStore *store;
     TRY(place_build_side(planner, rel, build, partitioned ? &hashing : NULL, &store));
 
-    bool must_move = partitioned && !is_hashed(planner, rel, !build, hashing);
-    Stream probe = must_move ? read_shuffled(planner, shuffle_side(planner, rel, !build, hashing))
-                             : take_input(planner, rel, !build);
+    HeavyKeys spread = store->heavy, copied = {0};
+    Stream probe;
+    if (partitioned && (spread.count > 0 || !is_hashed(planner, rel, !build, hashing)))
+        TRY(move_probe_side(planner, rel, build, hashing, &store, &copied, &probe));
+    else
+        probe = take_input(planner, rel, !build);
     DraftStep *join = add_last_step(planner, probe.step, STEP_JOIN, rel);
     hold(join, needed_columns(planner, rel, build), rel->inputs[build]->column_count);
     join->read = store;
     join->source = partitioned ? probe.partitioning.source : NULL;
-    join->keys = rel->join.keys[!build];
+    join->keys = hashed_keys(planner, rel, !build, hashing);
+    join->build_keys = hashed_keys(planner, rel, build, hashing);
+    join->spread = spread;
+    join->copied = copied;
     join->key_count = rel->join.key_count;
     join->size = size;
     join->draft->broadcast_bytes += held;
@@ -136,6 +185,6 @@ Status plan_join(Planner *planner, const Rel *rel) {
                                  .partitioned = partitioned,
                                  .keeps_unmatched_probe = rel->join.keeps_unmatched[!build],
                                  .keeps_unmatched_build = rel->join.keeps_unmatched[build]};
-    pass_partitioning_on(planner, rel, build, probe.partitioning);
+    if (spread.count + copied.count == 0) pass_partitioning_on(planner, rel, build, probe.partitioning);
     return STATUS_OK;
 }

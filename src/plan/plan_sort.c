@@ -2,7 +2,8 @@
 
 #include "plan/planning.h"
 
-enum { SAMPLES_PER_RANGE = 48, MOST_TOP_CANDIDATES = 1 << 18 };
+enum { SAMPLES_PER_RANGE = 48, MOST_TOP_CANDIDATES = 1 << 18, TOP_ROW_BYTES = 2048 };
+enum { RANGES_PER_RANK = 8, FEWEST_RANGE_ROWS = 256, SUMMARY_ROW_BYTES = 64 };
 
 void set_ordering(DraftStep *step, Ordering ordering, const Type *columns, size_t column_count) {
     hold(step, columns, column_count);
@@ -11,7 +12,8 @@ void set_ordering(DraftStep *step, Ordering ordering, const Type *columns, size_
 }
 
 bool is_top(const Planner *planner, uint64_t count) {
-    return count <= (uint64_t)MOST_TOP_CANDIDATES / planner->drafts.options.rank_count;
+    const PlanOptions *options = &planner->drafts.options;
+    return count <= MIN((uint64_t)MOST_TOP_CANDIDATES / options->rank_count, options->memory / TOP_ROW_BYTES);
 }
 
 DraftStep *add_top(Planner *planner, DraftStep *input, const Rel *rel, Ordering ordering, uint64_t count) {
@@ -28,6 +30,11 @@ DraftStep *gather_top(Planner *planner, const Rel *rel, DraftStep *top) {
     return hash_shuffle(planner, top, rel, top->columns, NULL, 0, 1);
 }
 
+/* Every rank sorts the whole sample, whose keys may be as wide as the rows. */
+static double most_samples(const Planner *planner, Size size) {
+    return (double)planner->drafts.options.memory / 16 / MAX(size.bytes / MAX(size.rows, 1), 1);
+}
+
 /* Gives every rank the same sample of the sort keys, from which each picks the same ranges. */
 static PlannedStore *sample_keys(Planner *planner, const Rel *rel, Ordering ordering, size_t range_count) {
     const Rowset *rowset = input_of(planner, rel, 0);
@@ -37,17 +44,32 @@ static PlannedStore *sample_keys(Planner *planner, const Rel *rel, Ordering orde
     rowset->store->users++;
     DraftStep *read = draft_read(&planner->drafts, rowset->store, rel, keys, rowset->column_count);
     DraftStep *sample = draft_step(&planner->drafts, read, STEP_SAMPLE, rel, keys, rowset->column_count);
-    sample->step.stride =
-        (uint64_t)MAX(1, rowset->store->size.rows / (double)(range_count * SAMPLES_PER_RANGE));
+    Size size = rowset->store->size;
+    double wanted = MIN((double)(range_count * SAMPLES_PER_RANGE), most_samples(planner, size));
+    sample->step.stride = (uint64_t)MAX(1, size.rows / wanted);
     return draft_sink(&planner->drafts, sample, STEP_BROADCAST, rel, keys, 1)->filled;
+}
+
+static size_t count_ranges(const Planner *planner, Size size, uint64_t reach) {
+    const PlanOptions *options = &planner->drafts.options;
+    size_t count = partitions_for(planner, size.bytes + 2 * GUESSED_FIELD_BYTES * size.rows),
+           ranks = options->rank_count;
+    /* With several for each rank, a range that comes out too large matters little. */
+    if (ranks > 1)
+        count =
+            MAX(count, ranks * (size_t)MIN(RANGES_PER_RANK, size.rows / (double)ranks / FEWEST_RANGE_ROWS));
+    count = MIN(count, 1 + (size_t)most_samples(planner, size));
+    if (reach == 0) return count;
+    /* What a range sees of all others should be no more than its own rows, and must fit in memory with ease.
+     */
+    double seen_rows = (double)options->memory / 16 / (SUMMARY_ROW_BYTES + size.bytes / MAX(size.rows, 1));
+    count = MIN(count, 1 + (size_t)sqrt(size.rows / 2 / (double)reach));
+    return MIN(count, (size_t)MAX(1, seen_rows / 2 / (double)reach));
 }
 
 Status range_shuffle(Planner *planner, const Rel *rel, Ordering ordering, uint64_t reach, DraftStep **sink) {
     TRY(measure(planner, input_of(planner, rel, 0)));
-    Size size = size_of(input_of(planner, rel, 0));
-    size_t range_count = partitions_for(planner, size.bytes + 2 * GUESSED_FIELD_BYTES * size.rows);
-    /* What a range sees of all others should be no more than its own rows. */
-    if (reach > 0) range_count = MIN(range_count, 1 + (size_t)sqrt(size.rows / 2 / (double)reach));
+    size_t range_count = count_ranges(planner, size_of(input_of(planner, rel, 0)), reach);
     PlannedStore *sample = range_count > 1 ? sample_keys(planner, rel, ordering, range_count) : NULL;
     const Type *columns = needed_columns(planner, rel, 0);
     *sink = draft_sink(&planner->drafts, take_input(planner, rel, 0).step, STEP_RANGE_SHUFFLE, rel, columns,

@@ -34,6 +34,8 @@ size_t partitions_for(const Planner *planner, double bytes) {
     /* Past the usual number, each shuffled block gets small; but one partition must fit in memory with ease.
      */
     double most = MAX(USUAL_MOST_PARTITIONS, MIN(64 * bytes / (double)options->memory, 1 << 16));
+    /* Rather than have tiny blocks, leave it to the operators to split large partitions. */
+    most = MIN(most, (double)options->memory / SHUFFLE_PART_OF_BUDGET / FAIR_BLOCK_BYTES);
     double size = MIN(PARTITION_BYTES, (double)options->memory / 64);
     return round_up((size_t)MIN(1 + bytes / size, most), options->rank_count);
 }

@@ -1,5 +1,15 @@
 #include "plan/stage.h"
 
+#include <stdlib.h>
+
+int compare_hashes(const void *a, const void *b) {
+    return (load_u64(a) > load_u64(b)) - (load_u64(a) < load_u64(b));
+}
+
+bool hashes_contain(const Stage *stage, Span hashes, uint64_t hash) {
+    return bsearch(&hash, STAGE_ITEMS(stage, uint64_t, hashes), hashes.count, sizeof hash, compare_hashes);
+}
+
 size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]) {
     for (size_t i = 0; i < MOST_STATE_COLUMNS; i++) types[i] = type_of(TYPE_LONG);
     switch (kind) {

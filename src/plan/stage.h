@@ -40,6 +40,10 @@ typedef enum StepKind {
 static inline bool step_is_source(StepKind kind) { return kind <= STEP_READ; }
 static inline bool step_fills_store(StepKind kind) { return kind >= STEP_KEEP && kind <= STEP_BROADCAST; }
 
+/* Shuffles may use a sixteenth of the budget to collect rows, which is to give each partition this much. */
+enum { SHUFFLE_PART_OF_BUDGET = 16 };
+#define FAIR_BLOCK_BYTES (4 * KIB)
+
 /* The partitions of a shuffle go to the ranks in turn. */
 static inline int partition_owner(size_t partition, int rank_count) { return (int)(partition % rank_count); }
 
@@ -57,6 +61,19 @@ typedef struct JoinStep {
     bool partitioned; /* each piece has its own partition of the build side; else that was broadcast */
     bool keeps_unmatched_probe, keeps_unmatched_build;
 } JoinStep;
+
+/* How the two shuffles of a join share out keys that have many rows. One side spreads such a key's rows over
+ * `width` partitions, from the key's own on, and the other side copies its rows of that key to all of those.
+ * Only the original of a copied row can count as unmatched.
+ *
+ * A shuffle finds heavy keys as it goes, and notes their hashes. A join has its build side's lists.
+ */
+typedef struct SkewStep {
+    uint32_t width;
+    bool spreads_any; /* else only those in `spread`; and never those in `copied` */
+    uint64_t guessed_rows;
+    Span spread, copied; /* uint64_t: hashes of keys, in order */
+} SkewStep;
 
 typedef struct StageFunction {
     WindowKind kind;
@@ -86,7 +103,8 @@ typedef struct Step {
     Span aggregates;   /* StageAggregate; in a hash shuffle, those whose states it carries */
     bool splits_ties;  /* a range shuffle that may spread equal keys over neighbouring ranges */
     bool carries_states; /* a hash shuffle of partial aggregates, which the receiver may merge */
-    Span expressions;    /* Span: a packed expression, or an empty span, for each column; a filter's one */
+    SkewStep skew;
+    Span expressions; /* Span: a packed expression, or an empty span, for each column; a filter's one */
     union {
         ExtractStep extract;
         RejectsStep rejects;
@@ -136,6 +154,9 @@ static inline const Step *stage_step(const Stage *stage, size_t index) {
 static inline const Type *step_columns(const Stage *stage, const Step *step) {
     return STAGE_ITEMS(stage, Type, step->columns);
 }
+
+int compare_hashes(const void *a, const void *b);
+bool hashes_contain(const Stage *stage, Span hashes, uint64_t hash);
 
 /* The state of an aggregate is a few ordinary columns. Returns how many. */
 enum { MOST_STATE_COLUMNS = 5 };

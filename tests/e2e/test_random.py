@@ -60,11 +60,10 @@ def same_as_duckdb(store, seed):
     rng = random.Random(seed)
     with closing(DuckDb(store.path)) as duckdb:
         outputs = Script(rng, store, duckdb).build(STEPS)
-    for ranks in (1, 3):
-        extent_size = rng.choice(["700", "20K", "8M"])
-        store.run(
-            "--extent-size", extent_size, "--compress", rng.choice(["off", "1"]), "job.usql", ranks=ranks
-        )
+    memories = rng.sample(["1M", "1G"], 2)  # in the first, rowsets of a few thousand rows spill
+    for ranks, memory in zip((1, 3), memories):
+        tuning = ["--extent-size", rng.choice(["700", "20K", "8M"]), "--compress", rng.choice(["off", "1"])]
+        store.run(*tuning, "--memory", memory, "job.usql", ranks=ranks)
         for output in outputs:
             check_output(store, output)
             (store.path / output.path).unlink()

@@ -37,7 +37,7 @@ TEST(rows_come_back_from_a_store_as_they_were) {
         Store *store = store_new(2);
         assert_ok(store_add(store, 1, block.bytes));
         StoreCursor cursor = {store, 1, types, COUNT_OF(types), .consumes = true};
-        assert_true(store_next(&cursor, &scratch, &back));
+        assert_ok(store_next(&cursor, &scratch, &back));
         assert_int_equal(back.rows, rows - first);
         for (size_t row = 0; row < back.rows; row++) {
             assert_int_equal(back.columns[0].u64[row], batch.columns[0].u64[first + row]);
@@ -46,8 +46,9 @@ TEST(rows_come_back_from_a_store_as_they_were) {
                 assert_int_equal(vector_is_null(&back.columns[c], row),
                                  vector_is_null(&batch.columns[c], first + row));
         }
-        assert_false(store_next(&cursor, &scratch, &back));
-        assert_int_equal(store->bytes, 0);
+        assert_ok(store_next(&cursor, &scratch, &back));
+        assert_int_equal(back.rows, 0);
+        assert_int_equal(store->resident_bytes, 0);
         store_free(store);
         buffer_free(&block);
         arena_free(&arena);
