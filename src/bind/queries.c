@@ -60,6 +60,7 @@ Status bind_query(Binder *binder, const Query *query, Rel **rel) {
     case QUERY_EXTRACT: TRY(bind_extract(binder, query, rel)); break;
     case QUERY_SAMPLE: TRY(bind_sampled_source(binder, &query->sample, rel)); break;
     case QUERY_CHAIN: TRY(bind_query_chain(binder, query, rel)); break;
+    case QUERY_CALL: break;
     case QUERY_NESTED: TRY(bind_query(binder, query->nested, rel)); break;
     }
     Scope scope = scope_of(binder, *rel, "");

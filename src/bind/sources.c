@@ -73,6 +73,7 @@ static Status bind_step(Binder *binder, const Source *source, Scope *scope) {
     case SOURCE_EXPLODE:
     case SOURCE_APPLY_VALUES: return bind_apply(binder, source, scope);
     case SOURCE_VARIABLE: TRY(bind_rowset_variable(binder, source->variable, &rel)); break;
+    case SOURCE_OBJECT:
     case SOURCE_QUERY: TRY(bind_query(binder, source->query, &rel)); break;
     case SOURCE_VALUES: TRY(bind_values(binder, source, &rel)); break;
     case SOURCE_PIVOT: TRY(bind_pivot(binder, source, scope, &rel)); break;

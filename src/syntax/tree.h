@@ -1,9 +1,7 @@
 /* The syntax tree: a script as it is written, with no name resolved. */
 #pragma once
 
-#include "syntax/node.h"
-
-typedef struct Query Query;
+#include "syntax/catalog_tree.h"
 
 typedef struct OrderKey {
     Node *value;
@@ -57,11 +55,6 @@ typedef struct CallClauses {
     int64_t first, last; /* the frame, in rows after this one, from -NO_BOUND to NO_BOUND */
 } CallClauses;
 
-typedef struct ColumnDefinition {
-    Name name, type;
-    Name property; /* in an EXTRACT, in place of a type: URI for `name = FILE.URI()` */
-} ColumnDefinition;
-
 /* VALUES, or an EXPLODE, whose one cell is the collection. */
 typedef struct ValuesSource {
     NodeList cells; /* row after row */
@@ -100,6 +93,7 @@ typedef struct UnpivotSource {
 typedef enum SourceKind {
     SOURCE_VARIABLE,
     SOURCE_QUERY,
+    SOURCE_OBJECT,
     SOURCE_VALUES,
     SOURCE_JOIN, /* from here on, those that have a `left` */
     SOURCE_EXPLODE,
@@ -118,6 +112,7 @@ typedef struct Source {
     union {
         Name variable;
         Query *query;
+        ObjectUse *object;
         ValuesSource values;
         JoinSource join;
         PivotSource pivot;
@@ -180,7 +175,14 @@ typedef struct Chain {
     ChainLink *links;
 } Chain;
 
-typedef enum QueryKind { QUERY_SELECT, QUERY_EXTRACT, QUERY_SAMPLE, QUERY_CHAIN, QUERY_NESTED } QueryKind;
+typedef enum QueryKind {
+    QUERY_SELECT,
+    QUERY_EXTRACT,
+    QUERY_SAMPLE,
+    QUERY_CHAIN,
+    QUERY_NESTED,
+    QUERY_CALL
+} QueryKind;
 
 struct Query {
     QueryKind kind;
@@ -192,11 +194,12 @@ struct Query {
         Sample sample;
         Chain chain;
         Query *nested; /* in parentheses */
+        ObjectUse *call;
     };
 };
 
 typedef struct Declare {
-    bool external, constant;
+    bool external, constant, exported;
     Name type;
     Node *value;
 } Declare;
@@ -207,11 +210,6 @@ typedef struct Output {
     Node *expiration; /* may be NULL */
     OrderBy order;
 } Output;
-
-typedef struct Block {
-    size_t count;
-    struct Statement *statements;
-} Block;
 
 typedef struct Branch {
     Node *condition; /* NULL for ELSE */
@@ -237,6 +235,17 @@ typedef enum StatementKind {
     STATEMENT_RAISE_ERROR,
     STATEMENT_RAISE_WARNING,
     STATEMENT_USING,
+    STATEMENT_TABLE,
+    STATEMENT_INSERT,
+    STATEMENT_CREATE, /* these have a `definition`; DECLARE of a script-scoped object is a CREATE */
+    STATEMENT_DROP,
+    STATEMENT_USE,
+    STATEMENT_REFERENCE,
+    STATEMENT_EXPORT_ASSEMBLY,
+    STATEMENT_DEPLOY,
+    STATEMENT_CALL, /* these have an `invocation` */
+    STATEMENT_ASSIGN_RESULTS,
+    STATEMENT_IMPORT,
     STATEMENT_LOST, /* a variable in a statement that has a syntax error */
 } StatementKind;
 
@@ -251,6 +260,10 @@ typedef struct Statement {
         Output output;
         Conditional conditional;
         UsingClause using;
+        TableStatement *table;
+        Insert *insert;
+        Definition *definition;
+        Invocation *invocation;
         bool was_assigned; /* STATEMENT_LOST: '=' follows the variable */
     };
 } Statement;
