@@ -46,6 +46,7 @@ find_external(lz4 lz4.h)
 find_external(brotlidec brotli/decode.h)
 find_external(brotlienc brotli/encode.h)
 find_external(jansson jansson.h)
+find_external(sqlite3 sqlite3.h)
 
 # Makes the library usql_NAME of every source file in the calling folder.
 function(add_layer name)

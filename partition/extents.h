@@ -7,9 +7,10 @@ typedef struct Extent {
     uint64_t begin, end; /* bytes of the file as stored. `end` is UINT64_MAX for a file's last */
     uint64_t weight;     /* the work of reading it, as so many bytes of text */
     uint32_t file;
-    /* In text, a record belongs to the extent that it starts in. If this is set, `begin` and `end` are starts
-     * of records. Else the first record starts after a line end, which is a guess: the reader checks it where
-     * its last record ends, and fails with ERROR_MISALIGNED if it was wrong. */
+    /* In text, a record belongs to the extent that it starts in. If this is set, `begin` and `end` are taken
+     * for starts of records; else the first record starts after a line end. Unless the file was cut exactly,
+     * either is a guess: the reader checks it where its last record ends, and fails with ERROR_MISALIGNED if
+     * it was wrong. */
     bool exact;
 } Extent;
 

@@ -8,8 +8,6 @@
 
 #include "partition/pattern.h"
 
-#define CATALOG_FOLDER "_catalog_"
-
 typedef struct Search {
     Pattern pattern;
     size_t root_length; /* bytes of a host path that messages leave out */

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${USQL_BUILD_DIR:-$root/build}")
 build_packages=(cmake make gcc g++ openmpi-bin libopenmpi-dev
     libzstd-dev libcsv-dev libxxhash-dev libutf8proc-dev libpcre2-dev
-    libisal-dev libsnappy-dev liblz4-dev libbrotli-dev libjansson-dev)
+    libisal-dev libsnappy-dev liblz4-dev libbrotli-dev libjansson-dev libsqlite3-dev)
 test_packages=(libcmocka-dev python3)
 
 fail() {

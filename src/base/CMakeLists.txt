@@ -1,1 +1,1 @@
-add_layer(base external::utf8proc external::xxhash m)
+add_layer(base external::utf8proc external::xxhash external::zstd m)

@@ -83,7 +83,8 @@ static void report(Walk *walk, Status status) {
         status_free(status);
         return;
     }
-    errors_add(&walk->errors, status_as(status, ERROR_COMPILE));
+    /* A fault in the data that EXTRACT * has read is none of the script's. */
+    errors_add(&walk->errors, *status.error->place ? status : status_as(status, ERROR_COMPILE));
     if (++walk->error_count == ERROR_LIMIT) walk->has_stopped = true;
 }
 

@@ -20,8 +20,8 @@ static Status survey_file(Reader *reader, const InputFile *file, uint64_t most_b
 
 /* On this rank alone. A sample goes on until it has some columns. Parquet states its types, so is never
  * sampled. */
-static Status survey_here(const ExtractRel *extract, bool samples, Survey *survey, bool *is_whole) {
-    samples &= extract->format.kind != FORMAT_PARQUET;
+static Status survey_here(const ExtractRel *extract, uint64_t most_bytes, Survey *survey, bool *is_whole) {
+    bool samples = most_bytes == SAMPLE_OF_FILE && extract->format.kind != FORMAT_PARQUET;
     ReadSpec spec = {&extract->format, .projection_count = extract->projection_count, extract->projection};
     Reader *reader = reader_new(&spec);
     Status status = STATUS_OK;
@@ -30,8 +30,7 @@ static Status survey_here(const ExtractRel *extract, bool samples, Survey *surve
     for (; f < extract->file_count && !status.error; f++) {
         if (samples && survey->count > 0 && reader->bytes_read + f * OPENING_COST > WHOLE_SAMPLE) break;
         bool file_is_whole;
-        status = survey_file(reader, &extract->files[f], samples ? SAMPLE_OF_FILE : UINT64_MAX, survey,
-                             &file_is_whole);
+        status = survey_file(reader, &extract->files[f], most_bytes, survey, &file_is_whole);
         *is_whole &= file_is_whole;
     }
     *is_whole &= f == extract->file_count;
@@ -52,7 +51,7 @@ static Status survey_exactly(Binder *binder, const Rel *rel, Survey *sample) {
     Survey all = {0};
     bool is_whole;
     Status status = options->survey ? options->survey(options->context, rel, &all)
-                                    : survey_here(&rel->extract, false, &all, &is_whole);
+                                    : survey_here(&rel->extract, UINT64_MAX, &all, &is_whole);
     binder->plan->guesses_were_wrong |= !same_columns(sample, &all);
     survey_free(sample);
     *sample = all;
@@ -78,11 +77,8 @@ static Status no_columns(Binder *binder, const ExtractRel *extract) {
             compile_error(0, "EXTRACT * finds no columns, since %s",
                           extract->file_count ? "its files have no rows" : "no file matches its path"),
             "list the columns with their types");
-    Status status = status_hint(compile_error(0, "EXTRACT * finds no columns in '%s': %s",
-                                              extract->files->path.shown, fault.error->message),
-                                "%s", fault.error->hint);
-    status_free(fault);
-    return status;
+    error_set_place(fault.error, extract->files->path.shown, 0);
+    return fault;
 }
 
 /* The columns of the path, which the Rel has already, come last. */
@@ -116,7 +112,9 @@ static Status take_columns(Binder *binder, Rel *rel, const Survey *survey, TypeI
 
 static Status infer_with(Binder *binder, Rel *rel, TypeId default_type, Survey *survey) {
     bool is_exact;
-    TRY(survey_here(&rel->extract, true, survey, &is_exact));
+    TRY(survey_here(&rel->extract, SAMPLE_OF_FILE, survey, &is_exact));
+    /* Where no file has rows, the headers name the columns. */
+    if (survey->count == 0) TRY(survey_here(&rel->extract, 0, survey, &(bool){0}));
     if (!is_exact && binder->options->infers_exactly) {
         TRY(survey_exactly(binder, rel, survey));
         is_exact = true;

@@ -104,7 +104,8 @@ static Status compile(Invocation *call, LogicalPlan *plan) {
 
 static Status act(Invocation *call, const LogicalPlan *plan) {
     const Options *options = &call->options;
-    call->job = (Job){&call->script, plan, options->extent_size, .stats_path = options->stats_path};
+    call->job = (Job){&call->script, plan, options->extent_size, .stats_path = options->stats_path,
+                      .data_root = options->data_root};
     if (options->action == ACTION_CHECK) return STATUS_OK;
     if (options->action == ACTION_EXPLAIN) return explain(call);
     TRY(cluster_check_launch(call->cluster));
@@ -125,6 +126,7 @@ static Status lead(Invocation *call) {
     if (call->options.action == ACTION_HELP) return print(options_help);
     if (call->options.action == ACTION_VERSION) return print("usql-mpi " USQL_VERSION "\n");
     TRY(prepare(call));
+    if (call->options.action == ACTION_RUN) TRY(coordinator_recover(call->options.data_root));
     LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
     Status status = compile(call, plan);
     if (!status.error) status = act(call, plan);

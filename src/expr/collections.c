@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "column/collection.h"
 #include "column/decimal.h"
+#include "column/map.h"
 #include "expr/text.h"
 
 static ArrayView arg_array(const Call *call, size_t a, size_t i) { return array_open(arg_str(call, a, i)); }
@@ -18,23 +18,6 @@ static ArrayView part_of(const ArrayView *map, size_t part) {
 static void set_result(const Call *call, size_t i, Value value, Vector *out) {
     if (value.is_null && !out->nulls) out->nulls = memset(pool_take(call->pool, 1), 0, call->rows);
     vector_set(out, i, value);
-}
-
-#define SIGN_OF_DIFFERENCE(x, y) (((x) > (y)) - ((x) < (y)))
-
-/* As .NET's default comparer, with null and then NaN first, but that strings go by their bytes. */
-static int compare_values(TypeId type, const Value *a, const Value *b) {
-    if (a->is_null || b->is_null) return b->is_null - a->is_null;
-    if (type == TYPE_DECIMAL) return decimal_compare(decimal_unpack(&a->str), decimal_unpack(&b->str));
-    switch (type_storage(type)) {
-    case STORAGE_STRING: return str_compare(&a->str, &b->str);
-    case STORAGE_UNSIGNED: return SIGN_OF_DIFFERENCE(a->u64, b->u64);
-    case STORAGE_DATETIME: return SIGN_OF_DIFFERENCE(datetime_ticks(a->u64), datetime_ticks(b->u64));
-    case STORAGE_REAL:
-        return isunordered(a->f64, b->f64) ? !isnan(a->f64) - !isnan(b->f64)
-                                           : SIGN_OF_DIFFERENCE(a->f64, b->f64);
-    default: return SIGN_OF_DIFFERENCE(a->i64, b->i64);
-    }
 }
 
 /* A string in the form whose bytes sort as its UTF-16 units do. */
@@ -100,7 +83,7 @@ ROW_KERNEL(index_of) {
     out->i64[i] = -1;
     for (size_t k = 0; k < array.count && out->i64[i] < 0; k++) {
         Value item = array_item(&array, k, type);
-        if (compare_values(type, &item, &wanted) == 0) out->u64[i] = k;
+        if (value_compare(type, &item, &wanted) == 0) out->u64[i] = k;
     }
     return STATUS_OK;
 }
@@ -120,7 +103,7 @@ ROW_KERNEL(find_key) {
     for (size_t low = 0, high = keys.count; low < high && out->i64[i] < 0;) {
         size_t middle = (low + high) / 2;
         Value key = array_item(&keys, middle, type);
-        int order = compare_values(type, &key, &wanted);
+        int order = value_compare(type, &key, &wanted);
         if (order == 0) out->u64[i] = middle;
         if (order < 0)
             low = middle + 1;
@@ -169,7 +152,7 @@ SCRATCH_KERNEL(extreme) {
     for (size_t k = 0; k < array.count; k++) {
         Value item = array_item(&array, k, out->type), form = sort_form(out->type, item, scratch);
         if (item.is_null) continue;
-        if (!best.is_null && compare_values(out->type, &form, &best_form) * call->builtin->datum <= 0)
+        if (!best.is_null && value_compare(out->type, &form, &best_form) * call->builtin->datum <= 0)
             continue;
         best = item;
         best_form = form;
@@ -228,10 +211,10 @@ static int compare_places(const void *left, const void *right, void *context) {
     const ItemKeys *keys = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     for (const ItemKey *key = keys->keys; key < keys->keys + keys->count; key++) {
-        int order = compare_values(key->type, &key->values[a], &key->values[b]);
+        int order = value_compare(key->type, &key->values[a], &key->values[b]);
         if (order) return key->descending ? -order : order;
     }
-    return SIGN_OF_DIFFERENCE(a, b);
+    return (a > b) - (a < b);
 }
 
 /* The places of the items in the order of the keys; those that tie stay in their order. */
@@ -274,7 +257,7 @@ SCRATCH_KERNEL(make_map) {
     uint32_t *places = sorted_places((ItemKeys){1, &key}, count, scratch);
     if (count && key.values[places[0]].is_null) return run_error("the key of a map cannot be null");
     for (size_t k = 0; k < count; k++)
-        if (k + 1 == count || compare_values(key.type, &key.values[places[k]], &key.values[places[k + 1]]))
+        if (k + 1 == count || value_compare(key.type, &key.values[places[k]], &key.values[places[k + 1]]))
             places[kept++] = places[k];
     if (out->type == TYPE_DICTIONARY && kept < count) return run_error("a Dictionary is given one key twice");
     Vector parts = vector_new(TYPE_ARRAY, 2, scratch);

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "column/decimal.h"
-#include "column/order.h"
+#include "column/map.h"
 #include "expr/builtin.h"
 #include "expr/value_set.h"
 
@@ -21,15 +20,6 @@ static bool is_call_of(const Expr *node, const char *name) {
     if (node->kind != EXPR_CALL) return false;
     const Builtin *builtin = builtin_at(node->function);
     return builtin->form == OPERATOR && strcmp(builtin->name, name) == 0;
-}
-
-static int compare_values(TypeId type, const Value *a, const Value *b) {
-    if (type == TYPE_DECIMAL) return decimal_compare(decimal_unpack(&a->str), decimal_unpack(&b->str));
-    Storage storage = type_storage(type);
-    if (storage == STORAGE_STRING) return str_compare(&a->str, &b->str);
-    uint64_t x = order_form(storage, key_form(storage, a->u64)),
-             y = order_form(storage, key_form(storage, b->u64));
-    return (x > y) - (x < y);
 }
 
 /* The result is held in the same word as the value. */
@@ -56,8 +46,8 @@ static bool may_compare(Comparison wanted, TypeId type, ValueRange range, const 
     if (constant->is_null) return !range.has_no_nulls;
     if (range.has_only_nulls) return false;
     if (!range.has_bounds || (type_is_real(type) && isnan(constant->f64))) return true;
-    int least = compare_values(type, &range.least, constant),
-        greatest = compare_values(type, &range.greatest, constant);
+    int least = value_compare(type, &range.least, constant),
+        greatest = value_compare(type, &range.greatest, constant);
     return (wanted.if_less && least < 0) || (wanted.if_greater && greatest > 0) ||
            (wanted.if_equal && least <= 0 && greatest >= 0);
 }

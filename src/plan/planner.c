@@ -88,7 +88,7 @@ static Status plan_rel(Planner *planner, const Rel *rel) {
 }
 
 static bool runs_stages(const Planner *planner, const Rel *rel) {
-    if (rel->kind == REL_OUTPUT) return output_runs_stages(rel);
+
     if (rel->kind == REL_SORT) return sort_runs_stages(planner, rel);
     return rel->kind == REL_JOIN || rel->kind == REL_UNION ||
            (rel->kind == REL_WINDOW && rel->window.key_count == 0);
