@@ -1,0 +1,1 @@
+add_layer(catalog usql_formats external::sqlite3 external::jansson external::xxhash)
