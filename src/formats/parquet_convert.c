@@ -179,10 +179,9 @@ CONVERSION(check_text) {
     (void)out;
     const Str *strings = raw;
     for (size_t i = 0; i < count; i++) {
-        bool is_short_ascii = !((strings[i].words[0] | strings[i].words[1]) & HIGH_BITS);
-        if (!is_short_ascii &&
-            !is_text(str_bytes(&strings[i]), str_length(&strings[i]), self->allows_half_pairs))
-            return i;
+        if (!((strings[i].words[0] | strings[i].words[1]) & HIGH_BITS)) continue; /* short, and ASCII */
+        const Str padded[2] = {strings[i]};
+        if (!is_text(str_bytes(padded), str_length(padded), self->allows_half_pairs)) return i;
     }
     return count;
 }

@@ -58,8 +58,8 @@ def every_layout_of_pyarrow(store):
 
 
 DUCKDB_ROWS = """
-SELECT i::INT AS i, if(i % 7 = 0, NULL, i * 1234567891011) AS big, (i % 200)::UTINYINT AS tiny, i % 3 = 0 AS flag,
-       'name ' || i * 7919 AS name, 'kind é ' || i % 5 AS kind, (i + 0.5)::DOUBLE AS real,
+SELECT i::INT AS i, if(i % 7 = 0, NULL, i * 1234567891011) AS big, (i % 200)::UTINYINT AS tiny,
+       i % 3 = 0 AS flag, 'name ' || i * 7919 AS name, 'kind é ' || i % 5 AS kind, (i + 0.5)::DOUBLE AS real,
        ((i - 500) * 1.25)::DECIMAL(12, 2) AS price, md5(i::TEXT)::UUID AS guid,
        [i, NULL, -i][:i % 4] AS items, MAP {'a': [i], 'b': NULL} AS lists
 FROM range(5000) t(i)"""
