@@ -59,7 +59,6 @@ static JsonPath *add_path(JsonFields *fields, const char *name, size_t length) {
     JsonPath *path = find_path(fields, name, length);
     if (path) return path;
     path = new_path(fields, name, length);
-    // NOLINTNEXTLINE(bugprone-sizeof-expression)
     ARENA_PUSH(&fields->arena, fields->paths, fields->path_count, path);
     lookup_add(&fields->arena, &fields->paths_by_name, lookup_hash(name, length));
     return path;
@@ -116,7 +115,6 @@ static JsonKey *learn_key(JsonFields *fields, const JsonCursor *cursor, const Js
             memcpy(key->pattern, at, size);
             key->mask = UINT32_MAX >> (PATTERN_SIZE - size);
         }
-        // NOLINTNEXTLINE(bugprone-sizeof-expression)
         ARENA_PUSH(&fields->arena, fields->keys, fields->key_count, key);
         lookup_add(&fields->arena, &fields->keys_by_text, hash);
     }

@@ -69,7 +69,7 @@ static Status find_layout(JsonRecords *records) {
 Status json_records_start(JsonRecords *records, const TextFile *file, Extent extent) {
     records->layout = LAYOUT_LINES;
     records->end = extent.end;
-    records->count = 0;
+    records->count = records->lines_end = 0;
     Status opened = text_window_open(&records->window, file, extent.begin - (extent.begin > 0), extent.end);
     if (opened.error && strstr(opened.error->hint, "encoding")) /* which this extractor does not take */
         return status_hint(opened, "%s", json_encoding_hint);
@@ -81,18 +81,25 @@ void json_records_lend(JsonRecords *records, const TextFile *file, const char *t
                        uint64_t offset) {
     records->layout = LAYOUT_LINES;
     records->end = UINT64_MAX;
+    records->lines_end = offset + size;
     text_window_lend(&records->window, file, text, size, offset);
 }
 
-Status json_records_have_lines(JsonRecords *records, size_t *size) {
+static Status find_lines_end(JsonRecords *records) {
     TextWindow *window = &records->window;
-    const char *last;
-    while (!(last = memrchr(window->text, '\n', window->length)) && !window->at_end) TRY(extend(window));
-    *size = last ? (size_t)(last + 1 - window->text) : window->length;
-    if (*size <= text_row_limit()) return STATUS_OK;
-    /* Only the first line can have made the window grow so far. */
-    return check_length(window,
-                        last ? (size_t)((const char *)rawmemchr(window->text, '\n') - window->text) : *size);
+    const char *first;
+    while (!(first = memchr(window->text, '\n', window->length)) && !window->at_end) TRY(extend(window));
+    /* Only the first line can have made the window grow. */
+    TRY(check_length(window, first ? (size_t)(first - window->text) : window->length));
+    const char *last = memrchr(window->text, '\n', window->length);
+    records->lines_end = window->offset + (last ? (size_t)(last + 1 - window->text) : window->length);
+    return STATUS_OK;
+}
+
+Status json_records_have_lines(JsonRecords *records, size_t *size) {
+    if (records->lines_end <= records->window.offset) TRY(find_lines_end(records));
+    *size = records->lines_end - records->window.offset;
+    return STATUS_OK;
 }
 
 Status json_records_name(const JsonRecords *records, uint64_t number, Status status) {

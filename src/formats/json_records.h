@@ -27,8 +27,9 @@ typedef struct JsonRecords {
     JsonFields fields;
     JsonLayout layout;
     JsonPlace place;
-    uint64_t end;   /* a line that starts here or later is another extent's */
-    uint64_t count; /* of the records that were given since the start */
+    uint64_t end;       /* a line that starts here or later is another extent's */
+    uint64_t count;     /* of the records that were given since the start */
+    uint64_t lines_end; /* the window is known to hold whole lines up to this offset */
     size_t most_rows;
     JsonSpan *spans;
 } JsonRecords;

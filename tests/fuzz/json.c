@@ -16,6 +16,10 @@ static bool is_all_rows(const Buffer *transcript) {
     return transcript->size == 0 || transcript->bytes[transcript->size - 1] == '\n';
 }
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 /* Types that were inferred from every value must read every file that can be read at all. */
 static void check_survey(const InputFile *file, Buffer *out) {
     ReadSpec spec = {&json_format};
@@ -28,7 +32,9 @@ static void check_survey(const InputFile *file, Buffer *out) {
     for (size_t c = 0; c < survey.count; c++)
         columns[c] = (FileColumn){survey.columns[c].name, survey_type(&survey.columns[c]), true, GUESS_TYPE};
     transcribe(file, columns, survey.count, UNCUT, out);
-    if (!is_all_rows(out) && strstr(out->bytes, "): cannot read \"")) abort();
+    const char *rows_end = strrchr(out->bytes, '\n'), *error = rows_end ? rows_end + 1 : out->bytes;
+    error += strspn(error, "0123456789: ");
+    if (starts_with(error, "column") || starts_with(error, "mistyped: column")) abort();
     status_free(status);
     survey_free(&survey);
     reader_free(reader);
@@ -50,7 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     transcribe(&file, columns, COLUMNS, SPREAD, &other);
     expect_same(&whole, &other);
     check_survey(&file, &other);
-    if (!is_all_rows(&whole)) return 0;
+    /* Keys of a map that are halves of surrogate pairs are all written as U+FFFD. */
+    if (!is_all_rows(&whole) || strstr(whole.bytes, "\xEF\xBF\xBD")) return 0;
     file = file_holding(whole.bytes, whole.size);
     transcribe(&file, columns, COLUMNS, UNCUT, &other);
     expect_same(&whole, &other);

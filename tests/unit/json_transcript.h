@@ -49,6 +49,7 @@ static Status copy_extent(Transcriber *self, Extent extent, bool spreads) {
     TRY(json_reader_type.start(self->reader, self->file, extent));
     if (!spreads || self->reader->is_indivisible) return copy_batches(self, self->reader, SIZE_MAX);
     TRY(copy_batches(self, self->reader, 1));
+    self->fed = reader_new(self->reader->spec);
     for (RecordText text;;) {
         TRY(json_reader_type.next_text(self->reader, &text));
         if (text.size == 0) return STATUS_OK;
@@ -66,7 +67,7 @@ static void transcribe(const InputFile *file, const FileColumn *columns, size_t 
     ReadSpec read = {&json_format, count, columns};
     WriteSpec write = {&json_format, 0, columns};
     while (write.column_count < count && columns[write.column_count].wanted) write.column_count++;
-    Transcriber self = {file, reader_new(&read), reader_new(&read), writer_new(&write), .out = out};
+    Transcriber self = {file, reader_new(&read), NULL, writer_new(&write), .out = out};
     ExtentList list = {&(Arena){0}};
     out->size = 0;
     Status status =
