@@ -88,6 +88,7 @@ static Status start(Reader *reader, const InputFile *file, Extent extent) {
     self->at_first_row = extent.begin == 0;
     Status status = text_settle_extent(self, &extent);
     if (!status.error) status = text_open_extent(self, extent);
+    self->start_offset = self->window.offset;
     if (!status.error || status.error->kind != ERROR_MISALIGNED) return status;
     self->failure = status; /* a survey passes over a file that does not start */
     return STATUS_OK;

@@ -32,12 +32,13 @@ typedef struct TextReader {
     FieldLayout layout;
     uint32_t *converted; /* the columns that are converted in every row */
     size_t converted_count;
-    Vector *vectors;     /* for each column */
-    Arena scratch;       /* for one batch */
-    size_t rows_to_scan; /* fewer after a hard record, since the scan past one is wasted */
-    size_t hard_rows;    /* to take without the scanner; more while it gets nowhere */
-    Status failure;      /* of the row after the last batch */
-    bool at_first_row;   /* of the file */
+    Vector *vectors;       /* for each column */
+    Arena scratch;         /* for one batch */
+    size_t rows_to_scan;   /* fewer after a hard record, since the scan past one is wasted */
+    size_t hard_rows;      /* to take without the scanner; more while it gets nowhere */
+    Status failure;        /* of the row after the last batch */
+    uint64_t start_offset; /* of the extent's first record */
+    bool at_first_row;     /* until a row of the file has been converted */
 } TextReader;
 
 static inline bool is_surveying(const TextReader *self) { return self->base.spec->column_count == 0; }
@@ -89,6 +90,8 @@ MUST_USE Status text_measure_record(TextReader *self, RecordSize *size);
 /* text_reader_errors.c */
 
 MUST_USE Status text_misaligned(void);
+/* For the record at the start of the window. */
+MUST_USE Status text_unexpected_column(const TextReader *self);
 MUST_USE Status text_check_encoding(const TextReader *self, const char *text, size_t length);
 /* For the record that `hard` has just split. */
 MUST_USE Status text_record_error(const TextReader *self, RecordFault fault, const char *text, size_t length);

@@ -13,6 +13,12 @@ Status text_misaligned(void) {
     return (Status){error_new(ERROR_MISALIGNED, 0, "an extent starts inside a record")};
 }
 
+Status text_unexpected_column(const TextReader *self) {
+    return error_in_row(
+        (Status){error_new(ERROR_MISTYPED, 0, "the file has a column that EXTRACT * did not expect")},
+        self->window.offset);
+}
+
 Status text_check_encoding(const TextReader *self, const char *text, size_t length) {
     bool only_ascii = *self->file.encoding && encoding_is_ascii(self->file.encoding);
     size_t valid = valid_text_length(text, length, only_ascii), shown = valid - MIN(valid, 20);
@@ -71,11 +77,18 @@ static Status hint_quoting(const TextReader *self, Status status, const char *te
                        "the extractor quoting: false");
 }
 
+static bool is_all_spaces(const char *text, size_t length) {
+    return length > 0 && *text == ' ' && memcmp(text, text + 1, length - 1) == 0;
+}
+
 static Status hint_field_count(const TextReader *self, Status status, const char *text, size_t length) {
     const HardRecords *hard = &self->hard;
     size_t seen = hard->fields_seen, expected = self->scanner.shape.fields;
     char delimiter = text_other_delimiter(self, text, length);
     if (seen < expected && delimiter) return text_hint_delimiter(self, status, delimiter);
+    if (is_all_spaces(text, length))
+        return status_hint(status, "a line of spaces is not an empty line: remove it, or drop it with %s",
+                           self->options->is_ms_csv ? "\"maxFailures\"" : "rejectsTo or silent: true");
     if (seen == expected + 1 && hard->last_field_empty)
         return status_hint(
             status,

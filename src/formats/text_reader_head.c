@@ -1,6 +1,8 @@
 /* Passes what stands before the first row of a file, and finds the field that each column is read from. */
 #include "formats/text_reader.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "formats/name_index.h"
 
@@ -97,10 +99,13 @@ static Status missing_column(const TextReader *self, const Header *header, const
     Status status = run_error("the header has no column '%s': %s", column->name,
                               quote_value(header->text, header->length).text);
     char delimiter = text_other_delimiter(self, header->text, header->length);
-    if (delimiter) return text_hint_delimiter(self, status, delimiter);
+    bool only_names_delimiter = header->length == strlen("sep=;") && memcmp(header->text, "sep=", 4) == 0;
+    if (delimiter && !only_names_delimiter) return text_hint_delimiter(self, status, delimiter);
     return status_hint(
-        status, "correct the name or columnHeaderIndex; or declare the column as %s?, to read it as null",
-        type_table[column->type.id].name);
+        status,
+        "correct the name; or, if the names are on the next line, give columnHeaderIndex %" PRIu64
+        "; or declare the column as %s?, to read it as null",
+        self->base.lines + 1, type_table[column->type.id].name);
 }
 
 /* Gives LOOKUP_END for a column that is to be null. */
@@ -130,7 +135,7 @@ static Status lay_out_by_name(TextReader *self, const Header *header) {
         found += position != LOOKUP_END;
     }
     if (spec->columns[0].guess >= GUESS_NAME && found < header->names.count)
-        return status_as(run_error("the header has a column that EXTRACT * did not expect"), ERROR_MISTYPED);
+        return text_unexpected_column(self);
     /* With the wrong delimiter, columns that may be null would all be. */
     if (found == 0 && text_other_delimiter(self, header->text, header->length))
         return missing_column(self, header, spec->columns);

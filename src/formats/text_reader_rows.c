@@ -17,12 +17,20 @@ static bool is_dropped(const TextReader *self, RecordFault fault) {
            (self->options->silent && fault == RECORD_RAGGED);
 }
 
+/* With no header, a file's first row tells EXTRACT * how many columns there are. */
+static bool shows_more_columns(const TextReader *self) {
+    return self->at_first_row && self->window.offset == self->start_offset && !self->options->has_header &&
+           !is_surveying(self) && self->base.spec->columns[0].guess >= GUESS_NAME &&
+           self->hard.fields_seen > self->scanner.shape.fields;
+}
+
 /* Takes the record at the start of the window. One that fails leaves no trace. */
 static Status take_hard_record(TextReader *self, RecordSize size, uint32_t *starts, FoundRows *rows) {
     if (size.text == 0 && self->scanner.shape.skips_empty_lines) return STATUS_OK;
     const char *text = self->window.text;
     starts[self->hard.rows] = rows->size;
     RecordFault fault = hard_records_add(&self->hard, text, size.text);
+    if (fault == RECORD_RAGGED && shows_more_columns(self)) return text_unexpected_column(self);
     if (!fault || (is_dropped(self, fault) && !self->base.spec->take_bad_row)) return STATUS_OK;
     Status status = text_record_error(self, fault, text, size.text);
     if (!is_dropped(self, fault)) return error_in_row(status, self->window.offset);

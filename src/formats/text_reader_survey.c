@@ -56,7 +56,7 @@ Status text_survey(TextReader *self, uint64_t most_bytes, Survey *survey, bool *
     TRY(text_take_failure(self));
     if (self->at_first_row && self->layout.count == 1) TRY(check_single_column(self));
     if (most_bytes == 0) survey_rows(self, NULL, survey);
-    for (uint64_t start = window->offset; window->offset - start < most_bytes;) {
+    while (window->offset - self->start_offset < most_bytes) {
         FoundRows rows;
         Status status = text_find_rows(self, &rows);
         if (status.error || rows.size == 0) return pass_over_fault(status);

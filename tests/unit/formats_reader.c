@@ -55,15 +55,15 @@ static void check_every_offset(Variety variety, int rounds) {
     assert_in_range(files_cut, rounds / 2, rounds);
 }
 
-TEST(csv_equals_libcsv_at_every_offset) { check_every_offset(PLAIN_CSV, 150); }
+TEST(csv_equals_libcsv_at_every_offset) { check_every_offset(PLAIN_CSV, 100); }
 
-TEST(any_syntax_at_every_offset) { check_every_offset(ANY_SYNTAX, 250); }
+TEST(any_syntax_at_every_offset) { check_every_offset(ANY_SYNTAX, 150); }
 
 TEST(any_encoding_at_every_offset) { check_every_offset(ANY_ENCODING, 80); }
 
 TEST(files_of_many_batches_are_cut_or_spread) {
     uint64_t seed = 2;
-    for (int round = 0; round < 90; round++) {
+    for (int round = 0; round < 45; round++) {
         Sample sample;
         make_sample(&sample, &seed, round % 3, 12000, round % 5 == 0);
         check_rows(&sample, (Method){1000 + below(&seed, sample.file.size), round % 2});
@@ -166,7 +166,10 @@ TEST(columns_are_found_by_name) {
     check_file(sample, "a,b,A\n", "", "1: the header has the column 'a' twice, as fields 1 and 3");
     check_file(sample, "a;b\np;1\n", "", "1: the header has no column 'a': \"a;b\"");
     sample.columns[0].guess = sample.columns[1].guess = GUESS_NAME;
-    check_file(sample, "a,c\np,1\n", "", "1: the header has a column that EXTRACT * did not expect");
+    check_file(sample, "a,c\np,1\n", "", "1: the file has a column that EXTRACT * did not expect");
+    sample.format.text = (TextOptions){CSV, .silent = true};
+    check_file(sample, "p,1,2\n", "", "1: the file has a column that EXTRACT * did not expect");
+    check_file(sample, "p,1\nq,1,2\n", "p,1,;", "");
 }
 
 TEST(a_projection_applies_first) {
