@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cluster/commit.h"
+#include "cluster/hosts.h"
 #include "cluster/node_memory.h"
 #include "cluster/stats.h"
 #include "operators/output.h"
@@ -17,8 +18,6 @@ typedef struct Coordinator {
     const Job *job;
     Commit commit;
     JobStats stats;
-    size_t stats_size; /* before the present stage */
-    uint32_t stage_number;
     unsigned runs;  /* of the present stage */
     double started; /* its first run */
 } Coordinator;
@@ -48,8 +47,6 @@ static Status complete_outputs(Coordinator *coordinator, const Stage *stage, con
 static Status run_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome *outcome) {
     Coordinator *coordinator = (Coordinator *)dispatcher;
     int rank_count = cluster_rank_count(coordinator->cluster);
-    if (stage->number != coordinator->stage_number) coordinator->runs = 0;
-    coordinator->stage_number = stage->number;
     if (coordinator->runs++ == 0)
         coordinator->started = clock_seconds();
     else
@@ -62,11 +59,10 @@ static Status run_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome
     Status status = worker_lead_stage(coordinator->cluster, stage, &result);
     if (status.error && status.error->in_input) locate_input_error(stage, status.error);
     if (!status.error) status = complete_outputs(coordinator, stage, &outcome->notes);
-    if (coordinator->runs == 1) coordinator->stats_size = coordinator->stats.stages.size;
-    if (!status.error) coordinator->stats.stages.size = coordinator->stats_size; /* less any earlier run */
     if (!status.error && result.ranks)
         stats_add_stage(&coordinator->stats, stage, coordinator->job->script, &result, rank_count,
                         coordinator->runs, clock_seconds() - coordinator->started);
+    if (!status.error) coordinator->runs = 0;
     memory_free(result.ranks);
     memory_free(result.step_rows);
     return status;
@@ -84,7 +80,9 @@ static Status run_job(Coordinator *coordinator) {
     if (job->stats_path) TRY(stats_check_path(job->stats_path, job->script, job->plan));
     TRY(commit_prepare(&coordinator->commit, job->plan, job->data_root));
     if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
-    Status status = plan_job(job->plan, &options, &coordinator->dispatcher);
+    TRY(hosts_check(coordinator->cluster, job->plan, &coordinator->commit, job->checkpoint ? checkpoint_file(job->checkpoint) : NULL));
+    Status status = job->checkpoint ? checkpoint_plan_job(job->checkpoint, coordinator->cluster, &coordinator->commit, job->plan, &options, &coordinator->dispatcher)
+                                    : plan_job(job->plan, &options, &coordinator->dispatcher);
     if (job->stats_path)
         status = status_first(status, stats_write(&coordinator->stats, job->stats_path, options.rank_count,
                                                   clock_seconds() - start));

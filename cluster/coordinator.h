@@ -1,7 +1,7 @@
 /* Rank 0's part of a job: has the plan cut into stages, runs each on all ranks, and commits the outputs. */
 #pragma once
 
-#include "cluster/cluster.h"
+#include "cluster/checkpoint.h"
 #include "plan/planner.h"
 #include "syntax/script.h"
 
@@ -11,6 +11,7 @@ typedef struct Job {
     uint64_t extent_size;   /* or 0 */
     const char *stats_path; /* or NULL */
     const char *data_root;  /* absolute, with no symbolic links */
+    Checkpoint *checkpoint; /* or NULL */
 } Job;
 
 /* Finishes the commits of killed jobs, and clears away their files. Call it before a job looks at its inputs.

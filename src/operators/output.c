@@ -52,12 +52,6 @@ static void note_segment(void *op, WrittenSegment segment, const char *file_name
     send_note(op, NO_PIECE, (OutputNote){NOTE_SEGMENT, segment}, file_name, strlen(file_name) + 1, index);
 }
 
-static void note_wider_decimals(Operator *op) {
-    const Output *output = op->state;
-    send_note(op, output->piece, (OutputNote){NOTE_WIDER_DECIMALS}, output->needed,
-              output->spec->column_count * sizeof *output->needed, &(Buffer){0});
-}
-
 static Status output_open(Operator *op) {
     Output *output = op->state;
     const Stage *stage = op->run->stage;
@@ -148,19 +142,29 @@ static Status write_rows_by_file(Operator *op, const Batch *batch) {
     return STATUS_OK;
 }
 
-static Status output_push(Operator *op, const Batch *batch) {
-    Output *output = op->state;
+static bool widens_decimals(Output *output, const Batch *batch) {
+    bool widens = false;
     for (size_t c = 0; c < output->spec->column_count; c++) {
         const FileColumn *column = &output->spec->columns[c];
         if (output_measures_column(output->spec->format, column->type, column->parquet))
-            output->has_widened |=
-                parquet_widen_decimal(column, &batch->columns[c], batch->rows, &output->needed[c]);
+            widens |= parquet_widen_decimal(column, &batch->columns[c], batch->rows, &output->needed[c]);
     }
-    if (!output->has_widened)
-        return op->step->output.is_set ? write_rows_by_file(op, batch) : write_rows(op, batch);
-    if (op->step->output.runs_ended > 0) return STATUS_OK;
-    note_wider_decimals(op);
+    return widens;
+}
+
+static Status ask_for_rerun(void) {
     return (Status){error_new(ERROR_RERUN, 0, "a decimal needs a wider Parquet column")};
+}
+
+static Status output_push(Operator *op, const Batch *batch) {
+    Output *output = op->state;
+    if (widens_decimals(output, batch)) {
+        output->has_widened = true;
+        send_note(op, output->piece, (OutputNote){NOTE_WIDER_DECIMALS}, output->needed,
+                  output->spec->column_count * sizeof *output->needed, &(Buffer){0});
+    }
+    if (output->has_widened) return op->step->output.runs_ended == 0 ? ask_for_rerun() : STATUS_OK;
+    return op->step->output.is_set ? write_rows_by_file(op, batch) : write_rows(op, batch);
 }
 
 static Status output_begin_piece(Operator *op, const Piece *piece) {
@@ -180,7 +184,7 @@ static Status output_end_piece(Operator *op, const Piece *piece) {
 
 static Status output_finish(Operator *op) {
     Output *output = op->state;
-    if (output->has_widened) note_wider_decimals(op);
+    if (output->has_widened) return ask_for_rerun();
     uint64_t written = 0;
     TRY(shared_file_finish(output->file, &written));
     op->run->stats.bytes_written += written;

@@ -1,4 +1,4 @@
-/* What rank 0 does for an OUTPUT when its stage has ended. */
+/* What rank 0 does for an OUTPUT when its stage has ended well. */
 #pragma once
 
 #include "plan/notes.h"
@@ -15,8 +15,7 @@ typedef struct WrittenFiles {
     size_t count;
 } WrittenFiles;
 
-/* Makes the files whole and syncs what it adds: their tails, and the head of one with no rows. It does
- * nothing if the step's notes ask for another run. */
+/* Makes the files whole and syncs what it adds: their tails, and the head of one with no rows. */
 MUST_USE Status output_complete(const Stage *stage, const Step *step, NoteList notes, Arena *arena,
                                 WrittenFiles *written);
 

@@ -66,8 +66,6 @@ static Status complete_files(Completion *self, NoteList list, Arena *arena, Writ
 Status output_complete(const Stage *stage, const Step *step, NoteList notes, Arena *arena,
                        WrittenFiles *written) {
     *written = (WrittenFiles){0};
-    for (size_t i = 0; i < notes.count; i++)
-        if (output_note(&notes.notes[i])->kind != NOTE_SEGMENT) return STATUS_OK;
     const char *name = STAGE_ITEMS(stage, char, step->output.name);
     Completion self = {
         .sink = {STAGE_ITEMS(stage, char, step->output.pending_path), name, step->output.is_set}};

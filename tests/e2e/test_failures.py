@@ -1,12 +1,12 @@
 """What a job that fails, or is stopped, reports and leaves behind."""
 
 import os
+import resource
 import signal
-import subprocess
-import time
 
 import events
-from harness import ENVIRONMENT, HANG_SECONDS, expect_equal, options, test
+import jobs
+from harness import expect_equal, test
 
 COPY = 'OUTPUT @events TO "/out.csv" USING Outputters.Csv();'
 
@@ -29,24 +29,51 @@ def statistics_never_overwrite_the_jobs_files(store, name):
     assert "--stats" in message and name in message, message
 
 
-@test("SIGINT", "SIGTERM", "SIGUSR1")
-def a_stopped_job_leaves_nothing(store, name):
+def write_endless_job(store):
     endless = "@r = SELECT COUNT(*) AS n FROM @events AS a CROSS JOIN @events AS b CROSS JOIN @events AS c;"
     events.write(store, events.lines(20_000), endless + 'OUTPUT @r TO "/new/out.csv" USING Outputters.Csv();')
+
+
+@test("SIGINT", "SIGTERM", "SIGUSR1")
+def a_stopped_job_leaves_nothing(store, name):
+    write_endless_job(store)
     before = store.files()
-    with subprocess.Popen(
-        [options.build / "usql-mpi", "job.usql"],
-        cwd=store.path,
-        env={**os.environ, **ENVIRONMENT},
-        preexec_fn=lambda: signal.signal(signal.Signals[name], signal.SIG_DFL),  # a shell may have ignored it
-    ) as job:
-        try:
-            deadline = time.monotonic() + HANG_SECONDS
-            while not any(store.path.glob("new/.*")) and time.monotonic() < deadline:
-                time.sleep(0.02)
-            job.send_signal(signal.Signals[name])
-            assert job.wait(HANG_SECONDS) == -signal.Signals[name], job.returncode
-        finally:
-            job.kill()
+    with jobs.started(store, "job.usql") as job:
+        jobs.wait_until(lambda: any(store.path.glob("new/.*")), "the hidden file")
+        job.send_signal(signal.Signals[name])
+        assert jobs.end(job)[0] == -signal.Signals[name], job.returncode
     expect_equal(sorted(store.files()), sorted(before), "the files")
     assert not (store.path / "new").exists()
+
+
+@test("SIGINT mpirun", "SIGKILL mpirun", "SIGKILL 0", "SIGTERM 1")
+def a_signal_to_one_process_ends_all(store, variant):
+    name, victim = variant.split()
+    write_endless_job(store)
+    with jobs.started(store, "job.usql", ranks=2) as job:
+        jobs.wait_until(lambda: any(store.path.glob("new/.*")), "the hidden file")
+        ranks = jobs.ranks_of(job)
+        assert len(ranks) == 2
+        jobs.send(job.pid if victim == "mpirun" else ranks[int(victim)], signal.Signals[name])
+        assert jobs.end(job)[0] != 0
+        jobs.wait_until(
+            lambda: all(jobs.state_of(rank) == "Z" for rank in ranks.values()), "the ranks to end"
+        )
+    store.write("job.usql", events.EXTRACT + COPY)
+    store.run("job.usql")
+    expect_equal(sorted(os.listdir(store.path)), ["events.csv", "job.usql", "out.csv"], "the files")
+
+
+@test("out.csv", "{one}.csv")
+def an_output_that_does_not_fit_leaves_the_old_one(store, path):
+    wide = 'SELECT "out" AS one, note.PadRight(2000) AS text FROM @events'
+    events.write(store, events.lines(20_000), f'OUTPUT ({wide}) TO "/{path}" USING Outputters.Csv();')
+    store.write("out.csv", "old")
+    before = store.files()
+    limit = (16 << 20,) * 2  # Open MPI's own files must fit
+    with jobs.started(
+        store, "job.usql", prepare=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    ) as job:
+        status, stderr = jobs.end(job)
+    assert status == 1 and f"cannot write '{path}': File too large" in stderr, stderr
+    assert store.files() == before and not jobs.hidden_names(store.path)
