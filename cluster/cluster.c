@@ -71,6 +71,7 @@ Cluster *cluster_start(const ClusterOptions *options) {
     MPI_Comm_size(cluster->comm, &cluster->rank_count);
     cluster->link = link_new(cluster->comm);
     int neighbours = ranks_on_this_node(cluster);
+    cluster->has_several_hosts = neighbours < cluster->rank_count;
     memory_set_limit(options->memory ? options->memory : node_memory_share(neighbours));
     spill_set_folder(options->temp_folder);
     int level = options->has_level                  ? options->level

@@ -4,11 +4,13 @@
 #include "base/memory.h"
 #include "base/spill.h"
 #include "cluster/pipeline.h"
+#include "cluster/task.h"
 #include "column/shape.h"
 
-/* What rank 0 sends before each stage. */
+/* What rank 0 sends before each stage or task. */
 typedef struct Order {
-    uint64_t stage_size; /* 0 ends the job */
+    uint64_t size; /* of the stage or request that follows; 0 ends the job */
+    uint64_t task; /* a TaskKind, or 0 for a stage */
     uint64_t wants_step_rows;
 } Order;
 
@@ -41,24 +43,27 @@ static Status agree_on_failure(Cluster *cluster, Status mine, Progress progress)
     return mine;
 }
 
-static Store **store_at(Cluster *cluster, uint32_t id) {
+Store **worker_store(Cluster *cluster, uint32_t id) {
     while (cluster->stores.size <= id * sizeof(Store *))
         buffer_append(&cluster->stores, &(Store *){NULL}, sizeof(Store *));
     return (Store **)cluster->stores.bytes + id;
 }
 
 static void drop_store(Cluster *cluster, uint32_t id) {
-    store_free(*store_at(cluster, id));
-    *store_at(cluster, id) = NULL;
+    store_free(*worker_store(cluster, id));
+    *worker_store(cluster, id) = NULL;
+}
+
+void worker_make_store(Cluster *cluster, uint32_t id, size_t partition_count) {
+    drop_store(cluster, id);
+    *worker_store(cluster, id) = store_new(partition_count);
 }
 
 /* What a stage that is run again stored the first time is thrown away here. */
 static void make_stores(Cluster *cluster, const Stage *stage) {
     for (size_t i = 0; i < stage->steps.count; i++) {
         const Step *step = stage_step(stage, i);
-        if (!step_fills_store(step->kind)) continue;
-        drop_store(cluster, step->store);
-        *store_at(cluster, step->store) = store_new(step->partition_count);
+        if (step_fills_store(step->kind)) worker_make_store(cluster, step->store, step->partition_count);
     }
 }
 
@@ -95,7 +100,7 @@ static void report(Cluster *cluster, StageRun *run, Order order, StageResult *re
 static Status run_stage(Cluster *cluster, const Stage *stage, Order order, StageResult *result) {
     double start = clock_seconds();
     make_stores(cluster, stage);
-    StageRun run = {stage, link_exchange(cluster->link), .stores = store_at(cluster, 0)};
+    StageRun run = {stage, link_exchange(cluster->link), .stores = worker_store(cluster, 0)};
     link_begin_stage(cluster->link);
     Progress progress;
     Status status = pipeline_run(&run, cluster->link, &progress);
@@ -124,19 +129,43 @@ static Status run_stage(Cluster *cluster, const Stage *stage, Order order, Stage
 }
 
 Status worker_lead_stage(Cluster *cluster, const Stage *stage, StageResult *result) {
-    Order order = {stage->size, result->step_rows != NULL};
+    Order order = {stage->size, 0, result->step_rows != NULL};
     broadcast(cluster, &order, sizeof order, 0);
     broadcast(cluster, (void *)stage, stage->size, 0);
     return run_stage(cluster, stage, order, result);
 }
 
+static Status run_task(Cluster *cluster, TaskKind kind, const char *request, Buffer *replies) {
+    static Task *const tasks[] = {[TASK_SEE_PATHS] = hosts_see_paths,
+                                  [TASK_SAVE_STORES] = checkpoint_save_stores,
+                                  [TASK_LOAD_STORES] = checkpoint_load_stores};
+    Buffer reply = {0};
+    Status status = agree_on_failure(cluster, tasks[kind](cluster, request, &reply), BEFORE_PIECES);
+    gather_notes(cluster, &reply, replies);
+    buffer_free(&reply);
+    return status;
+}
+
+Status worker_lead_task(Cluster *cluster, TaskKind kind, Buffer *request, Buffer *replies) {
+    Order order = {span_start(request).at, kind};
+    broadcast(cluster, &order, sizeof order, 0);
+    broadcast(cluster, request->bytes, order.size, 0);
+    return run_task(cluster, kind, request->bytes, replies);
+}
+
+static Status obey(Cluster *cluster, Order order, const char *bytes) {
+    if (order.task) return run_task(cluster, order.task, bytes, NULL);
+    const Stage *stage = (const Stage *)bytes;
+    shapes_load(STAGE_ITEMS(stage, char, stage->shapes), stage->shapes.count);
+    return run_stage(cluster, stage, order, &(StageResult){0});
+}
+
 void worker_serve(Cluster *cluster) {
-    for (Order order = {0}; broadcast(cluster, &order, sizeof order, 0), order.stage_size > 0;) {
-        Stage *stage = memory_alloc(order.stage_size);
-        broadcast(cluster, stage, order.stage_size, 0);
-        shapes_load(STAGE_ITEMS(stage, char, stage->shapes), stage->shapes.count);
-        status_free(run_stage(cluster, stage, order, &(StageResult){0}));
-        memory_free(stage);
+    for (Order order = {0}; broadcast(cluster, &order, sizeof order, 0), order.size > 0;) {
+        char *bytes = memory_alloc(order.size);
+        broadcast(cluster, bytes, order.size, 0);
+        status_free(obey(cluster, order, bytes));
+        memory_free(bytes);
     }
     for (uint32_t id = 0; id < cluster->stores.size / sizeof(Store *); id++) drop_store(cluster, id);
     buffer_free(&cluster->stores);

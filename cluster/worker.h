@@ -9,6 +9,7 @@
 struct Cluster {
     MPI_Comm comm;
     int rank, rank_count;
+    bool has_several_hosts;
     Link *link;
     Buffer stores; /* Store *, by id */
 };
@@ -19,6 +20,11 @@ typedef struct StageResult {
     RankStats *ranks;    /* for each rank; NULL if no one asks */
     uint64_t *step_rows; /* for each rank and step; the same */
 } StageResult;
+
+/* NULL in it if this rank has no such store. */
+Store **worker_store(Cluster *cluster, uint32_t id);
+/* In place of any that has this id. */
+void worker_make_store(Cluster *cluster, uint32_t id, size_t partition_count);
 
 /* Rank 0: runs a stage on all ranks. A failure is the earliest of any rank's. */
 MUST_USE Status worker_lead_stage(Cluster *cluster, const Stage *stage, StageResult *result);

@@ -43,7 +43,8 @@ bool input_file_look_up(ResolvedPath path, InputFile *file, unsigned *mode) {
                         about.stx_size,
                         NULL,
                         {about.stx_mtime.tv_sec, about.stx_mtime.tv_nsec},
-                        {born.tv_sec, born.tv_nsec}};
+                        {born.tv_sec, born.tv_nsec},
+                        {about.stx_ctime.tv_sec, about.stx_ctime.tv_nsec}};
     *mode = about.stx_mode;
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct InputFile {
     ResolvedPath path;
     uint64_t size;
     Value *values; /* of the columns that come from the path */
-    struct timespec modified, created;
+    struct timespec modified, created, changed;
 } InputFile;
 
 /* False, with errno set, if it cannot be looked at. `mode` is as in a struct stat. */

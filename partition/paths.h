@@ -27,3 +27,4 @@ MUST_USE Status path_resolve(const DataRoot *root, const char *written, Arena *a
 
 /* An output has a name that starts like this until it is committed. No file set matches it. */
 #define PENDING_FILE_PREFIX ".usql-pending-"
+#define CHECKPOINT_FOLDER PENDING_FILE_PREFIX "stages"

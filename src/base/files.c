@@ -1,6 +1,8 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 Status file_read_at(int fd, const char *name, uint64_t offset, void *bytes, size_t size, size_t *got) {
@@ -32,4 +34,17 @@ Status file_write_at(int fd, const char *name, uint64_t offset, const void *byte
 Status file_sync_and_close(int fd, const char *name) {
     Status status = fsync(fd) == 0 ? STATUS_OK : system_error("write", name);
     return close(fd) == 0 ? status : status_first(status, system_error("write", name));
+}
+
+Status file_copy(int from, int to, const char *name) {
+    ssize_t sent;
+    while ((sent = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, 64 * MIB))) > 0) continue;
+    return sent < 0 ? system_error("write", name) : STATUS_OK;
+}
+
+void folder_sync(const char *path) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) return;
+    fsync(fd);
+    close(fd);
 }

@@ -13,6 +13,7 @@ typedef struct BindOptions {
     size_t param_count;
     const char *const *params; /* each NAME=VALUE, as given to --param */
     int rank_count;            /* for @@JobInfo; 0 counts as 1 */
+    uint64_t job_id[2];        /* the same: random bits */
     bool infers_exactly;       /* EXTRACT * looks at every value, not at a sample */
     /* Does that on all ranks. If this is NULL, the binder reads the files itself. */
     Status (*survey)(void *context, const Rel *extract, struct Survey *survey);

@@ -45,6 +45,7 @@ typedef struct ExtractRel {
     int32_t *path_values;
     size_t file_count;
     InputFile *files;
+    const struct TableScan *table; /* NULL unless the files are those of a table */
 } ExtractRel;
 
 typedef struct ValuesRel {
@@ -136,6 +137,7 @@ typedef struct OutputRel {
     ParquetColumn *parquet_columns; /* for each column */
     ResolvedPath path;
     struct OutputFileSet *file_set; /* NULL if the path has no pattern */
+    const struct TableWrite *table; /* NULL unless the files are for a table */
 } OutputRel;
 
 typedef struct Rel {
@@ -177,6 +179,7 @@ typedef struct LogicalPlan {
     bool has_guesses; /* the same. EXTRACT * took types from a sample, so any error may be due to that */
     bool guesses_were_wrong;  /* the same, with BindOptions.infers_exactly: a sample gives other types */
     bool drops_guessed_files; /* the rewrites have ruled out files whose values were to test those guesses */
+    uint64_t surroundings; /* a hash of what the script has learnt from outside, other than its input files */
     size_t rel_count;
     Rel **rels; /* each comes after its inputs; one that leads to no output is ignored */
 } LogicalPlan;

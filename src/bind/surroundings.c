@@ -42,11 +42,14 @@ Status bind_file_property(Binder *binder, const Node *call, Expr **out) {
     InputFile file;
     bool exists;
     TRY(look_at_file(binder, call->children[0], &file, &exists));
+
     if (strcmp(call->text, "EXISTS") == 0)
         *out = expr_constant(binder->arena, call->pos, type_of(TYPE_BOOL), (Value){.i64 = exists});
     else
         *out = expr_constant(binder->arena, call->pos, file_property_type(call->text),
                              exists ? file_property(binder, call->text, &file) : (Value){.is_null = true});
+    uint64_t facts[] = {binder->plan->surroundings, exists, (*out)->value.u64};
+    binder->plan->surroundings = lookup_hash(facts, sizeof facts);
     return STATUS_OK;
 }
 
@@ -60,7 +63,7 @@ static const char *submitter(Binder *binder) {
 
 Status declare_job_info(Binder *binder, const Script *script) {
     uint8_t id[GUID_BYTES];
-    if (getentropy(id, sizeof id) != 0) return system_error("make an id for", script->name);
+    memcpy(id, binder->options->job_id, sizeof id);
     id[6] = (id[6] & 0x0F) | 0x40; /* the marks of a random UUID */
     id[8] = (id[8] & 0x3F) | 0x80;
     const struct {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "bind/bind.h"
 #include "cli/options.h"
@@ -18,6 +19,8 @@ typedef struct Invocation {
     Script script;
     BindOptions bind;
     size_t warnings_printed;
+    Checkpoint *checkpoint; /* or NULL */
+    bool has_run;
     Job job;
 } Invocation;
 
@@ -55,6 +58,7 @@ static Status prepare(Invocation *call) {
                                call->cluster ? cluster_rank_count(call->cluster) : 1,
                                .survey = call->cluster ? survey_on_cluster : NULL,
                                .context = call};
+    if (getentropy(call->bind.job_id, sizeof call->bind.job_id) != 0) return system_error("name", "the job");
     return script_load(options->script, &call->arena, &call->script);
 }
 
@@ -90,6 +94,10 @@ static void print_message(const Invocation *call, const char *severity, const ch
     buffer_free(&text);
 }
 
+static void print_note(const Invocation *call, const char *note) {
+    if (!call->options.quiet) print_message(call, "note", "", 0, note, "");
+}
+
 static Status compile(Invocation *call, LogicalPlan *plan) {
     Status status = bind_script(&call->script, &call->bind, &call->arena, plan);
     for (; call->warnings_printed < plan->warning_count && !call->options.quiet; call->warnings_printed++) {
@@ -102,13 +110,52 @@ static Status compile(Invocation *call, LogicalPlan *plan) {
     return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};
 }
 
-static Status act(Invocation *call, const LogicalPlan *plan) {
+static JobStart start_of(const BindOptions *bind) {
+    return (JobStart){bind->now, {bind->job_id[0], bind->job_id[1]}, bind->rank_count, bind->infers_exactly};
+}
+
+static void start_as(BindOptions *bind, const JobStart *start) {
+    bind->now = start->now;
+    memcpy(bind->job_id, start->id, sizeof start->id);
+    bind->rank_count = start->rank_count;
+    bind->infers_exactly = start->infers_exactly;
+}
+
+/* A job that goes on is compiled again as it first was, with the clock of that time. */
+static Status take_up_checkpoint(Invocation *call, LogicalPlan *plan) {
+    uint64_t fingerprint = job_fingerprint(&call->script, &call->bind, plan);
+    const JobStart now = start_of(&call->bind),
+                   *first = call->has_run ? NULL : checkpoint_match(call->checkpoint, fingerprint);
+    size_t stages = call->has_run ? 0 : checkpoint_stage_count(call->checkpoint);
+    call->has_run = true;
+    if (first) {
+        start_as(&call->bind, first);
+        Status status = compile(call, plan);
+        if (!status.error && job_fingerprint(&call->script, &call->bind, plan) == fingerprint) {
+            print_note(call,
+                       arena_printf(&call->arena, "going on from the checkpoint, after stage %zu", stages));
+            return STATUS_OK;
+        }
+        status_free(status);
+        start_as(&call->bind, &now);
+        TRY(compile(call, plan));
+    }
+    if (stages > 0)
+        print_note(call, "the checkpoint is of another script, parameter, input or build: starting anew");
+    return checkpoint_start_anew(call->checkpoint, fingerprint, &now);
+}
+
+static Status act(Invocation *call, LogicalPlan *plan) {
     const Options *options = &call->options;
     call->job = (Job){&call->script, plan, options->extent_size, .stats_path = options->stats_path,
                       .data_root = options->data_root};
     if (options->action == ACTION_CHECK) return STATUS_OK;
     if (options->action == ACTION_EXPLAIN) return explain(call);
     TRY(cluster_check_launch(call->cluster));
+    if (options->checkpoint && !call->checkpoint)
+        TRY(checkpoint_open(options->checkpoint, &call->checkpoint));
+    if (call->checkpoint) TRY(take_up_checkpoint(call, plan));
+    call->job.checkpoint = call->checkpoint;
     return coordinator_run(call->cluster, &call->job);
 }
 
@@ -144,6 +191,7 @@ int main(int argc, char **argv) {
     int exit_status = 0;
     if (!call.cluster || cluster_rank(call.cluster) == 0) {
         if (!status.error) status = lead(&call);
+        checkpoint_close(call.checkpoint, !status.error);
         for (const Error *error = status.error; error; error = error->next)
             print_message(&call, "error", error->place, error->pos, error->message, error->hint);
         if (status.error) exit_status = status.error->kind == ERROR_COMPILE ? 2 : 1;

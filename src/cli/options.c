@@ -22,6 +22,7 @@ const char options_help[] =
     "  --extent-size SIZE  the size of the parts that input files are read in\n"
     "  --compress LEVEL    the zstd level of shuffles, or off (default: to suit the link)\n"
     "  --stats FILE        write figures for each stage and rank, as JSON\n"
+    "  --checkpoint DIR    keep finished stages in DIR, and go on from them when the job is run again\n"
     "  --quiet             print nothing but errors\n"
     "  --help, --version\n"
     "\n"
@@ -38,6 +39,7 @@ enum {
     EXTENT_SIZE,
     COMPRESS,
     STATS,
+    CHECKPOINT,
     QUIET,
     HELP,
     VERSION
@@ -54,6 +56,7 @@ static const struct option long_options[] = {
     {"extent-size", required_argument, NULL, EXTENT_SIZE},
     {"compress", required_argument, NULL, COMPRESS},
     {"stats", required_argument, NULL, STATS},
+    {"checkpoint", required_argument, NULL, CHECKPOINT},
     {"quiet", no_argument, NULL, QUIET},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
@@ -109,6 +112,7 @@ static Status apply_option(int option, const char *written, Arena *arena, Option
     case HELP: options->action = ACTION_HELP; break;
     case VERSION: options->action = ACTION_VERSION; break;
     case STATS: options->stats_path = optarg; break;
+    case CHECKPOINT: options->checkpoint = optarg; break;
     case QUIET: options->quiet = true; break;
     case MEMORY: return parse_size("--memory", optarg, LEAST_MEMORY, &options->cluster.memory);
     case EXTENT_SIZE: return parse_size("--extent-size", optarg, 1, &options->extent_size);

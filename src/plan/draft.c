@@ -140,6 +140,12 @@ static bool take_outcome(Drafts *drafts, Draft *draft, const Stage *stage, const
     return again;
 }
 
+static void change_ranks(Drafts *drafts, const Draft *draft, const PlanOptions *options) {
+    drafts->options = *options;
+    for (size_t i = 0; i < draft->step_count; i++)
+        if (draft->steps[i]->filled) draft->steps[i]->filled->owners = NULL;
+}
+
 static Status dispatch(Drafts *drafts, Draft *draft, bool *again) {
     Buffer bytes = {0};
     Status status = draft_to_stage(drafts, draft, &bytes);
@@ -151,6 +157,7 @@ static Status dispatch(Drafts *drafts, Draft *draft, bool *again) {
         guess_counts(draft, outcome.counts);
         status = drafts->dispatcher->run(drafts->dispatcher, stage, &outcome);
         *again = take_outcome(drafts, draft, stage, &outcome, status);
+        if (outcome.next_options) change_ranks(drafts, draft, outcome.next_options);
         memory_free(outcome.counts);
         buffer_free(&outcome.notes);
     }

@@ -6,9 +6,17 @@
 #include "plan/notes.h"
 #include "plan/stage.h"
 
+typedef struct PlanOptions {
+    int rank_count;
+    uint64_t extent_size; /* or 0 */
+    uint64_t memory;      /* of each rank */
+} PlanOptions;
+
 typedef struct StageOutcome {
     uint64_t *counts; /* see stage_counts_offset. They come holding the planner's guesses */
     Buffer notes;
+    /* If set, these hold from here on, and the stage's partitions are where a shuffle would have put them. */
+    const PlanOptions *next_options;
 } StageOutcome;
 
 typedef struct Dispatcher {
@@ -18,12 +26,6 @@ typedef struct Dispatcher {
     /* The file that is to take an output's rows until the job commits. */
     const char *(*pending_path)(struct Dispatcher *dispatcher, const Rel *output);
 } Dispatcher;
-
-typedef struct PlanOptions {
-    int rank_count;
-    uint64_t extent_size; /* or 0 */
-    uint64_t memory;      /* of each rank */
-} PlanOptions;
 
 MUST_USE Status plan_job(const LogicalPlan *plan, const PlanOptions *options, Dispatcher *dispatcher);
 /* Runs one stage, which shows every value in the files of an EXTRACT to the survey. */
