@@ -29,6 +29,13 @@ static bool keeps_word(TypeId from, TypeId to) {
     return from == to || (from == TYPE_FLOAT && to == TYPE_DOUBLE);
 }
 
+const Expr *key_source(const Expr *expr) {
+    while (is_call_of(expr, "key") || is_call_of(expr, "value") ||
+           (is_call_of(expr, "cast") && keeps_word(expr->args[0]->type.id, expr->type.id)))
+        expr = expr->args[0];
+    return expr->kind == EXPR_COLUMN ? expr : NULL;
+}
+
 /* The range of a column, or of a conversion of one that keeps its order. */
 static ValueRange range_of(const Expr *operand, const ValueRange *ranges) {
     if (operand->kind == EXPR_COLUMN) return ranges[operand->column];

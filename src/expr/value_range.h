@@ -12,5 +12,9 @@ typedef struct ValueRange {
     Value least, greatest;
 } ValueRange;
 
+/* The column that gives the same key as the expression does, or NULL. It looks through key forms, and through
+ * conversions that leave the bits alone. */
+const Expr *key_source(const Expr *expr);
+
 /* False only if the test is true of no row within the ranges, of which there is one for each column. */
 bool expr_may_hold(const Expr *test, const ValueRange *ranges);

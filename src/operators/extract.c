@@ -1,5 +1,9 @@
 #include "operators/extract.h"
 
+#include <stdio.h>
+
+#include "column/hash.h"
+#include "column/slices.h"
 #include "formats/survey.h"
 #include "operators/feed.h"
 #include "operators/rejects.h"
@@ -26,6 +30,7 @@ static void set_up_step(ExtractReader *self, Operator *op) {
     if (op->step->extract.rejects_step) self->spec.read.take_bad_row = take_bad_row;
     self->reader = reader_new(&self->spec.read);
     self->op = op;
+    self->file = (InputFile){0};
 }
 
 static Batch path_columns(const Operator *op, const StageFile *file, Arena *arena) {
@@ -48,14 +53,37 @@ static Batch path_columns(const Operator *op, const StageFile *file, Arena *aren
     return batch;
 }
 
-static void set_up_file(ExtractReader *self, Operator *op, uint32_t index) {
-    bool is_new_step = self->op != op;
-    if (is_new_step) set_up_step(self, op);
+static void set_up_file(ExtractReader *self, uint32_t index) {
+    const Operator *op = self->op;
     InputFile file = stage_input_file(op->run->stage, op->step, index);
-    if (!is_new_step && file.path.host == self->file.path.host) return;
+    if (file.path.host == self->file.path.host) return;
     self->file = file;
     arena_reset(&self->file_arena);
     self->batch = path_columns(op, &STEP_ITEMS(op, StageFile, extract.files)[index], &self->file_arena);
+}
+
+static Status in_table(const Operator *op, Status status) {
+    if (!status.error || op->step->extract.table.count == 0) return status;
+    char cause[sizeof status.error->message];
+    memcpy(cause, status.error->message, sizeof cause);
+    snprintf(status.error->message, sizeof cause, "cannot read the table %.400s: %.560s",
+             STEP_ITEMS(op, char, extract.table), cause);
+    status.error->in_input = false;
+    return status_hint(status, "if its files were changed by hand, drop the table and create it again");
+}
+
+static Status emit_partition(ExtractReader *self, uint32_t partition) {
+    Operator *op = self->op;
+    Batch keys =
+        batch_pick(&self->batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &self->scratch);
+    const uint64_t *hashes = hash_keys(&keys, &self->scratch);
+    uint32_t *rows = ARENA_ARRAY(&self->scratch, uint32_t, keys.rows), count = 0;
+    for (uint32_t i = 0; i < keys.rows; i++) {
+        rows[count] = i;
+        count += hash_partition(hashes[i], op->step->extract.partition_count) == partition;
+    }
+    Batch kept = batch_gather(&self->batch, (Selection){rows, count}, &self->scratch);
+    return count > 0 ? operator_emit(op, &kept) : STATUS_OK;
 }
 
 /* Emits batches until the reader has no more, or has passed this offset of a spread file. */
@@ -64,12 +92,13 @@ static Status emit_rows(ExtractReader *self, uint64_t end) {
     do {
         arena_reset(&self->scratch);
         Batch fields;
-        TRY(reader->type->next(reader, &self->scratch, &fields));
+        TRY(in_table(self->op, reader->type->next(reader, &self->scratch, &fields)));
         if (fields.rows == 0) break;
         self->batch.rows = fields.rows;
         for (size_t f = 0; f < fields.column_count; f++)
             self->batch.columns[self->spec.fields[f].column] = fields.columns[f];
-        TRY(operator_emit(self->op, &self->batch));
+        TRY(self->sifted ? emit_partition(self, self->sifted->partition)
+                         : operator_emit(self->op, &self->batch));
     } while (end == UINT64_MAX || reader->bytes_read - self->file_start < end);
     return STATUS_OK;
 }
@@ -117,13 +146,34 @@ static Status survey_piece(ExtractReader *self, const Piece *piece) {
     return STATUS_OK;
 }
 
+static Status read_extent(ExtractReader *self, Extent extent) {
+    TRY(in_table(self->op, self->reader->type->start(self->reader, &self->file, extent)));
+    return emit_rows(self, UINT64_MAX);
+}
+
+/* A file whose slice is wider than the partition has rows of other partitions too. */
+static Status read_partition(ExtractReader *self, const Piece *piece) {
+    Operator *op = self->op;
+    for (uint32_t f = 0; f < op->step->extract.files.count; f++) {
+        PartitionRange range = slice_partitions(STEP_ITEMS(op, StageFile, extract.files)[f].slice,
+                                                op->step->extract.partition_count);
+        if (piece->partition < range.first || piece->partition >= range.end) continue;
+        set_up_file(self, f);
+        self->sifted = range.end - range.first > 1 ? piece : NULL;
+        TRY(read_extent(self, (Extent){.end = UINT64_MAX, .file = f}));
+    }
+    return STATUS_OK;
+}
+
 static Status read_piece(ExtractReader *self, const Piece *piece) {
     self->line_shift = 0;
+    self->sifted = NULL;
+    if (self->op->step->extract.partition_count > 0) return read_partition(self, piece);
+    set_up_file(self, piece->extent.file);
     if (self->op->step->extract.surveys) return survey_piece(self, piece);
     if (piece->is_spread)
         return piece->feeder == piece->owner ? read_as_feeder(self, piece) : read_fed(self, piece);
-    TRY(self->reader->type->start(self->reader, &self->file, piece->extent));
-    return emit_rows(self, UINT64_MAX);
+    return read_extent(self, piece->extent);
 }
 
 static Status in_piece(Status status, const Operator *op, const Piece *piece) {
@@ -139,7 +189,7 @@ static Status take_late_failure(ExtractReader *self) {
 
 Status extract_read_piece(ExtractReader *self, Operator *op, const Piece *piece) {
     TRY(take_late_failure(self));
-    set_up_file(self, op, piece->extent.file);
+    if (self->op != op) set_up_step(self, op);
     uint64_t before = self->reader->bytes_read;
     TRY(in_piece(read_piece(self, piece), op, piece));
     op->run->stats.bytes_read += self->reader->bytes_read - before;

@@ -11,6 +11,7 @@ typedef struct ExtractReader {
     Reader *reader;
     InputFile file;
     Batch batch;         /* with the columns that come from the file's path, and room for the others */
+    const Piece *sifted; /* if set, the file has rows of other partitions than this one's */
     uint64_t file_start; /* Reader.bytes_read when a spread file was started */
     int64_t line_shift;  /* from the reader's count of lines to the piece's */
     Status late_failure; /* of a feeder, held until the text before it has had its turn */

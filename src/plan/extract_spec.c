@@ -30,7 +30,7 @@ void extract_spec_init(ExtractSpec *spec, const void *stage, const Step *steps, 
     FileColumn *columns = ARENA_NEW(arena, FileColumn, extract->fields.count);
     for (size_t f = 0; f < extract->fields.count; f++) {
         bool is_wanted = STAGE_ITEMS(stage, Type, step->columns)[fields[f].column].id != TYPE_NONE;
-        columns[f] = (FileColumn){STAGE_ITEMS(stage, char, fields[f].name), fields[f].type, is_wanted,
+        columns[f] = (FileColumn){STAGE_ITEMS(stage, char, fields[f].stored_name), fields[f].type, is_wanted,
                                   fields[f].guess};
     }
     *spec = (ExtractSpec){{&extract->format, extract->fields.count, columns, extract->projection.count,

@@ -39,7 +39,7 @@ static uint64_t choose_extent_size(const Draft *draft, const PlanOptions *option
 static Status find_work(const Draft *draft, const void *stage, const Step *steps, Cutting cutting,
                         Arena *arena, WorkList *work) {
     for (size_t i = 0; i < draft->step_count; i++) {
-        if (steps[i].kind != STEP_EXTRACT) continue;
+        if (steps[i].kind != STEP_EXTRACT || steps[i].extract.partition_count > 0) continue;
         ExtractSpec spec;
         extract_spec_init(&spec, stage, steps, i, arena);
         Reader *reader = reader_new(&spec.read);
@@ -74,6 +74,9 @@ Status find_pieces(const Draft *draft, const PlanOptions *options, const void *s
             ARENA_PUSH(arena, list->pieces, list->count,
                        (Piece){i, dealt[next].owner, dealt[next].is_spread, dealt[next].feeder,
                                .extent = dealt[next].extent});
+        for (uint32_t p = 0; steps[i].kind == STEP_EXTRACT && p < steps[i].extract.partition_count; p++)
+            ARENA_PUSH(arena, list->pieces, list->count,
+                       (Piece){i, partition_owner(p, options->rank_count), .partition = p});
         if (steps[i].kind == STEP_VALUES) ARENA_PUSH(arena, list->pieces, list->count, (Piece){.source = i});
         if (steps[i].kind == STEP_READ) add_partitions(draft->steps[i], options->rank_count, arena, list);
     }

@@ -1,4 +1,5 @@
 /* EXTRACT: its step, the rows that it rejects, and the pass in which EXTRACT * looks at every value. */
+#include "bind/table_data.h"
 #include "column/block.h"
 #include "formats/survey.h"
 #include "partition/decompress.h"
@@ -87,6 +88,7 @@ static Status put_files(const DraftStep *draft, Arena *arena, Buffer *out, Span 
         const InputFile *file = &extract->files[f];
         files[f] =
             (StageFile){span_put_text(out, file->path.host), file->path.shown - file->path.host, file->size};
+        if (extract->table) files[f].slice = table_file_slice(extract->table, file);
         status = put_path_values(draft, file, &scratch, out, &files[f].values);
     }
     arena_free(&scratch);
@@ -99,10 +101,14 @@ Status lay_out_extract(const DraftStep *draft, Arena *arena, Buffer *out, Extrac
     const ExtractRel *extract = &rel->extract;
     StageField *fields = ARENA_NEW(arena, StageField, draft->column_count);
     size_t count = 0;
-    for (size_t c = 0; c < draft->column_count; c++)
-        if (extract->path_values[c] < 0)
-            fields[count++] = (StageField){span_put_text(out, rel->columns[c].name), rel->columns[c].type,
-                                           extract->guesses ? extract->guesses[c] : GUESS_NONE, c};
+    for (size_t c = 0; c < draft->column_count; c++) {
+        if (extract->path_values[c] >= 0) continue;
+        Span name = span_put_text(out, rel->columns[c].name);
+        fields[count++] =
+            (StageField){name, extract->table ? span_put_text(out, extract->table->stored_names[c]) : name,
+                         rel->columns[c].type, extract->guesses ? extract->guesses[c] : GUESS_NONE, c};
+    }
+    if (extract->table) step->table = span_put_text(out, extract->table->name);
     step->format = extract->format;
     step->fields = SPAN_PUT(out, fields, count);
     step->projection = SPAN_PUT(out, extract->projection, extract->projection_count);

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "plan/planning.h"
+#include "expr/value_range.h"
+#include "plan/slicing.h"
 
 #define GUESSED_FILTER_SHARE 0.5
 #define GUESSED_ARRAY_ITEMS 4.0
@@ -46,8 +47,10 @@ static void plan_projection(Planner *planner, const Rel *rel) {
     Stream input = take_input(planner, rel, 0);
     add_last_step(planner, input.step, STEP_PROJECT, rel);
     uint32_t *sources = ARENA_ARRAY(planner_arena(planner), uint32_t, rel->column_count);
-    for (size_t c = 0; c < rel->column_count; c++)
-        sources[c] = rel->projections[c]->kind == EXPR_COLUMN ? rel->projections[c]->column : NO_COLUMN;
+    for (size_t c = 0; c < rel->column_count; c++) {
+        const Expr *source = key_source(rel->projections[c]);
+        sources[c] = source ? source->column : NO_COLUMN;
+    }
     map_partitioning(planner, rel, input.partitioning, sources, rel->column_count);
 }
 
@@ -121,12 +124,17 @@ static Turn *order_rels(Planner *planner, const LogicalPlan *plan) {
 
 static Status plan_rels(Planner *planner, const LogicalPlan *plan) {
     Turn *turns = order_rels(planner, plan);
+    const uint32_t *slicing =
+        choose_slicing(plan, planner->usages, planner->drafts.options.rank_count, planner_arena(planner));
     for (size_t i = 0; i < plan->rel_count; i++) {
         const Rel *rel = plan->rels[turns[i].id];
         const Usage *usage = &planner->usages[rel->id];
         planner->rowsets[rel->id] =
             (Rowset){usage->consumers, usage->columns, .column_count = rel->column_count};
-        if (usage_is_live(planner->usages, rel)) TRY(plan_rel(planner, rel));
+        if (!usage_is_live(planner->usages, rel)) continue;
+        TRY(plan_rel(planner, rel));
+        if (rel->kind == REL_EXTRACT && rel->extract.table)
+            plan_table_scan(planner, planner->rowsets[rel->id].tip, slicing[rel->id]);
     }
     for (size_t i = 0; i < planner->drafts.count; i++)
         TRY(draft_run(&planner->drafts, planner->drafts.all[i]));

@@ -23,6 +23,7 @@ void push_filters(Rewriter *rewriter);
 void merge_filters(Rewriter *rewriter);
 void limit_ranks(Rewriter *rewriter);
 void rule_out_files(Rewriter *rewriter);
+void rule_out_table_files(Rewriter *rewriter);
 void share_rowsets(Rewriter *rewriter);
 void share_subexpressions(Rewriter *rewriter);
 
