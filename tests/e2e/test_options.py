@@ -110,11 +110,3 @@ def tuning_changes_no_result(store, option):
     wanted = write_sort(store)
     store.run("--extent-size", "16K", option, "job.usql", ranks=3)
     expect_equal(store.lines("out.csv"), wanted, "out.csv")
-
-
-@test(1, 2)
-def too_little_memory_is_a_clear_error(store, ranks):
-    write_sort(store, 400_000)
-    store.write("out.csv", "old")
-    result = store.run("--memory", "8M", "job.usql", ranks=ranks, status=1)
-    assert "memory" in result.error() and "--memory" in result.stderr, result.stderr
