@@ -13,6 +13,7 @@
     (40 * MIB) /* resident memory that is let be: the program, MPI, and gaps in the heap \
                 */
 #define CHECK_INTERVAL (4 * MIB)
+#define REFUSAL "out of memory for "
 
 static struct {
     size_t limit, used, peak;
@@ -102,6 +103,10 @@ bool memory_has_room(size_t bytes) {
            fits(budget.used, bytes, budget.limit);
 }
 
+bool memory_was_refused(Status status) {
+    return status.error && strncmp(status.error->message, REFUSAL, strlen(REFUSAL)) == 0;
+}
+
 /* Reclaiming starts short of the limit, since some is allocated without asking, and goes on for long enough
  * to make large writes. */
 Status memory_ask(size_t bytes, const char *purpose) {
@@ -112,7 +117,7 @@ Status memory_ask(size_t bytes, const char *purpose) {
     if (is_worthwhile && reclaimable() > 0 && bytes <= ceiling)
         TRY(budget.reclaimer->reclaim(budget.used + bytes - mark + eighth));
     if (fits(budget.used, bytes, ceiling)) return STATUS_OK;
-    return status_hint(run_error("out of memory for %s: a rank needs more than its limit of %.4g MB", purpose,
+    return status_hint(run_error(REFUSAL "%s: a rank needs more than its limit of %.4g MB", purpose,
                                  (double)budget.limit / MIB),
                        "raise --memory, or spread the job over more ranks");
 }

@@ -25,6 +25,8 @@ size_t memory_peak(void);
  * `purpose` ends the sentence "out of memory for ...". */
 MUST_USE Status memory_ask(size_t bytes, const char *purpose);
 #define MEMORY_FLOOR (24 * MIB)
+/* Whether this is the failure of a memory_ask that found no room. */
+bool memory_was_refused(Status status);
 
 /* For bytes that could wait in the temporary file instead: whether they may stay in memory, where nothing can
  * reclaim them. */

@@ -12,7 +12,9 @@
 #include "base/files.h"
 
 #define SEGMENT (256 * KIB) /* the unit in which space is given back, and the least size of a write */
-enum { LEVEL = -5 };
+/* Blocks are compact already. A level that looks harder for matches takes longer than all the rest of a job.
+ */
+enum { LEVEL = -50 };
 
 static struct {
     const char *folder;

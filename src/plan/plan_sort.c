@@ -2,7 +2,7 @@
 
 #include "plan/planning.h"
 
-enum { SAMPLES_PER_RANGE = 48, MOST_TOP_CANDIDATES = 1 << 18, TOP_ROW_BYTES = 2048 };
+enum { SAMPLES_PER_RANGE = 48, MOST_TOP_CANDIDATES = 1 << 18, BUDGET_PER_TOP_ROW = 2048 };
 enum { RANGES_PER_RANK = 8, FEWEST_RANGE_ROWS = 256, SUMMARY_ROW_BYTES = 64 };
 
 void set_ordering(DraftStep *step, Ordering ordering, const Type *columns, size_t column_count) {
@@ -13,7 +13,8 @@ void set_ordering(DraftStep *step, Ordering ordering, const Type *columns, size_
 
 bool is_top(const Planner *planner, uint64_t count) {
     const PlanOptions *options = &planner->drafts.options;
-    return count <= MIN((uint64_t)MOST_TOP_CANDIDATES / options->rank_count, options->memory / TOP_ROW_BYTES);
+    return count <=
+           MIN((uint64_t)MOST_TOP_CANDIDATES / options->rank_count, options->memory / BUDGET_PER_TOP_ROW);
 }
 
 DraftStep *add_top(Planner *planner, DraftStep *input, const Rel *rel, Ordering ordering, uint64_t count) {

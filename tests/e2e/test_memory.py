@@ -64,6 +64,7 @@ QUERIES = {
     "sorts": [
         "SELECT * FROM @t ORDER BY heavy DESC, note OFFSET 100 ROWS FETCH NEXT 50000 ROWS ONLY",
         "SELECT id, note.PadLeft(3000) AS wide FROM @t WHERE id < 3000 ORDER BY key FETCH 500 ROWS",
+        "SELECT id, note.PadLeft(50000).Trim() AS n FROM @t WHERE id < 999 ORDER BY n OFFSET 0 ROWS",
         "SELECT id, note.PadLeft(2000) AS wide FROM @t WHERE id < 3000 ORDER BY wide OFFSET 0 ROWS",
     ],
     "windows": [
@@ -133,6 +134,8 @@ SKEWED_QUERIES = [
     """SELECT a.k, COUNT(*) AS n, SUM(a.id * 3L + b.id) AS ids, MAX(a.note) AS x, MAX(b.note) AS y
        FROM @part AS a FULL JOIN (SELECT * FROM @t WHERE id < 12000) AS b ON a.k == b.k GROUP BY a.k""",
     "SELECT a.k, COUNT(*) AS n FROM @t AS a JOIN @small AS b ON a.k == b.k GROUP BY a.k",
+    "SELECT id, note FROM @t AS a SEMIJOIN @wide AS b ON a.k == b.k",
+    "SELECT id, note FROM @zero AS a ANTISEMIJOIN @wide AS b ON a.k == b.k",
     "SELECT k, COUNT(DISTINCT id) AS n, MAX(note) AS note FROM @t GROUP BY k",
 ]
 
