@@ -58,6 +58,11 @@ typedef enum CatalogScheme {
     CATALOG_ROUND_ROBIN,
 } CatalogScheme;
 
+enum { CATALOG_MOST_BUCKETS = 2500 };
+
+/* As a script spells it. */
+const char *catalog_scheme_name(CatalogScheme scheme);
+
 /* Never changed once an entry has it: ALTER gives the entry a new one, so an earlier read keeps its own. A
  * table type has only columns. */
 typedef struct CatalogTable {
@@ -91,8 +96,6 @@ typedef struct CatalogFile {
     CatalogEntry *partition; /* NULL if it has none */
     uint64_t rows;
     uint32_t slice_bits, slice, hash_version; /* its rows' hashes lie in this one of 2^slice_bits slices */
-    size_t bounds_size;
-    const void *bounds;
     /* Of an assembly, whose own file is the first: */
     const char *name;
     const void *bytes; /* in place of a path, for one that this script gives as a literal */
@@ -127,7 +130,7 @@ typedef struct CatalogList {
 
 /* Those of one kind. The order is the same for the same state and script. */
 MUST_USE Status catalog_list(Catalog *catalog, CatalogEntry *parent, CatalogKind kind, CatalogList *list);
-/* The same from before the script, by name. They are copies, good only as parents for this function. */
+/* The same from before the script. They are copies, good only as parents for this function. */
 MUST_USE Status catalog_list_stored(Catalog *catalog, CatalogEntry *parent, CatalogKind kind,
                                     CatalogList *list);
 
@@ -157,8 +160,15 @@ MUST_USE Status catalog_add_assembly_file(Catalog *catalog, CatalogEntry *assemb
 
 /* The position of the column, or the count of columns. */
 size_t catalog_column_by_id(const CatalogTable *table, uint32_t id);
-/* The `name` of the partition with these values, for catalog_find and the rest. Equal values give one name. */
+/* The `name` of the partition with these values, for catalog_find and the rest. Equal values give one name.
+ */
 const char *catalog_partition_name(Catalog *catalog, const CatalogTable *table, const Value *values);
+/* A partition's value as text; NULL for a null. */
+const char *catalog_value_text(TypeId type, Value value, Arena *arena);
+/* `("north", 1) of db.schema.name`, for messages. */
+const char *catalog_label_text(Catalog *catalog, const CatalogEntry *table, const Value *values);
+/* Whether it has no rows, and this script inserts none. */
+MUST_USE Status catalog_is_empty(Catalog *catalog, CatalogEntry *table, bool *is_empty);
 /* Fails if this script has created the table or inserted into it. */
 MUST_USE Status catalog_check_readable(Catalog *catalog, const CatalogEntry *table);
 /* Of a table or a partition. */
@@ -191,7 +201,7 @@ CatalogInsert *catalog_begin_insert(Catalog *catalog, CatalogEntry *table, Catal
 /* The job's own folder, where all ranks write data files under names of their choice, with no subfolders. It
  * exists while the job runs, if any insert was begun. Files in it that are not added are removed. */
 const char *catalog_job_folder(const Catalog *catalog);
-/* For a file in that folder that is whole and synced. Its path and bounds are copied. */
+/* For a file in that folder that is whole and synced. Its path is copied. */
 void catalog_add_data_file(CatalogInsert *insert, CatalogFile file);
 /* Forgets the files, for a stage that is run again. */
 void catalog_restart_insert(CatalogInsert *insert);

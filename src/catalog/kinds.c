@@ -1,4 +1,0 @@
-#include "catalog/catalog.h"
-
-const char *const catalog_kind_names[] = {"database", "schema",   "assembly",  "partition", "statistics", "table",
-                                          "view",     "function", "procedure", "type",      "package"};
