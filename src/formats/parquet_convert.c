@@ -71,12 +71,14 @@ static int32_t scale_of(const Conversion *self) {
 }
 
 /* Drops zeros at the end if that makes it fit, but rounds nothing. */
-ALWAYS_INLINE bool make_decimal(__int128_t unscaled, int32_t scale, Str *result) {
+ALWAYS_INLINE bool make_decimal(__int128_t unscaled, uint8_t scale, Str *result) {
     __uint128_t magnitude = unscaled < 0 ? -(__uint128_t)unscaled : (__uint128_t)unscaled;
-    while (UNLIKELY(magnitude > DECIMAL_GREATEST || scale > DECIMAL_MAX_SCALE)) {
+    for (; UNLIKELY(magnitude > DECIMAL_GREATEST); magnitude /= 10, scale--)
         if (scale == 0 || magnitude % 10) return false;
-        magnitude /= 10;
-        scale = magnitude ? scale - 1 : DECIMAL_MAX_SCALE;
+    if (UNLIKELY(scale > DECIMAL_MAX_SCALE)) {
+        __uint128_t unit = decimal_power_of_ten(MIN(scale - DECIMAL_MAX_SCALE, DECIMAL_MAX_SCALE + 1));
+        if (magnitude % unit) return false;
+        magnitude /= unit, scale = DECIMAL_MAX_SCALE;
     }
     *result = decimal_pack((Decimal){magnitude, scale, unscaled < 0});
     return true;

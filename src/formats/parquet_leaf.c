@@ -185,7 +185,7 @@ Status parquet_leaf_flat_rows(LeafReader *leaf, size_t rows, Arena *scratch, Vec
     size_t count = rows - mark_nulls(levels, highest, rows, nulls);
     if (count == rows) return parquet_leaf_values(leaf, rows, scratch, out->data);
     if (!type.nullable) return fault_at(parquet_null_error(type), (uint8_t *)memchr(nulls, 1, rows) - nulls);
-    Str values[BATCH_ROWS]; /* there is a null, and so room for one more */
+    void *values = arena_alloc(scratch, count * value_size(type.id));
     Status status = parquet_leaf_values(leaf, count, scratch, values);
     if (fault_has_index(status)) return fault_at(status, row_of_value(nulls, status.error->input_offset));
     out->nulls = nulls;

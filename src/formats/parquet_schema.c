@@ -87,7 +87,8 @@ static Meaning meaning_of(const SchemaElement *element, ByteInput exact_type) {
     case LOGICAL_ENUM:
     case LOGICAL_JSON: return meaning_if(plain == MEANS_BYTES, MEANS_TEXT);
     case LOGICAL_DECIMAL:
-        return meaning_if((plain == MEANS_INTEGER || plain == MEANS_BYTES) && element->scale >= 0,
+        return meaning_if((plain == MEANS_INTEGER || plain == MEANS_BYTES) &&
+                              (uint32_t)element->scale <= UINT8_MAX,
                           MEANS_DECIMAL);
     case LOGICAL_DATE: return meaning_if(element->physical == PHYSICAL_INT32, MEANS_DATE);
     case LOGICAL_TIMESTAMP:
@@ -141,12 +142,12 @@ static Status add_leaf(Walk *walk, const SchemaElement *element, const Place *pl
 }
 
 /* Takes the next element. One that repeats starts a list, which its caller may make a map. */
-static Status enter(Walk *walk, Place *place, const SchemaElement **element, Nest **nest) {
+static Status enter(Walk *walk, Place *place, Nest **nest) {
     if (walk->next == walk->end) return parquet_damaged("its schema is cut short");
     if (++place->depth > DEEPEST) return run_error("a schema more than %d deep is not supported", DEEPEST);
-    *element = walk->next++;
-    place->definition += (*element)->repetition != REPETITION_REQUIRED;
-    if ((*element)->repetition != REPETITION_REPEATED) return STATUS_OK;
+    Repetition repetition = walk->next++->repetition;
+    place->definition += repetition != REPETITION_REQUIRED;
+    if (repetition != REPETITION_REPEATED) return STATUS_OK;
     place->repetition++;
     place->nest = *nest = arena_copy(walk->arena, &(Nest){place->nest, place->definition}, sizeof(Nest));
     return STATUS_OK;
@@ -155,9 +156,9 @@ static Status enter(Walk *walk, Place *place, const SchemaElement **element, Nes
 static Status walk_contents(Walk *walk, const SchemaElement *element, Place place);
 
 static Status walk_element(Walk *walk, Place place) {
-    const SchemaElement *element;
+    const SchemaElement *element = walk->next;
     Nest *nest;
-    TRY(enter(walk, &place, &element, &nest));
+    TRY(enter(walk, &place, &nest));
     return walk_contents(walk, element, place);
 }
 
@@ -201,9 +202,9 @@ static Status walk_contents(Walk *walk, const SchemaElement *element, Place plac
                          element->child_count == 1 && walk->next < walk->end &&
                          walk->next->repetition == REPETITION_REPEATED;
     if (!is_collection) return walk_struct(walk, element, place);
-    const SchemaElement *repeated;
+    const SchemaElement *repeated = walk->next;
     Nest *nest = NULL;
-    TRY(enter(walk, &place, &repeated, &nest));
+    TRY(enter(walk, &place, &nest));
     if (nest && element->logical == LOGICAL_MAP && repeated->child_count == 2)
         return walk_pairs(walk, nest, place);
     return is_item(walk, element, repeated) ? walk_contents(walk, repeated, place)

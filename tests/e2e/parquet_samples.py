@@ -185,6 +185,7 @@ def write_limits(folder, rows):
         "raw": column(lambda row: b"fine", b"caf\xe9", pa.binary()),
         "price": pa.array([Decimal(row - rows // 2) / 100 for row in range(rows)], pa.decimal128(20, 2)),
         "vast": column(lambda row: Decimal(10**25), Decimal(10**29), pa.decimal128(38, 8)),
+        "fine": column(lambda row: Decimal("0.05"), Decimal("1E-30"), pa.decimal128(38, 30)),
         "late": column(lambda row: row, 2**60, pa.timestamp("us")),
         "items": column(lambda row: [row] * (row % 3), [1, None], pa.list_(pa.int32())),
         "s": pa.array([{"a": row} for row in range(rows)]),

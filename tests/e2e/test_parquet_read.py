@@ -92,6 +92,11 @@ def names_and_conversions(store):
     row = ODD_ROW - 1
     wanted = [row, 2**53 + 1, 2**32 * row // ROWS, "0.1", "636166E9", row, None]
     expect_equal(list(rows_of(store, "out.json")[0].values()), wanted, "the row")
+    store.write(
+        "job.usql", copy("Id int, vast decimal, fine decimal", "limits.parquet", "out.json", "Id == 0")
+    )
+    store.run("job.usql")
+    assert rows_of(store, "out.json") == [{"Id": 0, "vast": f"{10**25}.000", "fine": "0.05" + "0" * 26}]
 
 
 MISFITS = {
@@ -103,6 +108,7 @@ MISFITS = {
     "tenth float": f"row {ODD_ROW}: 0.1",
     "raw string": f'row {ODD_ROW}: "caf\\xE9" is not valid UTF-8',
     "vast decimal": f"row {ODD_ROW}: {10**37}E-8 does not fit decimal",
+    "fine decimal": f"row {ODD_ROW}: 1E-30 does not fit decimal",
     "late DateTime": f"row {ODD_ROW}: the date is not within",
     "items SQL.ARRAY<int>": f"column 'items', row {ODD_ROW}: a value is null",
     "price double": "the file has decimal?, which cannot be read as double",
