@@ -19,7 +19,8 @@ ROWS = 30_000
 # Stores of every kind, a join with a heavy key on both sides, and outputs in early and late stages.
 JOB = """
 DECLARE EXTERNAL @step int = 1;
-@events = EXTRACT id int, key int, note string FROM "/events.txt" USING Extractors.Csv(rejectsTo: "/out/bad.csv");
+@events = EXTRACT id int, key int, note string FROM "/events.txt"
+          USING Extractors.Csv(rejectsTo: "/out/bad.csv");
 @a = SELECT id, id % 2 == 0 ? 0 : key * @step AS k, note FROM @events;
 @b = SELECT id < 3 ? 0 : key AS k, note AS other FROM @events;
 @joined = SELECT a.id, a.note, b.other FROM @a AS a FULL OUTER JOIN @b AS b ON a.k == b.k;
@@ -75,8 +76,8 @@ def go_on(store, *arguments, ranks=1):
 @test()
 def after_each_stage_at_another_rank_count(store):
     wanted, stages = prepare(store), 1
-    while kill_after(store, stages, ranks=3 - stages % 2) != 0 and (store.path / "saved").exists():
-        first, said = go_on(store, ranks=1 + stages % 4)
+    while kill_after(store, stages, ranks=3) != 0 and (store.path / "saved").exists():
+        first, said = go_on(store, ranks=(2, 4, 1)[stages % 3])
         assert take_outputs(store) == wanted, f"after stage {stages}"
         if first <= stages:  # the kill came in the commit
             break
