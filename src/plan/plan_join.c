@@ -6,6 +6,7 @@
 typedef struct Hashing {
     const uint32_t *keys; /* which of the join's keys, in order */
     size_t partition_count;
+    uint32_t spread_width; /* see SkewStep. All shuffles of the join must agree on it */
 } Hashing;
 
 /* The smaller side, but one whose unmatched rows are kept only if it is much smaller: it cannot be broadcast.
@@ -74,7 +75,7 @@ static DraftStep *shuffle_side(Planner *planner, DraftStep *input, const Rel *re
     DraftStep *sink =
         hash_shuffle(planner, input, rel, needed_columns(planner, rel, side),
                      hashed_keys(planner, rel, side, hashing), rel->join.key_count, hashing.partition_count);
-    uint32_t width = MIN((size_t)planner->drafts.options.rank_count, hashing.partition_count);
+    uint32_t width = hashing.spread_width;
     sink->step.skew = (SkewStep){width, .spreads_any = width > 1, (uint64_t)MIN(input->size.rows, 1e18)};
     return sink;
 }
@@ -159,6 +160,7 @@ Status plan_join(Planner *planner, const Rel *rel) {
     Size size =
         joined_size(rel, size_of(input_of(planner, rel, build)), size_of(input_of(planner, rel, !build)));
     Hashing hashing = choose_hashing(planner, rel, build);
+    hashing.spread_width = MIN((size_t)planner->drafts.options.rank_count, hashing.partition_count);
     bool partitioned = !should_broadcast(planner, rel, build, hashing);
     double held = partitioned ? 0 : table_bytes(planner, rel, build);
     PlannedStore *store;

@@ -42,7 +42,7 @@ GROWN = """@grown = SELECT n AS id, (n * 7919L % 50000).ToString() + " is the ke
 FEW = "@few = SELECT * FROM @t WHERE id < 4 OR id % 2 == 1 AND id % 3 > 0;"
 QUERIES = {
     "groups": [
-        "SELECT note, COUNT(*) AS n, MIN(id) AS least, ARRAY_AGG(id).Count AS items FROM @grown GROUP BY note",
+        "SELECT note, COUNT(*) AS n, MIN(id) AS low, ARRAY_AGG(id).Count AS items FROM @grown GROUP BY note",
         "SELECT DISTINCT id, note FROM @grown",
         """SELECT note, SUM(n) AS n FROM (SELECT note, ROW_NUMBER() OVER (PARTITION BY note ORDER BY id) AS n
            FROM @grown) AS w GROUP BY note""",
@@ -59,7 +59,8 @@ QUERIES = {
            FROM (SELECT id * 2 AS id, note + note AS note FROM @grown) AS a
            FULL JOIN @t AS b ON a.id == b.tied""",
         """SELECT a.id, b.id AS other FROM @grown AS a
-           FULL JOIN (SELECT id + 100000 AS id, note FROM @grown) AS b ON a.id == b.id AND a.note == b.note""",
+           FULL JOIN (SELECT id + 100000 AS id, note FROM @grown) AS b
+           ON a.id == b.id AND a.note == b.note""",
     ],
     "sorts": [
         "SELECT * FROM @t ORDER BY heavy DESC, note OFFSET 100 ROWS FETCH NEXT 50000 ROWS ONLY",
