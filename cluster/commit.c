@@ -14,6 +14,7 @@ static const int stop_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
 static const Journal *volatile journal_to_clear;
 static pthread_t main_thread;
 
+// NOLINTBEGIN(bugprone-signal-handler): these make only system calls
 static void on_exit_early(void) {
     if (journal_to_clear) journal_clear(journal_to_clear);
 }
@@ -28,6 +29,7 @@ static void on_stop_signal(int number) {
     signal(number, SIG_DFL);
     raise(number);
 }
+// NOLINTEND(bugprone-signal-handler)
 
 Status commit_prepare(Commit *commit, const LogicalPlan *plan, const char *data_root) {
     *commit = (Commit){.data_root = data_root, .count = plan->rel_count};

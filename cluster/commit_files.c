@@ -97,7 +97,7 @@ static Status create_file(Commit *commit, PendingOutput *output, const JournalEn
 static Status create_output(Commit *commit, const Rel *rel) {
     const OutputFileSet *set = rel->output.file_set;
     const char *name = rel->output.path.shown;
-    JournalEntry entry;
+    JournalEntry entry = {"", ""};
     TRY(add_target(commit,
                    set ? arena_printf(&commit->arena, "%s{}", set->folder.host) : rel->output.path.host, name,
                    &entry));
@@ -156,7 +156,7 @@ static Status gather_file(Commit *commit, const Rel *rel, const WrittenFile *fil
     ResolvedPath folder = rel->output.file_set->folder;
     const char *path = arena_printf(&commit->arena, "%s%s", folder.host, file->name);
     const char *name = path + (folder.shown - folder.host);
-    JournalEntry entry;
+    JournalEntry entry = {"", ""};
     struct stat old;
     bool replaces;
     TRY(add_target(commit, path, name, &entry));

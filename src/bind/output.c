@@ -60,7 +60,7 @@ static Status add_output(Binder *binder, SourcePos pos, Rel *rows, bool is_order
                          const FileFormat *format) {
     OutputRel file = {.parquet_columns = ARENA_NEW(binder->arena, ParquetColumn, rows->column_count)};
     memcpy(&file.format, format, sizeof *format);
-    Pattern pattern;
+    Pattern pattern = {0};
     TRY(status_at(resolve_output(binder, path, format->kind, &file.path, &pattern), pos));
     if (has_names(&pattern))
         TRY(status_at(bind_output_set(binder, pos, &pattern, is_ordered, &rows, &file), pos));

@@ -94,7 +94,7 @@ Status bind_output_set(Binder *binder, SourcePos pos, const Pattern *pattern, bo
 
     Items columns = items_of(binder, *rows, (*rows)->column_count), results = {0};
     bool *is_in_path = ARENA_NEW(arena, bool, columns.count);
-    Expr *key = NULL;
+    Expr *key = text_constant(binder, pos, "");
     TRY(bind_spelling(binder, pos, pattern, first, end, &columns, is_in_path, &key));
     for (size_t c = 0; c < columns.count; c++)
         if (!is_in_path[c]) items_add(binder, &results, columns.columns[c].name, columns.values[c]);

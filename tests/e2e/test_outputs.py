@@ -152,7 +152,7 @@ def a_set_may_span_file_systems_and_keeps_permissions(store):
 
 
 @test()
-def a_rank_that_is_far_ahead_spills(store):
+def rows_keep_their_order_when_a_rank_is_far_ahead(store):
     """Each rank has one compressed file, and the second has far less work for each byte that it writes."""
     count = 20_000
     store.path.joinpath("0.gz").write_bytes(gzip.compress(b"0\n" * 6_000_000 + b"1\n", 0))
