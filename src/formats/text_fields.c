@@ -284,7 +284,10 @@ Status text_column_error(const FieldTable *table, size_t row, size_t field, cons
     Status status = run_error("column '%s' (%s): cannot read %s", column->name, type_name(column->type).text,
                               quote_value(found.text, found.length).text);
     BadValue bad = {column->type.id, found.text, found.length, found.quoted, is_first_row};
-    status = is_guessed(column) ? status_as(status, ERROR_MISTYPED) : text_value_hint(status, bad, options);
+    if (is_guessed(column))
+        status = status_as(status, ERROR_MISTYPED);
+    else if (!options->drops_bad_rows) /* no one would see the hint, which is slow to find */
+        status = text_value_hint(status, bad, options);
     arena_free(&arena);
     return status;
 }
