@@ -80,9 +80,12 @@ static Status run_job(Coordinator *coordinator) {
     if (job->stats_path) TRY(stats_check_path(job->stats_path, job->script, job->plan));
     TRY(commit_prepare(&coordinator->commit, job->plan, job->data_root));
     if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
-    TRY(hosts_check(coordinator->cluster, job->plan, &coordinator->commit, job->checkpoint ? checkpoint_file(job->checkpoint) : NULL));
-    Status status = job->checkpoint ? checkpoint_plan_job(job->checkpoint, coordinator->cluster, &coordinator->commit, job->plan, &options, &coordinator->dispatcher)
-                                    : plan_job(job->plan, &options, &coordinator->dispatcher);
+    TRY(hosts_check(coordinator->cluster, job->plan, &coordinator->commit,
+                    job->checkpoint ? checkpoint_file(job->checkpoint) : NULL));
+    Status status = job->checkpoint
+                        ? checkpoint_plan_job(job->checkpoint, coordinator->cluster, &coordinator->commit,
+                                              job->plan, &options, &coordinator->dispatcher)
+                        : plan_job(job->plan, &options, &coordinator->dispatcher);
     if (job->stats_path)
         status = status_first(status, stats_write(&coordinator->stats, job->stats_path, options.rank_count,
                                                   clock_seconds() - start));
