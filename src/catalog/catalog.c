@@ -85,8 +85,11 @@ void add_to_fingerprint(Catalog *catalog, const Rows *rows, size_t width) {
 }
 
 const char *catalog_full_name(Catalog *catalog, const CatalogEntry *entry) {
-    if (entry->kind == CATALOG_PARTITION && entry->values)
-        return catalog_label_text(catalog, entry->parent, entry->values);
+    if (entry->values) {
+        CatalogEntry table = *entry->parent; /* which may have another layout by now */
+        if (!item_of(entry)->is_new) table.table = item_of(entry->parent)->stored_table;
+        return catalog_label_text(catalog, &table, entry->values);
+    }
     if (!entry->parent) return entry->name;
     const char *parent = catalog_full_name(catalog, entry->parent);
     return entry->parent->kind == CATALOG_TABLE

@@ -43,8 +43,11 @@ static bool make_marker(Catalog *catalog) {
     return catalog->has_marker;
 }
 
-/* A first job that has failed may be removing the empty folders. */
+static void leave_job_folder(Catalog *catalog);
+
+/* A job may be run a second time; and a first job that has failed may be removing the empty folders. */
 Status make_job_folder(Catalog *catalog) {
+    leave_job_folder(catalog);
     for (int tries = 1;; tries++) {
         if ((catalog->has_marker || make_marker(catalog)) && make_folder(inside(catalog, "data")) &&
             make_folder(catalog_job_folder(catalog)))
@@ -102,6 +105,13 @@ static Status clear_after_job(Catalog *catalog, uint64_t id) {
     return STATUS_OK;
 }
 
+static void leave_job_folder(Catalog *catalog) {
+    if (!catalog->has_marker) return;
+    status_free(clear_after_job(catalog, catalog->folder_id));
+    close(catalog->marker);
+    catalog->has_marker = false;
+}
+
 static void clear_if_dead(Catalog *catalog, uint64_t id) {
     int marker = open(marker_path(catalog, id), O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (marker < 0) return;
@@ -143,11 +153,7 @@ static Status remove_dropped(Catalog *catalog) {
 
 void catalog_reclaim(Catalog *catalog) {
     if (!catalog->data_root) return;
-    if (catalog->has_marker) {
-        status_free(clear_after_job(catalog, catalog->folder_id));
-        close(catalog->marker);
-        catalog->has_marker = false;
-    }
+    leave_job_folder(catalog);
     DIR *listing = opendir(inside(catalog, "jobs"));
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (entry->d_name[0] != '.') clear_if_dead(catalog, strtoull(entry->d_name, NULL, 16));
