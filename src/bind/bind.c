@@ -1,7 +1,8 @@
 /* Statements. */
 #include <search.h>
 
-#include "bind/binder.h"
+#include "bind/assemblies.h"
+#include "bind/tables.h"
 
 /* BETWEEN and CASE use their operand more than once, so nesting them multiplies an expression's size. */
 enum { BASE_NODE_BUDGET = 1 << 20, NODE_BUDGET_PER_BYTE = 8 };
@@ -25,7 +26,6 @@ static Status bind_raise(Binder *binder, const Statement *statement) {
 /* The walk through a script's statements. */
 typedef struct Walk {
     Binder *binder;
-    const Tree *tree;
     Status errors;
     size_t error_count; /* less those of the parser */
     bool has_stopped;
@@ -53,12 +53,8 @@ static Status bind_if(Walk *walk, const Conditional *conditional) {
     const Branch *taken = NULL;
     TRY(choose_branch(walk->binder, conditional, &taken));
     for (const Branch *branch = conditional->branches; branch < conditional->branches + conditional->count;
-         branch++) {
-        for (size_t i = branch->first_read; branch != taken && i < branch->end_read; i++) {
-            Variable *variable = find_variable(walk->binder, walk->tree->reads[i]);
-            if (variable) variable->is_read = true;
-        }
-    }
+         branch++)
+        if (branch != taken) excuse_reads(walk->binder, branch->first_read, branch->end_read);
     if (taken) bind_block(walk, &taken->body);
     return STATUS_OK;
 }
@@ -72,6 +68,20 @@ static Status bind_statement(Walk *walk, const Statement *statement) {
     case STATEMENT_OUTPUT: return bind_output(binder, statement->pos, &statement->output);
     case STATEMENT_IF: return bind_if(walk, &statement->conditional);
     case STATEMENT_USING: return bind_using(binder, statement->using.alias, statement->using.target);
+    case STATEMENT_TABLE:
+        /* With IF NOT EXISTS, its query may be passed over. */
+        excuse_reads(binder, statement->table->first_read, statement->table->end_read);
+        return bind_table_statement(binder, statement->table);
+    case STATEMENT_INSERT: return bind_insert(binder, statement->insert);
+    case STATEMENT_CREATE: return bind_create(binder, statement->definition);
+    case STATEMENT_DROP: return bind_drop(binder, statement->definition);
+    case STATEMENT_USE: return bind_use(binder, statement->definition);
+    case STATEMENT_REFERENCE: return bind_reference_statement(binder, statement->definition, false);
+    case STATEMENT_EXPORT_ASSEMBLY: return bind_reference_statement(binder, statement->definition, true);
+    case STATEMENT_DEPLOY: return bind_deploy(binder, statement->definition);
+    case STATEMENT_CALL: return bind_procedure_call(binder, statement->call);
+    case STATEMENT_ASSIGN_RESULTS: return bind_results(binder, statement->call);
+    case STATEMENT_IMPORT: return bind_import(binder, statement->call);
     case STATEMENT_LOST: return fail_variables(binder, statement);
     default: return bind_raise(binder, statement);
     }
@@ -79,6 +89,11 @@ static Status bind_statement(Walk *walk, const Statement *statement) {
 
 static void report(Walk *walk, Status status) {
     if (!status.error) return;
+    if (!in_main_script(walk->binder)) {
+        walk->errors = status_first(walk->errors, status);
+        walk->has_stopped = true;
+        return;
+    }
     if (status.error->kind == ERROR_CANCELLED && walk->errors.error) {
         status_free(status);
         return;
@@ -88,7 +103,13 @@ static void report(Walk *walk, Status status) {
     if (++walk->error_count == ERROR_LIMIT) walk->has_stopped = true;
 }
 
-/* Nothing after a RAISE ERROR is looked at: it is there to guard what follows. */
+/* A RAISE ERROR is there to guard what follows, and the others give later names their meaning. */
+static bool failure_ends_walk(const Statement *statement) {
+    return statement->kind == STATEMENT_RAISE_ERROR ||
+           (statement->kind >= STATEMENT_TABLE && statement->kind <= STATEMENT_IMPORT &&
+            statement->kind != STATEMENT_INSERT);
+}
+
 static void bind_block(Walk *walk, const Block *block) {
     for (size_t i = 0; i < block->count && !walk->has_stopped; i++) {
         const Statement *statement = &block->statements[i];
@@ -96,9 +117,28 @@ static void bind_block(Walk *walk, const Block *block) {
         if (!status.error) continue;
         report(walk, status);
         report(walk, fail_variables(walk->binder, statement));
-        if (walk->binder->node_budget == 0 || statement->kind == STATEMENT_RAISE_ERROR)
-            walk->has_stopped = true;
+        if (walk->binder->node_budget == 0 || failure_ends_walk(statement)) walk->has_stopped = true;
     }
+}
+
+Status bind_body(Binder *binder, const Block *body) {
+    Walk walk = {binder};
+    bind_block(&walk, body);
+    return walk.errors;
+}
+
+/* The places in a body come after all of the script's own, but its errors belong where it is used. */
+static Status in_script_order(const Script *script, Status errors) {
+    Status sorted = STATUS_OK;
+    for (Error *error = errors.error, *next; error; error = next) {
+        Error **link = &sorted.error;
+        while (*link && script_own_place(script, (*link)->pos) <= script_own_place(script, error->pos))
+            link = &(*link)->next;
+        next = error->next;
+        error->next = *link;
+        *link = error;
+    }
+    return sorted;
 }
 
 /* A setting holds for the whole script, wherever it stands. */
@@ -111,21 +151,25 @@ static void apply_settings(const Binder *binder) {
     }
 }
 
-static void leave_to_arena(void *item __attribute__((unused))) {}
-
-Status bind_script(const Script *script, const BindOptions *options, Arena *arena, LogicalPlan *plan) {
+Status bind_script(Script *script, const BindOptions *options, Arena *arena, LogicalPlan *plan) {
     *plan = (LogicalPlan){0};
     Binder binder = {
         .arena = arena, .typing = {.arena = arena, .now = options->now}, .options = options, .plan = plan};
     binder.node_budget = BASE_NODE_BUDGET + NODE_BUDGET_PER_BYTE * script->length;
     Tree tree;
-    Walk walk = {&binder, &tree, parse_script(script, arena, &tree)};
+    binder.script = script;
+    binder.catalog = options->catalog ? options->catalog : catalog_open(NULL, options->now, arena);
+    binder.context = &(Context){.tree = &tree, .database = "master", .schema = DEFAULT_SCHEMA};
+    binder.deployment = ARENA_NEW(arena, Deployment, 1);
+    Walk walk = {&binder, parse_script(script, arena, &tree)};
     if (!walk.errors.error) report(&walk, check_params(&binder, &tree.script));
     if (tree.reads_job_info) report(&walk, declare_job_info(&binder, script));
     bind_block(&walk, &tree.script);
     apply_settings(&binder);
-    Status status = walk.errors.error ? walk.errors : check_dead_code(&binder);
-    tdestroy(binder.variable_tree, leave_to_arena);
+    Status status =
+        walk.errors.error ? in_script_order(script, walk.errors) : check_dead_code(&binder, ERROR_LIMIT);
+    forget_variables(&binder);
+    if (!options->catalog) catalog_close(binder.catalog);
     tdestroy(binder.output_tree, leave_to_arena);
     return status;
 }

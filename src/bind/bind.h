@@ -18,9 +18,9 @@ typedef struct BindOptions {
     /* Does that on all ranks. If this is NULL, the binder reads the files itself. */
     Status (*survey)(void *context, const Rel *extract, struct Survey *survey);
     void *context;
+    struct Catalog *catalog; /* NULL for an empty one that lasts only for the binding */
 } BindOptions;
 
 /* Parses and binds. The plan lives in `arena`. Every error is a compile error, and up to 20 of them are
- * chained in the script's order. */
-MUST_USE Status bind_script(const Script *script, const BindOptions *options, Arena *arena,
-                            LogicalPlan *plan);
+ * chained in the script's order. The script gets the texts of the code that it uses. */
+MUST_USE Status bind_script(Script *script, const BindOptions *options, Arena *arena, LogicalPlan *plan);

@@ -18,6 +18,9 @@ typedef struct Variable {
     Type type;
     Value value;
     const struct Function *function; /* of a Func variable, in place of a value */
+    const struct Code *code;         /* of a script-scoped object, in place of a value */
+    struct Variable *first_result;   /* of @b in `(@a, @b) = f()`: @a, which counts as read if either is */
+    bool is_exported;
 } Variable;
 
 typedef struct Binder {
@@ -31,6 +34,11 @@ typedef struct Binder {
     size_t node_budget;   /* how many more nodes of expressions may be bound */
     bool empty_string_is_null;
     struct CSharpState *csharp; /* USINGs and the like; NULL at first */
+    Script *script;
+    struct Catalog *catalog;
+    struct Context *context;            /* whose variables and USINGs those above are */
+    struct Deployment *deployment;      /* the job's assemblies and resources */
+    size_t inlined_count, inlined_size; /* uses of code, and their bytes */
 } Binder;
 
 typedef struct ScopeColumn {
@@ -81,6 +89,15 @@ static inline Value text_value(const Binder *binder, const char *text) {
 
 /* variables.c */
 Variable *find_variable(const Binder *binder, const char *name);
+Variable *find_variable_in(void *tree, const char *name);
+/* For tdestroy. */
+void leave_to_arena(void *item);
+/* Frees their tree; the list stays. */
+void forget_variables(Binder *binder);
+MUST_USE Status check_undeclared(const Binder *binder, Name name);
+MUST_USE Status read_rowset(Binder *binder, Name name, Rel **rel);
+/* Counts a part of Tree.reads as read, though it was not bound. */
+void excuse_reads(Binder *binder, size_t first, size_t end);
 /* For a variable whose definition failed, the error has the kind ERROR_CANCELLED, and is not reported. */
 MUST_USE Status unknown_variable(const Binder *binder, Name name);
 /* It takes the place of any other of its name. */
@@ -90,8 +107,8 @@ MUST_USE Status bind_declare(Binder *binder, const Statement *statement);
 MUST_USE Status bind_setting(Binder *binder, const Statement *statement);
 /* Notes that the statement, with any inside it, defined nothing. */
 MUST_USE Status fail_variables(Binder *binder, const Statement *statement);
-/* Gives a chain of errors. */
-MUST_USE Status check_dead_code(const Binder *binder);
+/* Gives a chain of at most `limit` errors. */
+MUST_USE Status check_dead_code(const Binder *binder, size_t limit);
 
 /* params.c */
 MUST_USE Status check_params(const Binder *binder, const Block *script);
@@ -205,6 +222,7 @@ MUST_USE Status bind_unpivot(Binder *binder, const Source *source, const Scope *
 
 /* extract.c */
 MUST_USE Status bind_extract(Binder *binder, const Query *query, Rel **rel);
+MUST_USE Status bind_column_type(Binder *binder, Name written, Type *type);
 MUST_USE Status bind_path(Binder *binder, const Node *node, const char **path);
 
 /* extract_star.c. The Rel has its files, and the columns of their paths. */

@@ -1,5 +1,6 @@
 /* Nodes -> typed expressions. The names are resolved here, and the types in typing.h. */
 #include "bind/csharp.h"
+#include "bind/tables.h"
 
 /* The parser makes no operator that is not among them. */
 static int operator_of(const Node *node, const char *const *symbols, int count) {
@@ -18,6 +19,8 @@ Status bind_children(Binder *binder, const Scope *scope, const Node *node, size_
 static Status bind_variable(Binder *binder, const Node *node, Expr **out) {
     const Variable *variable = find_variable(binder, node->text);
     if (!variable) return unknown_variable(binder, name_of(node));
+    if (variable->code)
+        return compile_error(node->pos, "%s is a script-scoped object, not a scalar", node->text);
     if (variable->rowset)
         return status_hint(
             compile_error(node->pos, "%s is a rowset, and cannot be used as a scalar", node->text),
@@ -152,6 +155,13 @@ static Status bind_default(Binder *binder, const Node *node, Expr **out) {
     return STATUS_OK;
 }
 
+static Status bind_partition_test(Binder *binder, const Node *node, Expr **out) {
+    bool exists;
+    TRY(bind_partition_exists(binder, node->table, (NodeList){node->child_count, node->children}, &exists));
+    *out = expr_constant(binder->arena, node->pos, type_of(TYPE_BOOL), (Value){.i64 = exists});
+    return STATUS_OK;
+}
+
 static Status bind_node(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
     if (binder->node_budget == 0)
         return compile_error(node->pos,
@@ -177,6 +187,7 @@ static Status bind_node(Binder *binder, const Scope *scope, const Node *node, Ex
     case NODE_AGGREGATE:
     case NODE_WINDOW: return bind_over_rows(binder, scope, node, out);
     case NODE_FILE: return bind_file_property(binder, node, out);
+    case NODE_PARTITION_EXISTS: return bind_partition_test(binder, node, out);
     case NODE_DEFAULT: return bind_default(binder, node, out);
     case NODE_CHECKED: return bind_checked(binder, scope, node, out);
     case NODE_UNLESS_NULL: return bind_unless_null(binder, scope, node, out);

@@ -7,6 +7,13 @@ Status bind_path(Binder *binder, const Node *node, const char **path) {
     return *path ? STATUS_OK : compile_error(node->pos, "a path cannot be null");
 }
 
+Status bind_column_type(Binder *binder, Name written, Type *type) {
+    TRY(bind_type(binder, written, type));
+    return type_is_column(type->id)
+               ? STATUS_OK
+               : compile_error(written.pos, "a column cannot have the type %s", written.text);
+}
+
 static Status bind_definition(Binder *binder, const ColumnDefinition *definition, FormatKind format,
                               Column *column) {
     column->name = definition->name.text;
@@ -14,9 +21,10 @@ static Status bind_definition(Binder *binder, const ColumnDefinition *definition
         column->type = file_property_type(definition->property.text);
         return STATUS_OK;
     }
-    TRY(bind_type(binder, definition->type, &column->type));
-    if (!type_is_column(column->type.id))
-        return compile_error(definition->type.pos, "a column cannot have the type %s", definition->type.text);
+    if (definition->given_type)
+        column->type = *definition->given_type;
+    else
+        TRY(bind_column_type(binder, definition->type, &column->type));
     return check_file_column(format, column, FOR_EXTRACTOR, definition->type.pos);
 }
 

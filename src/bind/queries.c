@@ -1,5 +1,5 @@
 /* Queries of every kind, their keys and counts, and ORDER BY with OFFSET and FETCH. */
-#include "bind/binder.h"
+#include "bind/context.h"
 
 Status check_comparable(const Expr *value, const char *what) {
     if (type_is_comparable(value->type.id)) return STATUS_OK;
@@ -57,10 +57,10 @@ static Status bind_sampled_source(Binder *binder, const Sample *sample, Rel **re
 Status bind_query(Binder *binder, const Query *query, Rel **rel) {
     switch (query->kind) {
     case QUERY_SELECT: return bind_select(binder, query, rel);
-    case QUERY_EXTRACT: TRY(bind_extract(binder, query, rel)); break;
+    case QUERY_EXTRACT: TRY(bind_extract_with_types(binder, query, rel)); break;
     case QUERY_SAMPLE: TRY(bind_sampled_source(binder, &query->sample, rel)); break;
     case QUERY_CHAIN: TRY(bind_query_chain(binder, query, rel)); break;
-    case QUERY_CALL: break;
+    case QUERY_CALL: TRY(bind_object(binder, query->call, rel)); break;
     case QUERY_NESTED: TRY(bind_query(binder, query->nested, rel)); break;
     }
     Scope scope = scope_of(binder, *rel, "");

@@ -1,15 +1,12 @@
 /* What FROM reads: variables, derived tables and VALUES, and the operators that follow them. */
-#include "bind/binder.h"
+#include "bind/context.h"
 #include "expr/inspect.h"
 
-static Status bind_rowset_variable(Binder *binder, Name name, Rel **rel) {
-    Variable *variable = find_variable(binder, name.text);
-    if (!variable) return unknown_variable(binder, name);
-    if (!variable->rowset)
-        return compile_error(name.pos, "%s is a scalar, but a rowset is needed here", name.text);
-    variable->is_read = true;
-    *rel = variable->rowset;
-    return STATUS_OK;
+static Status bind_rowset_variable(Binder *binder, const Source *source, Rel **rel) {
+    Name name = source->variable;
+    if (!find_scoped(binder, name.text)) return read_rowset(binder, name, rel);
+    return bind_object(
+        binder, &(ObjectUse){{name.pos, .is_scoped = true, 1, {name.text}}, .depth = source->depth}, rel);
 }
 
 /* A later row may have a narrower number than the first, but must otherwise spell out the same type. */
@@ -72,14 +69,15 @@ static Status bind_step(Binder *binder, const Source *source, Scope *scope) {
     case SOURCE_JOIN: return bind_join(binder, source, scope);
     case SOURCE_EXPLODE:
     case SOURCE_APPLY_VALUES: return bind_apply(binder, source, scope);
-    case SOURCE_VARIABLE: TRY(bind_rowset_variable(binder, source->variable, &rel)); break;
-    case SOURCE_OBJECT:
+    case SOURCE_VARIABLE: TRY(bind_rowset_variable(binder, source, &rel)); break;
+    case SOURCE_OBJECT: TRY(bind_object(binder, source->object, &rel)); break;
     case SOURCE_QUERY: TRY(bind_query(binder, source->query, &rel)); break;
     case SOURCE_VALUES: TRY(bind_values(binder, source, &rel)); break;
     case SOURCE_PIVOT: TRY(bind_pivot(binder, source, scope, &rel)); break;
     case SOURCE_UNPIVOT: TRY(bind_unpivot(binder, source, scope, &rel)); break;
     }
     const char *variable = source->kind == SOURCE_VARIABLE ? source->variable.text : "";
+    if (source->kind == SOURCE_OBJECT) variable = source->object->name.parts[source->object->name.count - 1];
     *scope = scope_of(binder, rel, source->alias.text ? source->alias.text : variable);
     if (*variable) scope->description = variable;
     return STATUS_OK;

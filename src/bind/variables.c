@@ -2,7 +2,7 @@
 #include <search.h>
 #include <strings.h>
 
-#include "bind/binder.h"
+#include "bind/context.h"
 #include "bind/suggestion.h"
 #include "expr/inspect.h"
 
@@ -10,10 +10,20 @@ static int compare_variables(const void *a, const void *b) {
     return strcmp(((const Variable *)a)->name.text, ((const Variable *)b)->name.text);
 }
 
-static Variable *find_definition(const Binder *binder, const char *name) {
-    Variable **found =
-        (Variable **)tfind(&(Variable){.name.text = name}, &binder->variable_tree, compare_variables);
+Variable *find_variable_in(void *tree, const char *name) {
+    Variable **found = (Variable **)tfind(&(Variable){.name.text = name}, &tree, compare_variables);
     return found ? *found : NULL;
+}
+
+static Variable *find_definition(const Binder *binder, const char *name) {
+    return find_variable_in(binder->variable_tree, name);
+}
+
+void leave_to_arena(void *item __attribute__((unused))) {}
+
+void forget_variables(Binder *binder) {
+    tdestroy(binder->variable_tree, leave_to_arena);
+    binder->variable_tree = NULL;
 }
 
 Variable *find_variable(const Binder *binder, const char *name) {
@@ -40,15 +50,53 @@ Status unknown_variable(const Binder *binder, Name name) {
     Suggestion suggestion = {.wanted = name.text};
     for (size_t i = 0; i < binder->variable_count; i++)
         suggestion_consider(&suggestion, binder->variables[i]->name.text);
-    return suggestion_offer(&suggestion,
-                            compile_error(name.pos, "no variable %s is defined before this", name.text));
+    Status failure = suggestion_offer(
+        &suggestion, compile_error(name.pos, "no variable %s is defined before this", name.text));
+    if (*name.text != '@') return status_hint(failure, "an importer sees only what the package EXPORTs");
+    if (in_main_script(binder)) return failure;
+    return status_hint(failure, "%s",
+                       binder->context->code->noun == NOUN_VIEW
+                           ? "a view sees no variables; a function can take parameters"
+                           : "a body does not see the variables of its caller; pass a parameter");
+}
+
+Status check_undeclared(const Binder *binder, Name name) {
+    const Variable *earlier = find_variable(binder, name.text);
+    if (!earlier) return STATUS_OK;
+    return compile_error(name.pos, "%s is already %s", name.text, earlier->rowset ? "a rowset" : "declared");
+}
+
+static const char *kind_of_variable(const Variable *variable) {
+    return variable->code ? noun_names[variable->code->noun] : "scalar variable";
+}
+
+static void mark_read(Variable *variable) {
+    (variable->first_result ? variable->first_result : variable)->is_read = true;
+}
+
+Status read_rowset(Binder *binder, Name name, Rel **rel) {
+    Variable *variable = find_variable(binder, name.text);
+    if (!variable) return unknown_variable(binder, name);
+    if (!variable->rowset)
+        return compile_error(name.pos, "%s is a %s, but a rowset is needed here", name.text,
+                             variable->code ? kind_of_variable(variable) : "scalar");
+    mark_read(variable);
+    *rel = variable->rowset;
+    return STATUS_OK;
+}
+
+void excuse_reads(Binder *binder, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        Variable *variable = find_variable(binder, binder->context->tree->reads[i]);
+        if (variable) mark_read(variable);
+    }
 }
 
 Status assign_rowset(Binder *binder, Name name, Rel *rowset) {
     const Variable *earlier = find_variable(binder, name.text);
     if (earlier && !earlier->rowset)
-        return compile_error(name.pos, "%s is a scalar variable, so a rowset cannot have its name",
-                             name.text);
+        return compile_error(name.pos, "%s is a %s, so a rowset cannot have its name", name.text,
+                             kind_of_variable(earlier));
     return add_variable(binder, (Variable){.name = name, .rowset = rowset});
 }
 
@@ -69,11 +117,11 @@ Status fail_variables(Binder *binder, const Statement *statement) {
 }
 
 /* If every rowset is read by some later statement, then each leads to an OUTPUT. */
-Status check_dead_code(const Binder *binder) {
+Status check_dead_code(const Binder *binder, size_t limit) {
     Status errors = STATUS_OK;
-    for (size_t i = 0, count = 0; i < binder->variable_count && count < ERROR_LIMIT; i++) {
+    for (size_t i = 0, count = 0; i < binder->variable_count && count < limit; i++) {
         const Variable *variable = binder->variables[i];
-        if (!variable->rowset || variable->is_read) continue;
+        if (!variable->rowset || variable->is_read || variable->first_result) continue;
         bool is_replaced = find_variable(binder, variable->name.text) != variable;
         Status failure =
             compile_error(variable->name.pos, "dead code: %s %s", variable->name.text,
@@ -93,13 +141,11 @@ static Status check_constant(Binder *binder, const Node *node) {
 
 Status bind_declare(Binder *binder, const Statement *statement) {
     const Declare *declare = &statement->declare;
-    Variable variable = {.name = statement->variable};
+    Variable variable = {.name = statement->variable, .is_exported = declare->exported};
     const Variable *earlier = find_definition(binder, variable.name.text);
-    if (earlier && declare->external && !earlier->rowset) return STATUS_OK;
-    if (earlier && !earlier->has_failed)
-        return compile_error(variable.name.pos, "%s is already %s", variable.name.text,
-                             earlier->rowset ? "a rowset" : "declared");
-    const char *param = find_param(binder, variable.name.text);
+    if (earlier && declare->external && !earlier->rowset && !earlier->code) return STATUS_OK;
+    TRY(check_undeclared(binder, variable.name));
+    const char *param = in_main_script(binder) ? find_param(binder, variable.name.text) : NULL;
     TRY(param ? apply_param(binder, declare, param, &variable)
               : bind_declared_value(binder, declare->type, declare->value, &variable));
     if (declare->constant && !variable.function) TRY(check_constant(binder, declare->value));

@@ -15,10 +15,14 @@ typedef struct ObjectName {
     const char *parts[NAME_PART_LIMIT];
 } ObjectName;
 
+/* The error for a name whose first part is an account. */
+MUST_USE Status other_account(SourcePos pos);
+
 typedef struct ColumnDefinition {
     Name name, type;
     Name property;                /* in an EXTRACT, in place of a type: URI for `name = FILE.URI()` */
     const ObjectName *table_type; /* in an EXTRACT, `type.*` in place of all the rest */
+    const Type *given_type;       /* in place of `type`, where the binder has put in the columns of that */
 } ColumnDefinition;
 
 typedef struct ColumnList {
@@ -86,6 +90,7 @@ typedef struct TableStatement {
     ColumnList columns;
     IndexClause index;
     Query *query;
+    size_t first_read, end_read; /* its part of Tree.reads */
     size_t label_count;
     Label *labels;
     Name statistics;
@@ -113,6 +118,7 @@ typedef struct Insert {
 typedef struct ObjectUse {
     ObjectName name;
     bool is_call;
+    uint32_t depth;     /* of the nesting around it, its callers included */
     NodeList arguments; /* NULL stands for DEFAULT */
 } ObjectUse;
 
@@ -153,6 +159,9 @@ typedef enum Noun {
     NOUN_SYSTEM_ASSEMBLY,
 } Noun;
 
+/* "database" and so on, up to NOUN_ASSEMBLY. */
+extern const char *const noun_names[];
+
 /* An assembly, one of its additional files, or a resource. */
 typedef struct FileSource {
     SourcePos pos;
@@ -170,15 +179,16 @@ typedef struct Definition {
     SourcePos pos, end; /* of the whole statement, less its ';' */
     FormalList parameters, results;
     Block body;
+    Name external;      /* its first DECLARE EXTERNAL, if any */
     Query *query;       /* of a view */
     ColumnList columns; /* of a type */
     size_t file_count;
     FileSource *files; /* an assembly comes first */
 } Definition;
 
-typedef struct Invocation {
-    ObjectUse use;
+typedef struct CallStatement {
+    ObjectUse *use;
     size_t target_count;
     Name *targets; /* in (@a, @b) = f(...) */
     Name alias;    /* of a package */
-} Invocation;
+} CallStatement;

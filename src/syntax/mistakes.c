@@ -13,6 +13,11 @@ static const char keywords[] =
     " PRECEDING RAISE RIGHT ROW ROWS SAMPLE SELECT SEMIJOIN SET THEN TO UNBOUNDED UNION UNPIVOT USING VALUES"
     " WHEN WHERE WITHIN ";
 
+/* The same, but in another case they are common as names. */
+static const char catalog_keywords[] = " ALTER ASSEMBLY BEGIN CLUSTERED CREATE DATABASE DEPLOY DISTRIBUTED "
+                                       "DROP FUNCTION IMPORT INSERT INTO PACKAGE"
+                                       " PROCEDURE REFERENCE RETURNS SCHEMA TABLE TRUNCATE USE VIEW ";
+
 /* Reserved words of U-SQL's other constructs. */
 static const char unsupported_words[] = " COMBINE LOOKUP PROCESS REDUCE ";
 
@@ -38,6 +43,7 @@ static const struct {
     {" TRUE FALSE ", "true and false are written in lower case"},
     {" OVER ", "OVER can follow only an aggregate or a window function"},
     {" EXPLODE ", "EXPLODE stands only in FROM: write CROSS APPLY EXPLODE(...) AS alias(column)"},
+    {" RETURN ", "RETURN can only be the last statement of a function, outside any IF"},
     {" as ", "an alias needs AS, in upper case"},
     {" is ", "a test for null needs IS NULL, in upper case"},
 };
@@ -86,7 +92,8 @@ static Error *plain_mistake(const Parser *parser, const char *what) {
 Error *mistake(const Parser *parser, const char *what) {
     Error *error = explain(parser);
     if (error) return error;
-    if (!at_lower_case_keyword(parser)) return plain_mistake(parser, what);
+    if (!at_lower_case_keyword(parser) && !word_is_among(in_capitals(parser), catalog_keywords))
+        return plain_mistake(parser, what);
     return error_new(ERROR_COMPILE, here(parser), "keywords are upper case; write %s, not '%s'",
                      in_capitals(parser), parser->token.text);
 }

@@ -18,25 +18,26 @@ typedef struct Name {
 /* With what `text` holds, and then the children. */
 typedef enum NodeKind {
     NODE_LITERAL,
-    NODE_NAME,        /* the name of a column, an alias, a type or a namespace */
-    NODE_GLOBAL,      /* a name that no column can hide: a type's keyword, or what follows global:: */
-    NODE_VARIABLE,    /* its name, with the @ */
-    NODE_UNARY,       /* C#'s operator; the operand */
-    NODE_BINARY,      /* C#'s operator; left, right */
-    NODE_CAST,        /* the type; the operand */
-    NODE_MEMBER,      /* the property or field; the receiver */
-    NODE_METHOD,      /* the method; the receiver, the arguments */
-    NODE_INDEX,       /* "[]"; the receiver, the arguments */
-    NODE_NEW,         /* the type; the arguments */
-    NODE_NAMED,       /* the name of an argument; its value */
-    NODE_AGGREGATE,   /* the function; its argument, but for COUNT(*) */
-    NODE_WINDOW,      /* the function; its arguments, then the keys of its OVER */
-    NODE_CHOOSE,      /* ?: and CASE WHEN; {condition, value} [else] */
-    NODE_SWITCH,      /* CASE with an operand; the operand, {match, value} [else] */
-    NODE_IN,          /* the value, the list */
-    NODE_BETWEEN,     /* the value, low, high */
-    NODE_LIKE,        /* the text, the pattern [, the escape] */
-    NODE_FILE,        /* EXISTS, LENGTH, CREATED or MODIFIED; the path */
+    NODE_NAME,             /* the name of a column, an alias, a type or a namespace */
+    NODE_GLOBAL,           /* a name that no column can hide: a type's keyword, or what follows global:: */
+    NODE_VARIABLE,         /* its name, with the @ */
+    NODE_UNARY,            /* C#'s operator; the operand */
+    NODE_BINARY,           /* C#'s operator; left, right */
+    NODE_CAST,             /* the type; the operand */
+    NODE_MEMBER,           /* the property or field; the receiver */
+    NODE_METHOD,           /* the method; the receiver, the arguments */
+    NODE_INDEX,            /* "[]"; the receiver, the arguments */
+    NODE_NEW,              /* the type; the arguments */
+    NODE_NAMED,            /* the name of an argument; its value */
+    NODE_AGGREGATE,        /* the function; its argument, but for COUNT(*) */
+    NODE_WINDOW,           /* the function; its arguments, then the keys of its OVER */
+    NODE_CHOOSE,           /* ?: and CASE WHEN; {condition, value} [else] */
+    NODE_SWITCH,           /* CASE with an operand; the operand, {match, value} [else] */
+    NODE_IN,               /* the value, the list */
+    NODE_BETWEEN,          /* the value, low, high */
+    NODE_LIKE,             /* the text, the pattern [, the escape] */
+    NODE_FILE,             /* EXISTS, LENGTH, CREATED or MODIFIED; the path */
+    NODE_PARTITION_EXISTS, /* the table, as one text; the values */
     NODE_ITEMS,       /* an initializer's braces, as the last child of NODE_NEW or inside others; the items */
     NODE_DEFAULT,     /* the type */
     NODE_CHECKED,     /* checked or unchecked; the operand */
@@ -65,6 +66,7 @@ typedef struct Node {
     const char *text;                  /* never NULL */
     Literal literal;                   /* NODE_LITERAL */
     const struct CallClauses *clauses; /* NODE_AGGREGATE and NODE_WINDOW: see tree.h */
+    const struct ObjectName *table;    /* NODE_PARTITION_EXISTS */
 } Node;
 
 typedef struct NodeList {

@@ -79,7 +79,8 @@ Status parse_new(Parser *parser, Node **node) {
 /* Appends the text at `*offset` to the format, and moves to the quote or the brace that ends it. */
 static Status append_text(Parser *parser, bool verbatim, bool is_format, uint32_t *offset, Buffer *format) {
     Token text = lex_interpolated_text(&parser->lexer, *offset, verbatim, is_format);
-    if (text.kind == TOKEN_INVALID) return compile_error(text.start + 1, "%s", text.text);
+    if (text.kind == TOKEN_INVALID)
+        return compile_error(parser->lexer.script->base + text.start + 1, "%s", text.text);
     buffer_append(format, str_bytes(&text.literal.value.str), str_length(&text.literal.value.str));
     *offset = text.end;
     return STATUS_OK;

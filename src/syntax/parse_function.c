@@ -1,5 +1,5 @@
 /* Calls with no receiver: aggregates, window functions, FILE and @@JobInfo. */
-#include "syntax/parser.h"
+#include "syntax/parse_catalog.h"
 
 enum {
     GROUPS = 1,      /* it may stand without OVER */
@@ -230,7 +230,6 @@ static Status refuse_function(const Parser *parser) {
             "assign it to a rowset variable and join to that: SEMIJOIN for IN, ANTISEMIJOIN for "
             "NOT IN, CROSS JOIN for one value, GROUP BY and JOIN for a correlated subquery");
     if (at(parser, "AGG")) return not_supported(pos, "a user-defined aggregator");
-    if (at(parser, "PARTITION")) return not_supported(pos, "PARTITION.EXISTS, which reads the catalog,");
     if (find_signature(capitals))
         return compile_error(pos, "built-in functions are upper case; write %s, not '%s'", capitals, name);
     if (at_lower_case_keyword(parser) || has_explanation(parser)) return expected(parser, "an expression");
@@ -252,6 +251,7 @@ bool at_function(const Parser *parser) {
 Status parse_function(Parser *parser, Node **node) {
     if (at_job_info(parser)) return parse_job_info(parser, node);
     if (at(parser, "FILE")) return parse_file_property(parser, node);
+    if (at(parser, "PARTITION")) return parse_partition_exists(parser, node);
     const Signature *signature = find_signature(parser->token.text);
     return signature ? parse_call(parser, signature, node) : refuse_function(parser);
 }

@@ -140,7 +140,7 @@ static Status parse_primary(Parser *parser, Node **node) {
     return parse_named(parser, node);
 }
 
-/* postfix := '.' name [arguments] | '[' expressions ']' | arguments */
+/* postfix := '.' variable | '.' name [arguments] | '[' expressions ']' | arguments */
 static Status parse_postfix(Parser *parser, Node **node) {
     Name name = {"[]", here(parser)};
     NodeList parts = {0};
@@ -155,6 +155,11 @@ static Status parse_postfix(Parser *parser, Node **node) {
         return make_node(parser, NODE_INDEX, name, parts, node);
     }
     advance(parser);
+    if (parser->token.kind == TOKEN_VARIABLE && (*node)->kind == NODE_NAME) { /* of a package */
+        name =
+            (Name){arena_printf(parser->arena, "%s.%s", (*node)->text, take_text(parser).text), (*node)->pos};
+        return make_node(parser, NODE_VARIABLE, name, (NodeList){0}, node);
+    }
     TRY(parse_name(parser, "a name after '.'", &name));
     TRY(parse_type_arguments(parser, &name));
     NodeKind kind = at(parser, "(") ? NODE_METHOD : NODE_MEMBER;
@@ -194,9 +199,8 @@ static Status parse_postfixes(Parser *parser, Node **node) {
 
 /* The least int and the least long are written as a minus and a literal that is too large for the type. */
 static bool negate_least_integer(const Parser *parser, Node *node) {
-    if (node->kind != NODE_LITERAL || !isdigit((uint8_t)parser->lexer.script->text[node->pos - 1]))
-        return false;
-    const char *written = parser->lexer.script->text + node->pos - 1;
+    const char *written = parser->lexer.script->text + (node->pos - parser->lexer.script->base - 1);
+    if (node->kind != NODE_LITERAL || !isdigit((uint8_t)*written)) return false;
     if (tolower((uint8_t)written[strspn(written, "0123456789_")]) == 'u') return false;
     Literal *literal = &node->literal;
     if (literal->type == TYPE_UINT && literal->value.u64 == (uint64_t)1 << 31)

@@ -1,5 +1,5 @@
 /* Queries: SELECT, EXTRACT and ORDER BY. */
-#include "syntax/parser.h"
+#include "syntax/parse_catalog.h"
 
 Query *make_query(Parser *parser, QueryKind kind, SourcePos pos) {
     Query *query = ARENA_NEW(parser->arena, Query, 1);
@@ -73,12 +73,19 @@ static Status parse_file_property(Parser *parser, Name *property) {
     return expect(parser, ")");
 }
 
-/* column := name type | name '=' FILE '.' property '(' ')' */
+/* column := name type | name '=' FILE '.' property '(' ')' | object-name '.' '*' */
 static Status parse_column_definition(Parser *parser, ColumnDefinition *column) {
-    TRY(parse_name(parser, "a column's name", &column->name));
-    if (take(parser, "=")) return parse_file_property(parser, &column->property);
-    if (at(parser, ".")) return not_supported(column->name.pos, "a table type of the catalog");
-    return parse_type(parser, &column->type);
+    ObjectName type;
+    if (parser->token.kind == TOKEN_VARIABLE) {
+        TRY(parse_scoped_name(parser, &type));
+    } else {
+        TRY(parse_name(parser, "a column's name", &column->name));
+        if (take(parser, "=")) return parse_file_property(parser, &column->property);
+        if (!at(parser, ".")) return parse_type(parser, &column->type);
+        TRY(parse_rest_of_name(parser, column->name, &type));
+    }
+    column->table_type = arena_copy(parser->arena, &type, sizeof type);
+    return take(parser, ".") && take(parser, "*") ? STATUS_OK : expected(parser, "'.*' after a table type");
 }
 
 /* extract := EXTRACT ('*' | column {',' column}) FROM expressions USING expression */
@@ -102,8 +109,6 @@ static Status refuse_query(const Parser *parser) {
         return status_hint(compile_error(here(parser), "a variable alone is not a query"),
                            "for a rowset, write SELECT * FROM %s; for a scalar, use DECLARE",
                            parser->token.text);
-    if (at_name(parser) && !at_lower_case_keyword(parser) && !has_explanation(parser))
-        return not_supported(here(parser), "calling a function of the catalog");
     if (parser->token.kind == TOKEN_LITERAL)
         return status_hint(expected(parser, "a query"),
                            "a scalar variable is written DECLARE @name = value;");
@@ -112,7 +117,15 @@ static Status refuse_query(const Parser *parser) {
     return expected(parser, "a query, such as SELECT or EXTRACT");
 }
 
-/* operand := select | extract | SAMPLE source sampler | '(' query ')' */
+static Status parse_call_query(Parser *parser, Query *query) {
+    query->kind = QUERY_CALL;
+    TRY(parse_object_use(parser, "a function's name", &query->call));
+    if (query->call->is_call) return STATUS_OK;
+    return status_hint(compile_error(query->pos, "a name alone is not a query"),
+                       "read a table or a view with SELECT * FROM, and call a function with ()");
+}
+
+/* operand := select | extract | use | SAMPLE source sampler | '(' query ')' */
 Status parse_query_operand(Parser *parser, Query **query) {
     Query *made = *query = make_query(parser, QUERY_SELECT, here(parser));
     if (take(parser, "SELECT")) return parse_select(parser, &made->select);
@@ -123,6 +136,7 @@ Status parse_query_operand(Parser *parser, Query **query) {
         TRY(parse_source(parser, &made->sample.source));
         return parse_sampler(parser, &made->sample);
     }
+    if (at_object(parser)) return parse_call_query(parser, made);
     made->kind = QUERY_NESTED;
     if (!take(parser, "(")) return refuse_query(parser);
     TRY(descend(parser));

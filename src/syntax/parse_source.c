@@ -1,5 +1,5 @@
 /* What FROM reads: variables, derived tables, VALUES, joins, APPLY, PIVOT and UNPIVOT. */
-#include "syntax/parser.h"
+#include "syntax/parse_catalog.h"
 
 enum { CELL_LIMIT = 1000000 };
 
@@ -9,11 +9,12 @@ static Source *make_source(Parser *parser, SourceKind kind, SourcePos pos) {
     Source *source = ARENA_NEW(parser->arena, Source, 1);
     source->kind = kind;
     source->pos = pos;
+    source->depth = parser->depth;
     return source;
 }
 
 /* values := VALUES row {',' row}        row := '(' expressions ')' */
-static Status parse_values(Parser *parser, ValuesSource *values) {
+Status parse_values(Parser *parser, ValuesSource *values) {
     do {
         SourcePos pos = here(parser);
         size_t before = values->cells.count;
@@ -51,7 +52,7 @@ static Status parse_column_names(Parser *parser, Source *source) {
     return compile_error(pos, "the number of names is %zu, but of values in a row %zu", count, values->width);
 }
 
-/* Only a variable can do without an alias, and a join has none. */
+/* Only a variable or an object can do without an alias, and a join has none. */
 static Status parse_alias(Parser *parser, Source *source) {
     if (source->kind == SOURCE_JOIN || source->alias.text) return STATUS_OK;
     if (take(parser, "AS")) {
@@ -60,7 +61,7 @@ static Status parse_alias(Parser *parser, Source *source) {
                              source->kind == SOURCE_EXPLODE;
         return names_columns ? parse_column_names(parser, source) : STATUS_OK;
     }
-    if (source->kind != SOURCE_VARIABLE)
+    if (source->kind != SOURCE_VARIABLE && source->kind != SOURCE_OBJECT)
         return expected(parser, "AS and an alias for what is in parentheses");
     return at_name(parser) ? expected(parser, "AS before an alias") : STATUS_OK;
 }
@@ -73,12 +74,19 @@ static Status parse_inside_parentheses(Parser *parser, SourcePos pos, Source **s
         *source = make_source(parser, SOURCE_VALUES, pos);
         return parse_values(parser, &(*source)->values);
     }
-    if (!at(parser, "(") && parser->token.kind != TOKEN_VARIABLE) {
+    if (!at(parser, "(") && parser->token.kind != TOKEN_VARIABLE && !at_object(parser)) {
         *source = make_source(parser, SOURCE_QUERY, pos);
         return parse_query(parser, &(*source)->query);
     }
     TRY(parse_unaliased(parser, source));
     Source *first = *source;
+    if (first->kind == SOURCE_OBJECT && first->object->is_call && !first->alias.text &&
+        (token_is_among(&parser->token, " UNION INTERSECT EXCEPT ORDER ") ||
+         (at(parser, "OUTER") && then_comes(parser, "UNION")))) {
+        Query *call = make_query(parser, QUERY_CALL, first->pos);
+        call->call = first->object;
+        *first = (Source){SOURCE_QUERY, first->pos, .query = call};
+    }
     if (first->kind == SOURCE_QUERY && !first->alias.text && !at(parser, "AS")) {
         first->query = make_nested_query(parser, first->pos, first->query);
         return parse_rest_of_query(parser, &first->query);
@@ -87,7 +95,7 @@ static Status parse_inside_parentheses(Parser *parser, SourcePos pos, Source **s
     return parse_joins(parser, source);
 }
 
-/* unaliased := variable | '(' (values | query | source) ')' */
+/* unaliased := variable | use | '(' (values | query | source) ')' */
 static Status parse_unaliased(Parser *parser, Source **source) {
     SourcePos pos = here(parser);
     if (take(parser, "(")) {
@@ -96,11 +104,12 @@ static Status parse_unaliased(Parser *parser, Source **source) {
         parser->depth--;
         return expect(parser, ")");
     }
-    if (at_name(parser) || at(parser, "EXTERNAL"))
-        return status_hint(
-            compile_error(pos, "tables, views and functions of the catalog are not supported yet"),
-            "the name of a rowset variable starts with @");
-    if (parser->token.kind != TOKEN_VARIABLE) return expected(parser, "a rowset, such as @name");
+    if (at(parser, "EXTERNAL")) return azure_only(pos, "FROM EXTERNAL, a query on a data source,");
+    if (at_name(parser) || at_object(parser)) {
+        *source = make_source(parser, SOURCE_OBJECT, pos);
+        return parse_object_use(parser, "a table's name", &(*source)->object);
+    }
+    if (parser->token.kind != TOKEN_VARIABLE) return expected_name(parser, "a rowset, such as @name");
     *source = make_source(parser, SOURCE_VARIABLE, pos);
     ARENA_PUSH(parser->arena, parser->tree->reads, parser->tree->read_count, parser->token.text);
     return parse_variable(parser, &(*source)->variable);
@@ -250,6 +259,7 @@ Status parse_source(Parser *parser, Source **source) {
 
 Status parse_output_source(Parser *parser, Source **source) {
     TRY(parse_unaliased(parser, source));
-    if ((*source)->kind == SOURCE_VARIABLE || (*source)->kind == SOURCE_QUERY) return STATUS_OK;
-    return compile_error((*source)->pos, "OUTPUT takes a rowset variable, or a query in parentheses");
+    if ((*source)->kind < SOURCE_VALUES) return STATUS_OK;
+    return compile_error(
+        (*source)->pos, "OUTPUT takes a rowset variable, a table, a view, a call, or a query in parentheses");
 }

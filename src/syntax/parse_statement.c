@@ -1,27 +1,18 @@
 /* Scripts and their statements. */
-#include "syntax/parser.h"
-
-static const struct {
-    const char *words, *kind;
-} unsupported_statements[] = {
-    {" CREATE ALTER DROP INSERT RENAME TRUNCATE UPDATE USE IMPORT EXPORT ", "the catalog statement"},
-    {" REFERENCE DEPLOY ", "the user-code statement"},
-};
+#include "syntax/parse_catalog.h"
 
 static bool is_system(Name variable) { return variable.text[1] == '@'; }
 
-static Status parse_own_variable(Parser *parser, Name *variable) {
+Status parse_own_variable(Parser *parser, Name *variable) {
     TRY(parse_variable(parser, variable));
     if (!is_system(*variable)) return STATUS_OK;
     return compile_error(variable->pos, "names that start with @@ are for system variables");
 }
 
 /* declare := DECLARE [CONST | EXTERNAL] variable [type] '=' expression */
-static Status parse_declare(Parser *parser, Statement *statement) {
+Status parse_declare(Parser *parser, Statement *statement) {
     Declare *declare = &statement->declare;
     statement->kind = STATEMENT_DECLARE;
-    if (token_is_among(&parser->token, " FUNCTION PROCEDURE VIEW TYPE ASSEMBLY PACKAGE "))
-        return compile_error(statement->pos, "DECLARE %s is not supported yet", parser->token.text);
     declare->external = at(parser, "EXTERNAL");
     declare->constant = at(parser, "CONST");
     take_any(parser, " CONST EXTERNAL ");
@@ -85,8 +76,6 @@ static Status parse_using(Parser *parser, Statement *statement) {
                            : parse_type(parser, &using->target);
 }
 
-static void parse_block(Parser *parser, const char *ends, Block *block);
-
 /* if := IF expression THEN block {ELSEIF expression THEN block} [ELSE block] END */
 static Status parse_if(Parser *parser, Statement *statement) {
     Conditional *conditional = &statement->conditional;
@@ -111,24 +100,16 @@ static Status parse_if(Parser *parser, Statement *statement) {
 
 static Status refuse_statement(const Parser *parser) {
     SourcePos pos = here(parser);
-    for (size_t i = 0; i < COUNT_OF(unsupported_statements); i++)
-        if (token_is_among(&parser->token, unsupported_statements[i].words))
-            return compile_error(pos, "%s %s is not supported yet", unsupported_statements[i].kind,
-                                 parser->token.text);
     if (token_is_among(&parser->token, " SELECT EXTRACT "))
         return compile_error(pos, "a query must be assigned to a variable; write @name = %s ...",
                              parser->token.text);
-    if (at(parser, "(") && token_after(parser, &parser->token).kind == TOKEN_VARIABLE)
-        return not_supported(pos, "assigning the results of a function of the catalog");
-    if (at(parser, "[") || (at_name(parser) && !at_lower_case_keyword(parser) && !has_explanation(parser) &&
-                            (then_comes(parser, "(") || then_comes(parser, "."))))
-        return not_supported(pos, "calling a procedure of the catalog");
     return expected(parser, "a statement");
 }
 
 static Status parse_statement(Parser *parser, Statement *statement) {
     memset(statement, 0, sizeof *statement);
     statement->pos = here(parser);
+    if (at_catalog_statement(parser)) return parse_catalog_statement(parser, statement);
     if (parser->token.kind == TOKEN_VARIABLE) return parse_assign(parser, statement);
     if (take(parser, "DECLARE")) return parse_declare(parser, statement);
     if (take(parser, "SET")) return parse_set(parser, statement);
@@ -138,14 +119,16 @@ static Status parse_statement(Parser *parser, Statement *statement) {
     return at(parser, "IF") ? parse_if(parser, statement) : refuse_statement(parser);
 }
 
-/* After an error in an IF's own words, there is no telling where its blocks end. */
+/* After an error in an IF's own words, there is no telling where its blocks end. After one in a
+ * change to the catalog, there is no telling what the later names mean. */
 static void recover(Parser *parser, const Parser *start, Status failure, Block *block) {
     if (parser->has_given_up) { /* inside this statement, which is why it is cut short */
         status_free(failure);
         return;
     }
     bool is_if = at(start, "IF") || strcmp(in_capitals(start), "IF") == 0;
-    parser->has_given_up = errors_add(&parser->errors, failure) == ERROR_LIMIT || is_if;
+    parser->has_given_up = errors_add(&parser->errors, failure) == ERROR_LIMIT || is_if ||
+                           token_is_among(&start->token, " CREATE DROP ALTER USE IMPORT REFERENCE ");
     if (parser->has_given_up) return;
     Status errors = parser->errors;
     *parser = *start;
@@ -154,7 +137,7 @@ static void recover(Parser *parser, const Parser *start, Status failure, Block *
 }
 
 /* block := {[statement] ';'} */
-static void parse_block(Parser *parser, const char *ends, Block *block) {
+void parse_block(Parser *parser, const char *ends, Block *block) {
     while (!parser->has_given_up && parser->token.kind != TOKEN_END &&
            !token_is_among(&parser->token, ends)) {
         if (take(parser, ";")) continue;
@@ -178,4 +161,21 @@ Status parse_script(const Script *script, Arena *arena, Tree *tree) {
     advance(&parser);
     parse_block(&parser, " ", &tree->script);
     return parser.errors;
+}
+
+Status parse_definition(const Script *text, uint32_t depth, Arena *arena, Tree *tree,
+                        const Definition **definition) {
+    *tree = (Tree){0};
+    Parser parser = {.lexer = {text, arena}, .arena = arena, .depth = depth, .tree = tree};
+    advance(&parser);
+    Statement statement;
+    Status status = parse_statement(&parser, &statement);
+    if (!status.error && (statement.kind != STATEMENT_CREATE || parser.token.kind != TOKEN_END))
+        status = compile_error(statement.pos, "this is not one definition");
+    if (parser.errors.error) {
+        status_free((Status){parser.errors.error->next});
+        parser.errors.error->next = NULL;
+    }
+    *definition = statement.definition;
+    return status_first(parser.errors, status);
 }

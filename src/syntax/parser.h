@@ -18,6 +18,7 @@ typedef struct Parser {
     uint32_t depth;
     size_t aggregates; /* how many have been read */
     bool in_csharp;    /* inside CSHARP(...), where capitals are plain names */
+    bool in_package;
     Tree *tree;
     Status errors;
     bool has_given_up; /* what is left of the script is not read */
@@ -28,7 +29,9 @@ void advance(Parser *parser);
 Token token_after(const Parser *parser, const Token *token);
 bool token_is(const Token *token, const char *word);
 bool token_is_among(const Token *token, const char *words);
-static inline SourcePos here(const Parser *parser) { return parser->token.start + 1; }
+static inline SourcePos here(const Parser *parser) {
+    return parser->lexer.script->base + parser->token.start + 1;
+}
 static inline bool at(const Parser *parser, const char *word) { return token_is(&parser->token, word); }
 /* Whether the token after the next one is `word`. */
 bool then_comes(const Parser *parser, const char *word);
@@ -90,5 +93,5 @@ MUST_USE Status skip_hints(Parser *parser);
 
 /* parse_source.c */
 MUST_USE Status parse_source(Parser *parser, Source **source);
-/* A variable, or a query in parentheses, with no alias. */
+/* A variable, an object of the catalog, or a query in parentheses, with no alias. */
 MUST_USE Status parse_output_source(Parser *parser, Source **source);

@@ -10,6 +10,7 @@
 #define UTF8_MARK "\xEF\xBB\xBF"
 
 enum { MARK_STEP = 1024 };    /* bytes */
+enum { SHOWN_CALLS = 2 };     /* at each end of a long chain */
 enum { EXCERPT_REACH = 100 }; /* bytes shown on each side of the place */
 
 /* Never asks for the size, so that a pipe works too. */
@@ -87,12 +88,43 @@ Status script_load(const char *path, Arena *arena, Script *script) {
     return status_as(status, ERROR_COMPILE);
 }
 
+const Script *script_inline(Script *script, Inlined use, Arena *arena) {
+    const Script *last = script->inlined_count ? &script->inlined[script->inlined_count - 1]->text : script;
+    use.text.base = last->base + last->length + 1;
+    Inlined *kept = arena_copy(arena, &use, sizeof use);
+    ARENA_PUSH(arena, script->inlined, script->inlined_count, kept);
+    return &kept->text;
+}
+
+/* NULL for a place in the script's own text. */
+static const Inlined *inlined_at(const Script *script, SourcePos pos) {
+    size_t low = 0, high = script->inlined_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (script->inlined[middle]->text.base < pos)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? script->inlined[low - 1] : NULL;
+}
+
+SourcePos script_own_place(const Script *script, SourcePos pos) {
+    for (const Inlined *use; (use = inlined_at(script, pos));) pos = use->caller;
+    return pos;
+}
+
 static const char *place_of(const Script *script, SourcePos pos) {
-    return script->text + MIN(pos ? pos - 1 : 0, script->length);
+    return script->text + MIN(pos ? pos - script->base - 1 : 0, script->length);
+}
+
+const char *script_text_at(const Script *script, SourcePos pos) {
+    const Inlined *use = inlined_at(script, pos);
+    return place_of(use ? &use->text : script, pos);
 }
 
 LineColumn script_locate(const Script *script, SourcePos pos) {
-    const char *end = place_of(script, pos);
+    const char *end = place_of(script, script_own_place(script, pos));
     if (!script->marks) return pass_over((LineColumn){1, 1}, script->text, end);
     size_t mark = (size_t)(end - script->text) / MARK_STEP;
     return pass_over(script->marks[mark], script->text + mark * MARK_STEP, end);
@@ -116,7 +148,7 @@ static int append_visible(const char *at, const char *end, Buffer *out) {
     return width;
 }
 
-void script_excerpt(const Script *script, SourcePos pos, Buffer *out) {
+static void append_line(const Script *script, SourcePos pos, Buffer *out) {
     const char *place = place_of(script, pos), *first = place, *last = place;
     const char *end = script->text + script->length;
     while (first > script->text && !is_line_break(first[-1]) && place - first < EXCERPT_REACH) first--;
@@ -131,3 +163,36 @@ void script_excerpt(const Script *script, SourcePos pos, Buffer *out) {
     append_visible(place, last, out);
     buffer_printf(out, "%s\n%*s^\n", after, indent, "");
 }
+
+/* A script-scoped body is shown where it is written. */
+static void append_note(const Script *script, SourcePos pos, Buffer *out) {
+    const Inlined *use = inlined_at(script, pos), *written = use;
+    for (; written && written->origin; written = inlined_at(script, pos))
+        pos = written->origin + (pos - written->text.base - 1);
+    const Script *text = written ? &written->text : script;
+    LineColumn place = script_locate(text, pos);
+    buffer_printf(out, "note: in %s, at ", use->text.name);
+    if (written)
+        buffer_printf(out, "line %u, column %u of %s:\n", place.line, place.column,
+                      written == use ? "its definition" : text->name);
+    else
+        buffer_printf(out, "%s:%u:%u:\n", text->name, place.line, place.column);
+    append_line(text, pos, out);
+}
+
+/* `inner` bodies lie inside the one of `pos`. Returns how many lie around it, itself included. */
+static size_t append_chain(const Script *script, SourcePos pos, size_t inner, Buffer *out) {
+    const Inlined *use = inlined_at(script, pos);
+    if (!use) {
+        append_line(script, pos, out);
+        return 0;
+    }
+    size_t outer = append_chain(script, use->caller, inner + 1, out);
+    if (outer < SHOWN_CALLS || inner < SHOWN_CALLS)
+        append_note(script, pos, out);
+    else if (outer == SHOWN_CALLS)
+        buffer_printf(out, "note: and in %zu more\n", inner + 1 - SHOWN_CALLS);
+    return outer + 1;
+}
+
+void script_excerpt(const Script *script, SourcePos pos, Buffer *out) { append_chain(script, pos, 0, out); }

@@ -107,6 +107,7 @@ typedef struct Source {
     SourceKind kind;
     SourcePos pos;
     uint32_t height; /* levels of sources below it, within its FROM */
+    uint32_t depth;  /* of the nesting around it */
     Name alias;
     struct Source *left;
     union {
@@ -243,7 +244,7 @@ typedef enum StatementKind {
     STATEMENT_REFERENCE,
     STATEMENT_EXPORT_ASSEMBLY,
     STATEMENT_DEPLOY,
-    STATEMENT_CALL, /* these have an `invocation` */
+    STATEMENT_CALL, /* these have a `call` */
     STATEMENT_ASSIGN_RESULTS,
     STATEMENT_IMPORT,
     STATEMENT_LOST, /* a variable in a statement that has a syntax error */
@@ -263,7 +264,7 @@ typedef struct Statement {
         TableStatement *table;
         Insert *insert;
         Definition *definition;
-        Invocation *invocation;
+        CallStatement *call;
         bool was_assigned; /* STATEMENT_LOST: '=' follows the variable */
     };
 } Statement;
@@ -277,6 +278,11 @@ typedef struct Tree {
 
 /* The tree lives in `arena`. If it fails, the errors are chained, and the tree has what could be read. */
 MUST_USE Status parse_script(const Script *script, Arena *arena, Tree *tree);
+
+/* The same for a text that is one CREATE or DECLARE of code with no ';', and stands inside `depth` levels of
+ * nesting. It gives one error at most. */
+MUST_USE Status parse_definition(const Script *text, uint32_t depth, Arena *arena, Tree *tree,
+                                 const Definition **definition);
 
 enum { ERROR_LIMIT = 20 };
 /* Puts one error into a chain that is in the script's order and keeps only the first ERROR_LIMIT. Returns the
