@@ -84,11 +84,20 @@ static Status commit_by_journal(Commit *commit) {
     return status;
 }
 
+static bool is_surely_not_committed(const Commit *commit, CommitPoint *point) {
+    bool is_committed = true;
+    Status status = point->is_committed(point, commit->journal.job_id, &is_committed);
+    bool is_sure = !status.error && !is_committed;
+    status_free(status);
+    return is_sure;
+}
+
 /* What the point has said cannot be taken back, so after a failure it is left to recovery to ask it. */
 static Status commit_by_point(Commit *commit, CommitPoint *point) {
     TRY(journal_mark(&commit->journal, RECORD_PREPARED));
-    commit->is_left = true;
-    TRY(point->commit(point, commit->journal.job_id));
+    Status status = point->commit(point, commit->journal.job_id);
+    commit->is_left = !status.error || !is_surely_not_committed(commit, point);
+    TRY(status);
     TRY(put_all_in_place(commit, false, &(size_t){0}));
     commit->is_left = false;
     return STATUS_OK;

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cluster/commit.h"
+#include "cluster/catalog_point.h"
 #include "cluster/hosts.h"
 #include "cluster/node_memory.h"
 #include "cluster/stats.h"
@@ -78,6 +78,7 @@ static Status run_job(Coordinator *coordinator) {
     PlanOptions options = {cluster_rank_count(coordinator->cluster), job->extent_size, memory_limit()};
     double start = clock_seconds();
     if (job->stats_path) TRY(stats_check_path(job->stats_path, job->script, job->plan));
+    TRY(catalog_prepare(job->catalog));
     TRY(commit_prepare(&coordinator->commit, job->plan, job->data_root));
     if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
     TRY(hosts_check(coordinator->cluster, job->plan, &coordinator->commit,
@@ -90,10 +91,14 @@ static Status run_job(Coordinator *coordinator) {
         status = status_first(status, stats_write(&coordinator->stats, job->stats_path, options.rank_count,
                                                   clock_seconds() - start));
     TRY(status);
-    return commit_apply(&coordinator->commit, NULL);
+    CatalogPoint catalog = catalog_point(job->catalog);
+    return commit_apply(&coordinator->commit, catalog_has_changes(job->catalog) ? &catalog.point : NULL);
 }
 
-Status coordinator_recover(const char *data_root) { return commit_recover(data_root, NULL); }
+Status coordinator_recover(const char *data_root, Catalog *catalog) {
+    CatalogPoint decider = catalog_point(catalog);
+    return commit_recover(data_root, &decider.point);
+}
 
 Status coordinator_run(Cluster *cluster, const Job *job) {
     Coordinator coordinator = {{run_stage, pending_path}, cluster, .job = job};

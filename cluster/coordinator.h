@@ -1,6 +1,7 @@
 /* Rank 0's part of a job: has the plan cut into stages, runs each on all ranks, and commits the outputs. */
 #pragma once
 
+#include "catalog/catalog.h"
 #include "cluster/checkpoint.h"
 #include "plan/planner.h"
 #include "syntax/script.h"
@@ -12,11 +13,12 @@ typedef struct Job {
     const char *stats_path; /* or NULL */
     const char *data_root;  /* absolute, with no symbolic links */
     Checkpoint *checkpoint; /* or NULL */
+    Catalog *catalog;       /* with the script's changes */
 } Job;
 
 /* Finishes the commits of killed jobs, and clears away their files. Call it before a job looks at its inputs.
  */
-MUST_USE Status coordinator_recover(const char *data_root);
+MUST_USE Status coordinator_recover(const char *data_root, Catalog *catalog);
 MUST_USE Status coordinator_run(Cluster *cluster, const Job *job);
 /* Has all ranks look at every value in the files of an EXTRACT *. */
 MUST_USE Status coordinator_survey(Cluster *cluster, const Rel *extract, uint64_t extent_size,

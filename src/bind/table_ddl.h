@@ -11,3 +11,6 @@ MUST_USE Status find_partition(Binder *binder, CatalogEntry *table, const Label 
                                CatalogEntry **partition);
 /* For a table or a table type: gives the columns their ids. */
 CatalogTable *table_of_columns(Binder *binder, const Column *columns, size_t count);
+
+/* table_partitions.c. For the actions that have labels. */
+MUST_USE Status bind_partition_action(Binder *binder, const TableStatement *statement, CatalogEntry *table);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "bind/bind.h"
+#include "catalog/catalog_commit.h"
 #include "cli/options.h"
 #include "cluster/coordinator.h"
 #include "column/calendar.h"
@@ -58,6 +59,7 @@ static Status prepare(Invocation *call) {
                                call->cluster ? cluster_rank_count(call->cluster) : 1,
                                .survey = call->cluster ? survey_on_cluster : NULL,
                                .context = call};
+    call->bind.catalog = catalog_open(options->data_root, call->bind.now, &call->arena);
     if (getentropy(call->bind.job_id, sizeof call->bind.job_id) != 0) return system_error("name", "the job");
     return script_load(options->script, &call->arena, &call->script);
 }
@@ -99,6 +101,7 @@ static void print_note(const Invocation *call, const char *note) {
 }
 
 static Status compile(Invocation *call, LogicalPlan *plan) {
+    catalog_discard(call->bind.catalog);
     Status status = bind_script(&call->script, &call->bind, &call->arena, plan);
     for (; call->warnings_printed < plan->warning_count && !call->options.quiet; call->warnings_printed++) {
         const Warning *warning = &plan->warnings[call->warnings_printed];
@@ -106,6 +109,7 @@ static Status compile(Invocation *call, LogicalPlan *plan) {
     }
     TRY(status);
     rewrite_plan(plan, &call->arena);
+    plan->surroundings ^= catalog_fingerprint(call->bind.catalog);
     if (!plan->drops_guessed_files) return STATUS_OK;
     return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};
 }
@@ -147,8 +151,12 @@ static Status take_up_checkpoint(Invocation *call, LogicalPlan *plan) {
 
 static Status act(Invocation *call, LogicalPlan *plan) {
     const Options *options = &call->options;
-    call->job = (Job){&call->script, plan, options->extent_size, .stats_path = options->stats_path,
-                      .data_root = options->data_root};
+    call->job = (Job){&call->script,
+                      plan,
+                      options->extent_size,
+                      .stats_path = options->stats_path,
+                      .data_root = options->data_root,
+                      .catalog = call->bind.catalog};
     if (options->action == ACTION_CHECK) return STATUS_OK;
     if (options->action == ACTION_EXPLAIN) return explain(call);
     TRY(cluster_check_launch(call->cluster));
@@ -173,7 +181,8 @@ static Status lead(Invocation *call) {
     if (call->options.action == ACTION_HELP) return print(options_help);
     if (call->options.action == ACTION_VERSION) return print("usql-mpi " USQL_VERSION "\n");
     TRY(prepare(call));
-    if (call->options.action == ACTION_RUN) TRY(coordinator_recover(call->options.data_root));
+    if (call->options.action == ACTION_RUN)
+        TRY(coordinator_recover(call->options.data_root, call->bind.catalog));
     LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
     Status status = compile(call, plan);
     if (!status.error) status = act(call, plan);
@@ -191,6 +200,8 @@ int main(int argc, char **argv) {
     int exit_status = 0;
     if (!call.cluster || cluster_rank(call.cluster) == 0) {
         if (!status.error) status = lead(&call);
+        if (call.job.catalog && runs_stages) catalog_reclaim(call.job.catalog);
+        if (call.bind.catalog) catalog_close(call.bind.catalog);
         checkpoint_close(call.checkpoint, !status.error);
         for (const Error *error = status.error; error; error = error->next)
             print_message(&call, "error", error->place, error->pos, error->message, error->hint);
