@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "bind/output_set.h"
+#include "bind/table_data.h"
 #include "cluster/commit.h"
 
 #define NO_MODE UINT_MAX
@@ -95,6 +96,11 @@ static Status create_file(Commit *commit, PendingOutput *output, const JournalEn
 }
 
 static Status create_output(Commit *commit, const Rel *rel) {
+    if (rel->output.table) { /* its files stay where they are written, and the catalog commits them */
+        commit->outputs[rel->id] =
+            (PendingOutput){rel, catalog_job_folder(rel->output.table->catalog), NO_MODE};
+        return STATUS_OK;
+    }
     const OutputFileSet *set = rel->output.file_set;
     const char *name = rel->output.path.shown;
     JournalEntry entry = {"", ""};
@@ -134,6 +140,7 @@ Status commit_create_outputs(Commit *commit, const LogicalPlan *plan) {
 }
 
 Status commit_restart_output(const PendingOutput *output) {
+    if (output->rel->output.table) return STATUS_OK;
     if (output->rel->output.file_set)
         empty_folder(output->pending);
     else if (truncate(output->pending, 0) != 0)
@@ -153,6 +160,10 @@ static Status copy_file(int from, const char *to, const char *name, const struct
 }
 
 static Status gather_file(Commit *commit, const Rel *rel, const WrittenFile *file) {
+    if (rel->output.table) {
+        table_write_add_file(rel->output.table, file->name, file->pending, file->rows, file->bytes);
+        return STATUS_OK;
+    }
     ResolvedPath folder = rel->output.file_set->folder;
     const char *path = arena_printf(&commit->arena, "%s%s", folder.host, file->name);
     const char *name = path + (folder.shown - folder.host);

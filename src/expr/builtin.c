@@ -9,7 +9,7 @@ static const Builtin *const lists[] = {
     object_builtins,    string_builtins,     string_search_builtins, timespan_builtins,
     value_set_builtins, random_builtins,     bytes_builtins,         decimal_builtins,
     encoding_builtins,  regex_builtins,      string_format_builtins, string_split_builtins,
-    uri_builtins,       slice_builtins,
+    uri_builtins,       slice_builtins,      user_call_builtins,
 };
 
 typedef struct Entry {

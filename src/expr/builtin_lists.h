@@ -8,6 +8,6 @@ extern const Builtin checked_builtins[], collection_builtins[], arithmetic_built
     like_builtins[], math_builtins[], number_builtins[], object_builtins[], string_builtins[],
     string_search_builtins[], timespan_builtins[], value_set_builtins[], random_builtins[], bytes_builtins[],
     decimal_builtins[], encoding_builtins[], regex_builtins[], string_format_builtins[],
-    string_split_builtins[], uri_builtins[], slice_builtins[];
+    string_split_builtins[], uri_builtins[], slice_builtins[], user_call_builtins[];
 
 uint32_t builtin_count(void);

@@ -11,8 +11,8 @@
 #define WRITEBACK_SIZE (8 * MIB)
 enum { MOST_SYNCED_SINGLY = 32 }; /* for more files, one sync of their file system is faster */
 
-const char *numbered_file_path(const char *folder, uint64_t file, Arena *arena) {
-    return arena_printf(arena, "%s/%" PRIx64, folder, file);
+const char *numbered_file_path(const char *start, uint64_t file, Arena *arena) {
+    return arena_printf(arena, "%s%" PRIx64, start, file);
 }
 
 static Status close_file(FileSink *sink) {

@@ -6,7 +6,7 @@
 
 /* The first three are to be set, and the rest zeroed. */
 typedef struct FileSink {
-    const char *path; /* of the file; or for a set, of the folder in which its files are made */
+    const char *path; /* of the file; or for a set, how those of its files start */
     const char *name; /* for messages */
     bool is_set;
     bool is_open, needs_locks;
@@ -17,7 +17,7 @@ typedef struct FileSink {
 } FileSink;
 
 /* Where a file of a set is written. */
-const char *numbered_file_path(const char *folder, uint64_t file, Arena *arena);
+const char *numbered_file_path(const char *start, uint64_t file, Arena *arena);
 
 MUST_USE Status file_sink_write(FileSink *sink, uint64_t file, uint64_t offset, const void *bytes,
                                 size_t size);

@@ -15,7 +15,8 @@ typedef struct WrittenSegment {
 } WrittenSegment;
 
 typedef struct SharedFileSpec {
-    const char *path; /* of an empty file; or for a set, of an empty folder: see numbered_file_path */
+    const char
+        *path; /* of an empty file; or for a set, how those of new files start: see numbered_file_path */
     const char *name; /* for messages */
     bool is_set;
     Exchange *exchange;

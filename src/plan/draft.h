@@ -39,6 +39,7 @@ typedef struct Partitioning {
     size_t partition_count;
     const uint32_t *key_of_column; /* for each column, 1 + which of the hashed keys it equals, or 0 */
     const DraftStep *source;       /* the step that reads those pieces */
+    bool is_even;                  /* the rows are known to be spread well over the ranks */
 } Partitioning;
 
 /* Where the rows of a Rel can be had: at the end of a draft's step, or else from a store. */

@@ -12,12 +12,15 @@ static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
     for (size_t f = 0; f < file_count; f++) bytes += stage_input_file(stage, step, f).size;
     for (size_t p = 0; p < stage->pieces.count; p++)
         extents += STAGE_ITEMS(stage, Piece, stage->pieces)[p].source == index;
-    if (file_count == 1)
+    if (step->extract.table.count > 0)
+        buffer_printf(out, " table %s, %" PRIu64 " file%s", STAGE_ITEMS(stage, char, step->extract.table),
+                      file_count, plural(file_count));
+    else if (file_count == 1)
         buffer_printf(out, " %s", stage_input_file(stage, step, 0).path.shown);
     else
         buffer_printf(out, " %" PRIu64 " files", file_count);
-    buffer_printf(out, ": %" PRIu64 " byte%s in %" PRIu64 " extent%s; converts", bytes, plural(bytes),
-                  extents, plural(extents));
+    buffer_printf(out, ": %" PRIu64 " byte%s in %" PRIu64 " %s%s; converts", bytes, plural(bytes), extents,
+                  step->extract.partition_count ? "partition" : "extent", plural(extents));
     size_t converted = 0;
     for (size_t f = 0; f < step->extract.fields.count; f++) {
         const StageField *field = &STAGE_ITEMS(stage, StageField, step->extract.fields)[f];
@@ -29,7 +32,7 @@ static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
 
 static void explain_details(const Stage *stage, size_t index, Buffer *out) {
     const Step *step = stage_step(stage, index);
-    if (step->keys.count > 0 && step->kind != STEP_EXPLODE)
+    if (step->keys.count > 0 && step->kind != STEP_EXPLODE && step->kind != STEP_EXTRACT)
         buffer_printf(out, " on %" PRIu64 " key%s", step->keys.count, plural(step->keys.count));
     switch (step->kind) {
     case STEP_EXTRACT: explain_extract(stage, index, out); break;

@@ -48,7 +48,7 @@ void plan_aggregate(Planner *planner, const Rel *rel) {
     size_t key_count = rel->aggregate.key_count;
     GroupLayout layout = lay_out_groups(planner, rel);
     Stream input = take_input(planner, rel, 0);
-    if (partitioning_on(planner, &input.partitioning, keys, key_count)) {
+    if (keeps_groups_together(planner, &input.partitioning, keys, key_count)) {
         with_aggregates(add_last_step(planner, input.step, STEP_WHOLE_AGGREGATE, rel), &layout, keys);
         map_partitioning(planner, rel, input.partitioning, keys, key_count);
         return;

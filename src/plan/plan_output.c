@@ -5,6 +5,7 @@
  * most often right; a later run measures to the end. So there are at most three, or four if a
  * scale that is found late makes an earlier value too long. */
 #include "bind/output_set.h"
+#include "bind/table_data.h"
 #include "formats/parquet_write_decimals.h"
 #include "plan/planning.h"
 
@@ -33,6 +34,15 @@ bool output_may_rerun(const DraftStep *draft) {
     return false;
 }
 
+/* All inserts of a job share one folder, in which each run of each has names of its own. */
+static const char *pending_path(Drafts *drafts, const DraftStep *draft) {
+    const Rel *rel = draft->rel;
+    const char *path = drafts->dispatcher->pending_path(drafts->dispatcher, rel);
+    if (!rel->output.file_set) return path;
+    if (!rel->output.table) return arena_printf(&drafts->arena, "%s/", path);
+    return arena_printf(&drafts->arena, "%s/%u-%u-", path, rel->id, draft->step.output.runs_ended);
+}
+
 OutputStep lay_out_output(Drafts *drafts, const DraftStep *draft, Buffer *out) {
     const Rel *rel = draft->rel;
     const OutputFileSet *set = rel->output.file_set;
@@ -42,7 +52,9 @@ OutputStep lay_out_output(Drafts *drafts, const DraftStep *draft, Buffer *out) {
     OutputStep step = {rel->output.format, rel->id, draft->step.output.runs_ended, set != NULL};
     step.column_names = SPAN_PUT(out, names, count);
     step.parquet_columns = SPAN_PUT(out, rel->output.parquet_columns, count);
-    step.pending_path = span_put_text(out, drafts->dispatcher->pending_path(drafts->dispatcher, rel));
+    step.pending_path = span_put_text(out, pending_path(drafts, draft));
+    if (rel->output.table)
+        step.format.parquet.row_group_rows = table_write_group_rows(rel->output.table, draft->size.rows);
     step.name = span_put_text(out, rel->output.path.shown);
     if (!set) return step;
     step.prefix = span_put_text(out, set->prefix);

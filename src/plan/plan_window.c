@@ -67,7 +67,7 @@ static DraftStep *add_rank_limit(Planner *planner, DraftStep *input, const Rel *
 static void plan_partitioned(Planner *planner, const Rel *rel, const WindowPlan *plan) {
     const WindowRel *window = &rel->window;
     Stream input = take_input(planner, rel, 0);
-    if (!partitioning_on(planner, &input.partitioning, window->keys, window->key_count)) {
+    if (!keeps_groups_together(planner, &input.partitioning, window->keys, window->key_count)) {
         DraftStep *rows = window->rank_limit ? add_rank_limit(planner, input.step, rel, plan) : input.step;
         input = read_shuffled(planner,
                               hash_shuffle(planner, rows, rel, plan->columns, window->keys, window->key_count,

@@ -56,9 +56,9 @@ Stream read_shuffled(Planner *planner, const DraftStep *sink) {
     return (Stream){read, {sink->key_count, sink->filled->partition_count, key_of_column, read}};
 }
 
-const uint32_t *partitioning_on(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
-                                size_t key_count) {
-    if (key_count == 0 || key_count != partitioning->key_count) return NULL;
+static const uint32_t *find_hashed_keys(Planner *planner, const Partitioning *partitioning,
+                                        const uint32_t *keys, size_t key_count) {
+    if (partitioning->key_count == 0) return NULL;
     uint32_t *found = ARENA_NEW(planner_arena(planner), uint32_t, partitioning->key_count);
     for (size_t hashed = 0; hashed < partitioning->key_count; hashed++) {
         while (found[hashed] < key_count && partitioning->key_of_column[keys[found[hashed]]] != hashed + 1)
@@ -66,6 +66,18 @@ const uint32_t *partitioning_on(Planner *planner, const Partitioning *partitioni
         if (found[hashed] == key_count) return NULL;
     }
     return found;
+}
+
+const uint32_t *partitioning_on(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
+                                size_t key_count) {
+    return key_count == partitioning->key_count ? find_hashed_keys(planner, partitioning, keys, key_count)
+                                                : NULL;
+}
+
+bool keeps_groups_together(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
+                           size_t key_count) {
+    return (partitioning->is_even ? find_hashed_keys : partitioning_on)(planner, partitioning, keys,
+                                                                        key_count);
 }
 
 void keep_partitioning(Planner *planner, const Rel *rel, Partitioning partitioning, size_t first,

@@ -68,6 +68,9 @@ Stream read_shuffled(Planner *planner, const DraftStep *sink);
  * partitions. */
 const uint32_t *partitioning_on(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
                                 size_t key_count);
+/* Whether rows with equal keys are together. An even partitioning may be on only some of them. */
+bool keeps_groups_together(Planner *planner, const Partitioning *partitioning, const uint32_t *keys,
+                           size_t key_count);
 /* Gives the Rel's rows the partitioning of its input, whose `count` columns it has from `first` on. */
 void keep_partitioning(Planner *planner, const Rel *rel, Partitioning partitioning, size_t first,
                        size_t count);

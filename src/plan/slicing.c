@@ -180,5 +180,6 @@ void plan_table_scan(Planner *planner, DraftStep *step, uint32_t count) {
     step->key_count = scan->hashed_key_count;
     uint32_t *key_of_column = ARENA_NEW(planner_arena(planner), uint32_t, rel->column_count);
     for (size_t k = 0; k < step->key_count; k++) key_of_column[step->keys[k]] = k + 1;
-    planner->rowsets[rel->id].partitioning = (Partitioning){step->key_count, count, key_of_column, step};
+    planner->rowsets[rel->id].partitioning =
+        (Partitioning){step->key_count, count, key_of_column, step, .is_even = true};
 }
