@@ -64,7 +64,7 @@ static void share_budget(StageRun *run) {
     for (size_t i = 0; i < run->stage->steps.count; i++) {
         Holder holder = holder_of(stage_step(run->stage, i)->kind);
         run->operators[i].share =
-            MIN(MAX(memory_limit() / parts[holder] / counts[holder], LEAST_SHARE), MOST_SHARE);
+            MIN(MAX(memory_limit() / parts[holder] / MAX(counts[holder], 1), LEAST_SHARE), MOST_SHARE);
     }
     run->broadcast_room = MIN(memory_limit() / 4, MOST_SHARE);
 }
