@@ -56,8 +56,8 @@ function(add_layer name)
 endfunction()
 
 # A layer may use only those before it.
-foreach(layer src/base src/column src/syntax src/expr partition src/formats src/catalog src/bind
-              src/plan src/operators shuffle cluster src/cli)
+foreach(layer src/base src/column src/syntax src/expr partition src/formats src/catalog src/dotnet
+              src/bind src/plan src/operators shuffle cluster src/cli)
   add_subdirectory(${layer})
 endforeach()
 

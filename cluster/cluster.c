@@ -9,6 +9,7 @@
 #include "base/spill.h"
 #include "cluster/node_memory.h"
 #include "cluster/worker.h"
+#include "dotnet/runtime.h"
 
 /* Within a node, copying is faster than any level that looks hard for matches; a network is slower than
  * level 1. */
@@ -73,6 +74,7 @@ Cluster *cluster_start(const ClusterOptions *options) {
     int neighbours = ranks_on_this_node(cluster);
     cluster->has_several_hosts = neighbours < cluster->rank_count;
     memory_set_limit(options->memory ? options->memory : node_memory_share(neighbours));
+    cluster->temp_folder = options->temp_folder;
     spill_set_folder(options->temp_folder);
     int level = options->has_level                  ? options->level
                 : neighbours == cluster->rank_count ? NODE_LEVEL
@@ -94,6 +96,7 @@ Status cluster_check_launch(const Cluster *cluster) {
 
 void cluster_finish(Cluster *cluster) {
     worker_serve(cluster);
+    dotnet_unload();
     spill_close();
     link_free(cluster->link);
     memory_free(cluster);

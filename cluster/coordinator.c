@@ -8,6 +8,8 @@
 #include "cluster/hosts.h"
 #include "cluster/node_memory.h"
 #include "cluster/stats.h"
+#include "cluster/user_code.h"
+#include "dotnet/runtime.h"
 #include "operators/output.h"
 #include "plan/explain.h"
 #include "plan/extract_spec.h"
@@ -83,6 +85,8 @@ static Status run_job(Coordinator *coordinator) {
     if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
     TRY(hosts_check(coordinator->cluster, job->plan, &coordinator->commit,
                     job->checkpoint ? checkpoint_file(job->checkpoint) : NULL));
+    TRY(user_code_send(coordinator->cluster, job->plan));
+    options.memory = memory_limit(); /* .NET may have taken its share */
     Status status = job->checkpoint
                         ? checkpoint_plan_job(job->checkpoint, coordinator->cluster, &coordinator->commit,
                                               job->plan, &options, &coordinator->dispatcher)
@@ -103,6 +107,7 @@ Status coordinator_recover(const char *data_root, Catalog *catalog) {
 Status coordinator_run(Cluster *cluster, const Job *job) {
     Coordinator coordinator = {{run_stage, pending_path}, cluster, .job = job};
     Status status = run_job(&coordinator);
+    dotnet_unload();
     commit_end(&coordinator.commit);
     buffer_free(&coordinator.stats.stages);
     return status;

@@ -138,7 +138,8 @@ Status worker_lead_stage(Cluster *cluster, const Stage *stage, StageResult *resu
 static Status run_task(Cluster *cluster, TaskKind kind, const char *request, Buffer *replies) {
     static Task *const tasks[] = {[TASK_SEE_PATHS] = hosts_see_paths,
                                   [TASK_SAVE_STORES] = checkpoint_save_stores,
-                                  [TASK_LOAD_STORES] = checkpoint_load_stores};
+                                  [TASK_LOAD_STORES] = checkpoint_load_stores,
+                                  [TASK_LOAD_USER_CODE] = user_code_load};
     Buffer reply = {0};
     Status status = agree_on_failure(cluster, tasks[kind](cluster, request, &reply), BEFORE_PIECES);
     gather_notes(cluster, &reply, replies);

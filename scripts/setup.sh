@@ -43,8 +43,21 @@ configure_with_tests() {
     configure "$@" && grep -q '^cmocka_LIBRARY:.*=/' "$build/CMakeCache.txt" && have python3
 }
 
+# Debian has no .NET, so there it takes micromamba. src/dotnet/find_sdk.cmake knows the folder.
+install_dotnet() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/usql-mpi/dotnet
+    if have apt-cache && apt-cache show dotnet-sdk-10.0 >/dev/null 2>&1; then
+        (install_packages dotnet-sdk-10.0) && return
+    fi
+    have micromamba || return
+    echo "Installing the .NET SDK from conda-forge in $prefix"
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge dotnet-sdk=10
+}
+
+lacks_dotnet() { grep -q 'No .NET 10 SDK' "$build/configure.log"; }
+
 # usage: set_up engine|tests [CMAKE_OPTION]...
-# Configures the build, installing packages only if that fails without them.
+# Configures the build, installing packages only if that fails without them. It can do without .NET.
 set_up() {
     local probe=configure packages=("${build_packages[@]}")
     if [[ $1 == tests ]]; then
@@ -52,11 +65,15 @@ set_up() {
         packages+=("${test_packages[@]}")
     fi
     shift
-    "$probe" "$@" && return
-    sed -n '/CMake Error/,$p' "$build/configure.log" | sed -n 1,3p
-    install_packages "${packages[@]}"
-    rm -f "$build/CMakeCache.txt" # it remembers the compilers and libraries that were not found
-    "$probe" "$@" || fail "cannot configure the build: $(cat "$build/configure.log")"
+    if ! "$probe" "$@"; then
+        sed -n '/CMake Error/,$p' "$build/configure.log" | sed -n 1,3p
+        install_packages "${packages[@]}"
+        rm -f "$build/CMakeCache.txt" # it remembers the compilers and libraries that were not found
+        "$probe" "$@" || fail "cannot configure the build: $(cat "$build/configure.log")"
+    fi
+    if lacks_dotnet && ! { install_dotnet && "$probe" "$@" && ! lacks_dotnet; }; then
+        echo "There is no .NET 10 SDK, so scripts with their own C# will not run: see docs/user-code.md"
+    fi
 }
 
 build_targets() {

@@ -1,1 +1,1 @@
-add_layer(bind usql_syntax usql_expr usql_catalog external::jansson)
+add_layer(bind usql_syntax usql_expr usql_catalog usql_dotnet external::jansson)

@@ -2,6 +2,7 @@
 #include <search.h>
 
 #include "bind/assemblies.h"
+#include "bind/dotnet_job.h"
 #include "bind/tables.h"
 
 /* BETWEEN and CASE use their operand more than once, so nesting them multiplies an expression's size. */
@@ -168,6 +169,7 @@ Status bind_script(Script *script, const BindOptions *options, Arena *arena, Log
     apply_settings(&binder);
     Status status =
         walk.errors.error ? in_script_order(script, walk.errors) : check_dead_code(&binder, ERROR_LIMIT);
+    status = finish_dotnet(&binder, status);
     forget_variables(&binder);
     if (!options->catalog) catalog_close(binder.catalog);
     tdestroy(binder.output_tree, leave_to_arena);

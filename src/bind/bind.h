@@ -19,6 +19,7 @@ typedef struct BindOptions {
     Status (*survey)(void *context, const Rel *extract, struct Survey *survey);
     void *context;
     struct Catalog *catalog; /* NULL for an empty one that lasts only for the binding */
+    DotnetOptions dotnet;
 } BindOptions;
 
 /* Parses and binds. The plan lives in `arena`. Every error is a compile error, and up to 20 of them are

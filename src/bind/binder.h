@@ -39,6 +39,8 @@ typedef struct Binder {
     struct Context *context;            /* whose variables and USINGs those above are */
     struct Deployment *deployment;      /* the job's assemblies and resources */
     size_t inlined_count, inlined_size; /* uses of code, and their bytes */
+    DotnetCompiler *dotnet;             /* NULL until C# needs it */
+    bool wants_diagnostics;
 } Binder;
 
 typedef struct ScopeColumn {

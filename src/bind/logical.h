@@ -5,6 +5,7 @@
  * to null, so the binder gives them one type and their key form. */
 #pragma once
 
+#include "dotnet/compiler.h"
 #include "expr/expr.h"
 #include "formats/format.h"
 #include "partition/file_set.h"
@@ -182,4 +183,5 @@ typedef struct LogicalPlan {
     uint64_t surroundings; /* a hash of what the script has learnt from outside, other than its input files */
     size_t rel_count;
     Rel **rels; /* each comes after its inputs; one that leads to no output is ignored */
+    DotnetProgram dotnet;
 } LogicalPlan;

@@ -168,8 +168,12 @@ static Status read_switches(Binder *binder, SourcePos pos, const char *text) {
 
 static Status read_setting(Binder *binder, const Statement *statement) {
     Name name = statement->variable;
-    if (strcmp(name.text, "@@Diagnostics") == 0) /* it concerns only user code */
-        return bind_constant(binder, statement->value, type_of(TYPE_BOOL), &(Value){0});
+    if (strcmp(name.text, "@@Diagnostics") == 0) {
+        Value wanted;
+        TRY(bind_constant(binder, statement->value, type_of(TYPE_BOOL), &wanted));
+        binder->wants_diagnostics = wanted.i64;
+        return STATUS_OK;
+    }
     if (!word_is_among(name.text, " @@FeaturePreviews @@InternalDebug "))
         return status_hint(compile_error(name.pos, "%s is not a system variable that can be set", name.text),
                            "those are @@FeaturePreviews, @@InternalDebug and @@Diagnostics");

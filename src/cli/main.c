@@ -59,6 +59,8 @@ static Status prepare(Invocation *call) {
                                call->cluster ? cluster_rank_count(call->cluster) : 1,
                                .survey = call->cluster ? survey_on_cluster : NULL,
                                .context = call};
+    call->bind.dotnet =
+        (DotnetOptions){options->script, options->reference_count, options->references, options->debug};
     call->bind.catalog = catalog_open(options->data_root, call->bind.now, &call->arena);
     if (getentropy(call->bind.job_id, sizeof call->bind.job_id) != 0) return system_error("name", "the job");
     return script_load(options->script, &call->arena, &call->script);

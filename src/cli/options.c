@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define LEAST_MEMORY (1 * MIB)
 
@@ -23,6 +24,8 @@ const char options_help[] =
     "  --compress LEVEL    the zstd level of shuffles, or off (default: to suit the link)\n"
     "  --stats FILE        write figures for each stage and rank, as JSON\n"
     "  --checkpoint DIR    keep finished stages in DIR, and go on from them when the job is run again\n"
+    "  --reference FILE    a .dll for C# to use, or any other file for it to read; may be repeated\n"
+    "  --debug             build SCRIPT.cs unoptimised, and wait for a .NET debugger to attach\n"
     "  --quiet             print nothing but errors\n"
     "  --help, --version\n"
     "\n"
@@ -40,6 +43,8 @@ enum {
     COMPRESS,
     STATS,
     CHECKPOINT,
+    REFERENCE,
+    DEBUG,
     QUIET,
     HELP,
     VERSION
@@ -57,6 +62,8 @@ static const struct option long_options[] = {
     {"compress", required_argument, NULL, COMPRESS},
     {"stats", required_argument, NULL, STATS},
     {"checkpoint", required_argument, NULL, CHECKPOINT},
+    {"reference", required_argument, NULL, REFERENCE},
+    {"debug", no_argument, NULL, DEBUG},
     {"quiet", no_argument, NULL, QUIET},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
@@ -113,6 +120,11 @@ static Status apply_option(int option, const char *written, Arena *arena, Option
     case VERSION: options->action = ACTION_VERSION; break;
     case STATS: options->stats_path = optarg; break;
     case CHECKPOINT: options->checkpoint = optarg; break;
+    case REFERENCE:
+        if (access(optarg, R_OK) != 0) return status_as(system_error("read", optarg), ERROR_COMPILE);
+        ARENA_PUSH(arena, options->references, options->reference_count, optarg);
+        break;
+    case DEBUG: options->debug = true; break;
     case QUIET: options->quiet = true; break;
     case MEMORY: return parse_size("--memory", optarg, LEAST_MEMORY, &options->cluster.memory);
     case EXTENT_SIZE: return parse_size("--extent-size", optarg, 1, &options->extent_size);

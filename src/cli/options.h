@@ -10,12 +10,12 @@ typedef enum Action { ACTION_RUN, ACTION_CHECK, ACTION_EXPLAIN, ACTION_HELP, ACT
 typedef struct Options {
     Action action;
     const char *script, *data_root, *stats_path, *checkpoint;
-    const char **params;
-    size_t param_count;
+    const char **params, **references;
+    size_t param_count, reference_count;
     Mount *mounts;
     size_t mount_count;
     uint64_t extent_size; /* or 0 */
-    bool quiet;
+    bool quiet, debug;
     ClusterOptions cluster;
 } Options;
 

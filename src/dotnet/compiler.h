@@ -13,8 +13,9 @@ typedef struct DotnetCompiler DotnetCompiler;
 
 typedef struct DotnetFile {
     const char *name; /* bare, as user code opens it */
-    const char *path; /* on this host */
-    SourcePos pos;    /* of the statement that asks for it */
+    const char *path; /* on this host; or NULL, and then it has the next two */
+    const void *bytes;
+    size_t size;
 } DotnetFile;
 
 /* What C# can name, besides the base library, our assemblies, and the namespaces that are always open. */
@@ -54,9 +55,10 @@ typedef struct DotnetType {
     TypeId id;
     bool nullable;        /* a reference type or a T?. In the second case all but the names describe T */
     bool is_user_defined; /* it has [SqlUserDefinedType] */
-    size_t part_count;    /* items, or keys and values; for an aggregator, its arguments and then its result */
+    size_t part_count; /* items, or keys and values; for an aggregator, its arguments and then its result */
     struct DotnetType *parts;
-    /* The class of Microsoft.Analytics.Interfaces that it is or derives from: "IReducer", "IAggregate"; or "". */
+    /* The class of Microsoft.Analytics.Interfaces that it is or derives from: "IReducer", "IAggregate"; or
+     * "". */
     const char *operator_class;
     /* What its SqlUserDefined... attribute sets, as numbers: "IsRecursive=1 Mode=2 ". */
     const char *settings;
@@ -84,6 +86,8 @@ uint32_t dotnet_add_function(DotnetCompiler *compiler, const DotnetSnippet *snip
 /* For Usql.Program.Create, which gives the expression's value as an object. */
 uint32_t dotnet_add_factory(DotnetCompiler *compiler, const DotnetSnippet *snippet);
 
+/* The code-behind sees these, with all that any scope which sees it has. */
+void dotnet_add_assembly(DotnetCompiler *compiler, DotnetFile file);
 /* A file for the working folder of user code. */
 void dotnet_add_resource(DotnetCompiler *compiler, DotnetFile file);
 

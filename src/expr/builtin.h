@@ -49,6 +49,7 @@ typedef struct Builtin {
     bool repeats;     /* the last parameter may be given any number of times; an array is then `params` */
     bool reads_clock; /* the job's reading of the clock, a DateTime, follows the arguments */
     bool is_volatile; /* it gives each row another value, so it is never folded, shared or moved */
+    bool runs_for_each_row; /* even if all its arguments are constants */
     bool never_fails; /* on any values that are not null, so the planner may run it on more rows than it must
                        */
     TypeId item;      /* of its result or parameters, where they are arrays or sequences; may be PARAM_TEXT */

@@ -132,7 +132,7 @@ static void overwrite_skipped(const Call *call, Vector *out) {
 }
 
 Status call_run(Call *call, Vector *out) {
-    out->constant = !call->builtin->is_volatile;
+    out->constant = !call->builtin->is_volatile && !call->builtin->runs_for_each_row;
     for (size_t a = 0; a < call->arg_count; a++) out->constant &= call->args[a].constant;
     if (out->constant) call->rows = 1;
 

@@ -69,14 +69,19 @@ public unsafe struct Vector
 
     /// <summary>T is the column's own type. A column that holds nothing gives the default.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public readonly T Get<T>(int row) => IsNull(row) ? default : Codec<T>.Read(Data, Constant != 0 ? 0 : row);
+    public readonly T Get<T>(int row) =>
+        IsNull(row) ? default : Codec<T>.Instance.Read(Data, Constant != 0 ? 0 : row);
+
+    /// <summary>Whether the value of the first row cannot stand for the others.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public readonly bool Varies<T>() => Constant == 0 || !Codec<T>.Instance.IsImmutable;
 
     /// <summary>Nulls must be there if the value is null. Long text goes to the arena.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public readonly void Set<T>(int row, T value, Arena* text)
     {
         if (Nulls != null) Nulls[row] = value is null ? (byte)1 : (byte)0;
-        Codec<T>.Write(Data, row, value, text);
+        Codec<T>.Instance.Write(Data, row, value, text);
     }
 }
 
@@ -87,7 +92,7 @@ public unsafe struct Batch
     public Vector* Columns;
 }
 
-/// <summary>EngineCalls in host.c.</summary>
+/// <summary>EngineCalls in runtime.c.</summary>
 public unsafe struct Engine
 {
     internal static Engine Calls;
@@ -96,5 +101,5 @@ public unsafe struct Engine
     public delegate* unmanaged<Arena*, nuint, Status> GrowArena;
     public delegate* unmanaged<Vector*, nuint, nuint, Arena*, Str*, Status> PackArray;
     public delegate* unmanaged<Vector*, Vector*, nuint, Arena*, Str*, Status> PackMap;
-    public delegate* unmanaged<byte*, void> Abandon;
+    public delegate* unmanaged<Vector*, nuint, nuint, Arena*, Str*, Status> PackRow;
 }

@@ -1,0 +1,15 @@
+/* Starts .NET in this process, through hostfxr. It cannot be stopped again. */
+#pragma once
+
+#include "dotnet/places.h"
+
+/* Does nothing the second time. */
+MUST_USE Status host_start(bool debug, const Installation **installation);
+MUST_USE Status host_method(const char *assembly, const char *class_name, const char *method,
+                            void **function);
+/* What .NET's heap may take, of a rank's whole budget. */
+size_t host_heap_share(size_t budget);
+
+/* The signals that end a job. */
+enum { STOP_SIGNAL_COUNT = 8 };
+extern const int host_stop_signals[STOP_SIGNAL_COUNT];

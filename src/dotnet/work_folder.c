@@ -1,0 +1,116 @@
+#include "dotnet/work_folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "dotnet/host.h"
+#include "dotnet/runtime.h"
+#include "dotnet/whole_file.h"
+
+enum { DEEPEST_REMOVED = 16 };
+
+/* Signal handlers can be given nothing else. */
+static char path[PATH_MAX];
+static volatile sig_atomic_t folder = -1, depth;
+static int engine_folder = -1; /* the working directory of all else */
+static struct sigaction earlier_actions[NSIG];
+
+// NOLINTBEGIN(bugprone-signal-handler, cert-sig30-c): these make only system calls
+
+/* nftw would call malloc. */
+static void remove_tree(int parent, const char *name, int levels) {
+    if (unlinkat(parent, name, 0) == 0 || levels == 0) return;
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0) return;
+    _Alignas(struct dirent64) char entries[2 * sizeof(struct dirent64)];
+    for (ssize_t size; (size = getdents64(fd, entries, sizeof entries)) > 0;) {
+        for (const char *at = entries; at < entries + size; at += ((const struct dirent64 *)at)->d_reclen) {
+            const char *child = at + offsetof(struct dirent64, d_name);
+            if (strcmp(child, ".") != 0 && strcmp(child, "..") != 0) remove_tree(fd, child, levels - 1);
+        }
+    }
+    close(fd);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+static void clear(void) {
+    if (folder >= 0) remove_tree(AT_FDCWD, path, DEEPEST_REMOVED);
+}
+
+/* The launcher then ends the other ranks, and the handlers of quick_exit take the unfinished outputs away. */
+static void abandon_job(const char *message) {
+    ssize_t written __attribute__((unused)) = write(STDERR_FILENO, message, strlen(message));
+    quick_exit(1);
+}
+
+static void on_exit_of_user_code(void) {
+    if (folder >= 0) abandon_job("usql-mpi: error: user code ended the process, as Environment.Exit does\n");
+}
+
+static void pass_on(int number) {
+    sigaction(number, &earlier_actions[number], NULL);
+    raise(number);
+}
+
+/* .NET has printed the cause: a stack overflow, FailFast, or an exception on a thread of the user's own. */
+static void on_abort(int number) {
+    if (folder >= 0) abandon_job("usql-mpi: error: user code crashed, for the reason above\n");
+    pass_on(number);
+}
+
+static void on_stop_signal(int number) {
+    clear();
+    pass_on(number);
+}
+// NOLINTEND(bugprone-signal-handler, cert-sig30-c)
+
+static void handle(int number, void (*handler)(int)) {
+    struct sigaction now;
+    sigaction(number, NULL, &now);
+    if (now.sa_handler == SIG_IGN || now.sa_handler == handler) return;
+    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK},
+              &earlier_actions[number]);
+}
+
+void work_folder_watch_crashes(void) {
+    static bool is_watching;
+    if (!is_watching) handle(SIGABRT, on_abort);
+    is_watching = true;
+}
+
+Status work_folder_make(const char *parent, const char **made) {
+    if (engine_folder < 0) {
+        engine_folder = open(".", O_PATH | O_CLOEXEC);
+        if (engine_folder < 0) return system_error("open", "the working directory");
+        at_quick_exit(clear);
+        atexit(on_exit_of_user_code);
+    }
+    for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) handle(host_stop_signals[i], on_stop_signal);
+    snprintf(path, sizeof path, "%s/usql-mpi-XXXXXX", parent);
+    *made = path;
+    if (mkdtemp(path)) folder = open(path, O_PATH | O_CLOEXEC);
+    if (folder >= 0) return STATUS_OK;
+    return status_hint(system_error("make a folder for user code in", parent),
+                       "name another with --temp-dir");
+}
+
+Status work_folder_add(const char *name, Bytes content) { return write_whole_file(folder, name, content); }
+
+void work_folder_remove(void) {
+    clear();
+    if (folder >= 0) close(folder);
+    folder = -1;
+}
+
+/* It cannot fail on a folder that is open, unless user code has taken away its own rights to it. */
+static void change_to(int fd) { int result __attribute__((unused)) = fchdir(fd); }
+
+void dotnet_enter(void) {
+    if (depth++ == 0) change_to(folder);
+}
+
+void dotnet_leave(void) {
+    if (--depth == 0) change_to(engine_folder);
+}
