@@ -55,10 +55,10 @@ static Status add_file(Binder *binder, CatalogFile **files, size_t *count, Catal
     return STATUS_OK;
 }
 
-/* Gives NULL unless the path is relative, and there is such a file. */
+/* Gives NULL unless the path is relative, and both it and the script are files. */
 static const char *beside_script(Binder *binder, const char *written) {
-    if (strchr("/\\", *written) || strchr(written, ':')) return NULL;
     const char *script = binder->script->name;
+    if (strchr("/\\", *written) || strchr(written, ':') || access(script, F_OK) != 0) return NULL;
     size_t folder = basename(script) - script;
     char *path = arena_printf(binder->arena, "%.*s%s", (int)folder, script, written), absolute[PATH_MAX];
     for (char *at = path + folder; (at = strchr(at, '\\'));) *at = '/';

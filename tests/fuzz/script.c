@@ -34,8 +34,9 @@ Status confined_resolve(const DataRoot *root, const char *written, Arena *arena,
 
 static void check_errors(const Script *script, const Error *error) {
     for (size_t count = 1; error; error = error->next, count++) {
-        REQUIRE(error->kind == ERROR_COMPILE && error->pos <= script->length + 1 && count <= ERROR_LIMIT);
-        REQUIRE(!error->next || error->pos <= error->next->pos);
+        SourcePos pos = script_own_place(script, error->pos);
+        REQUIRE(error->kind == ERROR_COMPILE && pos <= script->length + 1 && count <= ERROR_LIMIT);
+        REQUIRE(!error->next || pos <= script_own_place(script, error->next->pos));
         Buffer excerpt = {0};
         script_excerpt(script, error->pos, &excerpt);
         buffer_free(&excerpt);

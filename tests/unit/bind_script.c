@@ -151,7 +151,8 @@ TEST(errors_come_in_order_and_cause_no_others) {
         {TABLE "IF true THEN\n@a = SELECT k FROM;\n@u = SELECT z FROM @t;\nEND;" OUTPUT, "34"},
         {TABLE "RAISE ERROR \"stop\";" OUTPUT, "2"},
         {TABLE "@a = SELECT k FROM @t;\n@b = SELECT k FROM @t;", "23"},
-        {"CREATE PROCEDURE p() AS BEGIN\nRETURN;\nEND;", "1"},
+        {"CREATE PROCEDURE p() AS BEGIN\n@a = SELECT;\nEND;\np();", "2"},
+        {"CREATE VIEW v AS SELECT z FROM w;\n@a = SELECT z FROM v;\n@b = SELECT z FROM @t;", "23"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_string_equal(error_lines(cases[i][0]), cases[i][1]);
 }
