@@ -61,8 +61,9 @@ CatalogEntry *catalog_default_schema(Catalog *catalog) { return &catalog->view.i
 
 Catalog *catalog_open(const char *data_root, int64_t now, Arena *arena) {
     Catalog *catalog = ARENA_NEW(arena, Catalog, 1);
-    *catalog = (Catalog){arena, data_root, now,
-                         .store = {arena, data_root ? arena_printf(arena, "%s/" CATALOG_FOLDER, data_root) : NULL}};
+    *catalog =
+        (Catalog){arena, data_root, now,
+                  .store = {arena, data_root ? arena_printf(arena, "%s/" CATALOG_FOLDER, data_root) : NULL}};
     if (getrandom(&catalog->folder_id, sizeof catalog->folder_id, 0) < 0)
         catalog->folder_id = XXH3_64bits_withSeed(&now, sizeof now, getpid());
     catalog_discard(catalog);

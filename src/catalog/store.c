@@ -165,6 +165,9 @@ static Status open_locks(Store *store) {
 
 static Status lock_present_version(Store *store, uint64_t *version) {
     TRY(read_version(store, version));
+    /* A read-only copy may have lost the empty file. */
+    if (sqlite3_db_readonly(store->database, "main") && access(path_of(store, "locks"), F_OK) != 0)
+        return STATUS_OK;
     TRY(open_locks(store));
     struct flock range = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = (off_t)*version, .l_len = 1};
     return fcntl(store->locks, F_OFD_SETLK, &range) == 0 ? STATUS_OK

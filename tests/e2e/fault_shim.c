@@ -50,6 +50,9 @@ int fdatasync(int fd) { return CALL(fdatasync, NULL, fd); }
 ssize_t pwrite(int fd, const void *bytes, size_t size, off_t at) {
     return CALL(pwrite, NULL, fd, bytes, size, at);
 }
+ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t at) { /* SQLite's */
+    return CALL(pwrite64, NULL, fd, bytes, size, at);
+}
 
 int open(const char *path, int flags, ...) {
     va_list rest;
@@ -61,4 +64,5 @@ int open(const char *path, int flags, ...) {
     errno = EROFS;
     return -1;
 }
+int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
