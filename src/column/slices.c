@@ -15,7 +15,7 @@ static Vector in_key_form(const Vector *values, size_t rows, Arena *scratch) {
     return keys;
 }
 
-uint64_t *hash_keys(const Batch *keys, Arena *scratch) {
+uint64_t *slice_hashes(const Batch *keys, Arena *scratch) {
     Batch forms = batch_new(keys->rows, keys->column_count, scratch);
     for (size_t k = 0; k < keys->column_count; k++)
         forms.columns[k] = in_key_form(&keys->columns[k], keys->rows, scratch);

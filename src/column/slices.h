@@ -6,7 +6,8 @@
 
 #include "column/vector.h"
 
-/* To be raised whenever hash_keys gives other values. Older files are then read as if they were not cut. */
+/* To be raised whenever slice_hashes gives other values. Older files are then read as if they were not cut.
+ */
 enum { SLICE_HASH_VERSION = 1 };
 enum { WHOLE_SLICE = 1, MOST_SLICE_BITS = 12 };
 
@@ -16,7 +17,7 @@ static inline bool type_is_own_key(TypeId id) {
 }
 
 /* hash_rows of the key forms of the columns. */
-uint64_t *hash_keys(const Batch *keys, Arena *scratch);
+uint64_t *slice_hashes(const Batch *keys, Arena *scratch);
 
 static inline unsigned slice_bits(uint64_t slice) { return 63 - __builtin_clzll(slice); }
 

@@ -36,7 +36,7 @@ static Status slice_of_keys(const Call *call, Vector *out) {
         keys.columns[k] =
             key->constant ? vector_repeat(key->type, vector_get(key, 0), call->rows, call->text) : *key;
     }
-    const uint64_t *hashes = hash_keys(&keys, call->text);
+    const uint64_t *hashes = slice_hashes(&keys, call->text);
     for (size_t i = 0; i < call->rows; i++) out->u64[i] = slice_of(hashes[i], arg_u64(call, 0, i));
     return STATUS_OK;
 }

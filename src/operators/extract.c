@@ -76,7 +76,7 @@ static Status emit_partition(ExtractReader *self, uint32_t partition) {
     Operator *op = self->op;
     Batch keys =
         batch_pick(&self->batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &self->scratch);
-    const uint64_t *hashes = hash_keys(&keys, &self->scratch);
+    const uint64_t *hashes = slice_hashes(&keys, &self->scratch);
     uint32_t *rows = ARENA_ARRAY(&self->scratch, uint32_t, keys.rows), count = 0;
     for (uint32_t i = 0; i < keys.rows; i++) {
         rows[count] = i;

@@ -63,7 +63,7 @@ static bool *find_slices(Arena *arena, const Rel *rel, const Expr *test) {
         for (size_t row = 0; row < rows; row++)
             vector_set(&keys.columns[k], row, lists[k].items[row / stride % lists[k].count]);
     }
-    const uint64_t *hashes = hash_keys(&keys, arena);
+    const uint64_t *hashes = slice_hashes(&keys, arena);
     bool *is_needed = ARENA_NEW(arena, bool, 2 << MOST_SLICE_BITS);
     for (size_t row = 0; row < rows; row++)
         for (uint64_t slice = slice_of(hashes[row], MOST_SLICE_BITS); slice > 0; slice /= 2)

@@ -11,7 +11,7 @@ static uint64_t hash_of(TypeId type, Value value, size_t times) {
     Arena arena = {0};
     Batch keys = batch_new(1, times, &arena);
     for (size_t k = 0; k < times; k++) keys.columns[k] = vector_repeat(type, value, 1, &arena);
-    uint64_t hash = *hash_keys(&keys, &arena);
+    uint64_t hash = *slice_hashes(&keys, &arena);
     arena_free(&arena);
     return hash;
 }
