@@ -43,7 +43,7 @@ sealed class Answerer(string sdk)
     void Describe(Snippet snippet, Answer answer)
     {
         Context context = ContextOf(snippet);
-        SyntaxTree tree = context.Parse(snippet, 0);
+        SyntaxTree tree = context.Parse(snippet, 0, null);
         if (Errors.Among(tree.GetDiagnostics()).FirstOrDefault() is Diagnostic mistake) throw snippet.ErrorOf(mistake);
         SemanticModel model = context.Empty.AddSyntaxTrees(tree).GetSemanticModel(tree);
         var method = (MethodDeclarationSyntax)((ClassDeclarationSyntax)tree.GetCompilationUnitRoot().Members[0]).Members[^1];
@@ -85,7 +85,8 @@ sealed class Answerer(string sdk)
 
     static byte[] Emit(Context context, string name, IEnumerable<int> ids, List<Snippet> snippets)
     {
-        Dictionary<SyntaxTree, int> trees = ids.ToDictionary(id => context.Parse(snippets[id], id));
+        Dictionary<string, int> loops = [];
+        Dictionary<SyntaxTree, int> trees = ids.ToDictionary(id => context.Parse(snippets[id], id, loops));
         CSharpCompilation compilation = context.Empty.AssemblyName == name ? context.Empty : context.Empty.WithAssemblyName(name);
         var stream = new MemoryStream();
         EmitResult result = compilation.AddSyntaxTrees(trees.Keys).Emit(stream);

@@ -53,11 +53,11 @@ sealed class Context
         return CSharpSyntaxTree.ParseText(text, new CSharpParseOptions(preprocessorSymbols: source.Debug ? ["DEBUG", "TRACE"] : ["TRACE"]), source.Path);
     }
 
-    public SyntaxTree Parse(Snippet snippet, int id)
+    public SyntaxTree Parse(Snippet snippet, int id, Dictionary<string, int> loops)
     {
         IEnumerable<string> latest = Enumerable.Reverse(snippet.Usings).DistinctBy(target => target.Split('=')[0].Trim());
         IEnumerable<string> usings = alwaysOpen.Union(latest.Where(IsValid));
-        return CSharpSyntaxTree.ParseText(snippet.Write(id, string.Concat(usings.Select(target => $"using {target};"))));
+        return CSharpSyntaxTree.ParseText(snippet.Write(id, string.Concat(usings.Select(target => $"using {target};")), loops));
     }
 
     bool IsValid(string target)

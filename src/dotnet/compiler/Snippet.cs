@@ -40,7 +40,7 @@ sealed class Snippet
 
     public bool HasResultType => result.Text != "";
 
-    public string Write(int id, string usings)
+    public string Write(int id, string usings, Dictionary<string, int> loops)
     {
         source.Append($"{usings}\nstatic class {Prefix}{id} {{\n");
         Quote(members).Append("\nstatic ");
@@ -52,7 +52,7 @@ sealed class Snippet
         }
         source.Append(Kind.Text == "name" ? ") => typeof(" : ") => (");
         Quote(expression).Append("\n);\n");
-        if (Kind.Text == "function") WriteLoop();
+        if (Kind.Text == "function") WriteRun(id, usings, loops);
         if (Kind.Text == "factory") WriteFactory();
         return source.Append("}\n").ToString();
     }
@@ -66,16 +66,23 @@ sealed class Snippet
     string ForEach(string separator, System.Func<string, int, string> write) =>
         string.Join(separator, parameters.Select((parameter, p) => write(parameter.Type.Text, p)));
 
-    void WriteLoop() => source.Append($$"""
-        public static unsafe void __Run(global::Usql.Vector* args, int rows, global::Usql.Vector* result, global::Usql.Arena* text) {
-            global::Usql.Vector results = *result;
-            {{ForEach("", (type, p) => $"global::Usql.Vector a{p} = args[{p}]; {type} v{p} = default; bool varies{p} = a{p}.Varies<{type}>();")}}
-            for (int i = 0; i < rows; i++) {
-                {{ForEach("", (type, p) => $"if (varies{p} || i == 0) v{p} = a{p}.Get<{type}>(i);")}}
-                results.Set<{{result.Text}}>(i, __Value({{ForEach(", ", (_, p) => $"v{p}")}}), text);
+    /// <summary>Functions of one signature share the loop of the first, since compiling it is most of their cost.</summary>
+    void WriteRun(int id, string usings, Dictionary<string, int> loops)
+    {
+        const string Call = "global::Usql.Vector* args, int rows, global::Usql.Vector* result, global::Usql.Arena* text";
+        string signature = ForEach("", (type, _) => type + ", ") + result.Text;
+        if (loops.TryAdd(usings + signature, id)) source.Append($$"""
+            public static unsafe void __Loop({{Call}}, delegate*<{{signature}}> function) {
+                global::Usql.Vector results = *result;
+                {{ForEach("", (type, p) => $"global::Usql.Vector a{p} = args[{p}]; {type} v{p} = default; bool varies{p} = a{p}.Varies<{type}>();")}}
+                for (int i = 0; i < rows; i++) {
+                    {{ForEach("", (type, p) => $"if (varies{p} || i == 0) v{p} = a{p}.Get<{type}>(i);")}}
+                    results.Set<{{result.Text}}>(i, function({{ForEach(", ", (_, p) => $"v{p}")}}), text);
+                }
             }
-        }
-        """);
+            """);
+        source.Append($"public static unsafe void __Run({Call}) => {Prefix}{loops[usings + signature]}.__Loop(args, rows, result, text, &__Value);");
+    }
 
     void WriteFactory() => source.Append($$"""
         public static unsafe object __Run(global::Usql.Vector* args) => __Value({{ForEach(", ", (type, p) => $"args[{p}].Get<{type}>(0)")}});

@@ -162,7 +162,7 @@ sealed unsafe class GuidCodec() : Codec<Guid>(TypeId.Guid)
 sealed unsafe class StringCodec() : Codec<string>(TypeId.String)
 {
     public override bool IsImmutable => true;
-    public override string Read(void* data, int row) => Text.Decode(Str.Bytes((Str*)data + row));
+    public override string Read(void* data, int row) => Text.Decode((Str*)data + row);
     public override void Write(void* data, int row, string value, Arena* text) => ((Str*)data)[row] = Text.Encode(value, text);
 }
 

@@ -28,12 +28,11 @@ public unsafe struct Str
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static Str View(byte* bytes, int length)
     {
-        if (length > Short) return new Str { Low = (ulong)bytes, High = (uint)length | LongMark };
-        ulong low = Unsafe.ReadUnaligned<ulong>(bytes), high = Unsafe.ReadUnaligned<ulong>(bytes + 8);
-        ulong part = (1UL << (8 * length)) - 1; // a shift counts modulo 64
-        return length < 8
-            ? new Str { Low = low & part, High = (ulong)length << 56 }
-            : new Str { Low = low, High = high & part | (ulong)length << 56 };
+        // Short and long strings often alternate at random, so this chooses by masks. A shift counts modulo 64.
+        ulong isLong = (ulong)((Short - length) >> 31), hasWord = (ulong)((7 - length) >> 31), part = (1UL << (8 * length)) - 1;
+        ulong low = Unsafe.ReadUnaligned<ulong>(bytes) & (part | hasWord);
+        ulong high = Unsafe.ReadUnaligned<ulong>(bytes + 8) & part & hasWord | (ulong)length << 56;
+        return new Str { Low = (ulong)bytes & isLong | low & ~isLong, High = ((uint)length | LongMark) & isLong | high & ~isLong };
     }
 }
 

@@ -1,7 +1,8 @@
 // Between .NET's UTF-16 and the engine's UTF-8, in which half of a surrogate pair stands as three bytes.
 using System;
-using System.Buffers;
+using System.Numerics;
 using System.Runtime.CompilerServices;
+using System.Runtime.Intrinsics;
 using System.Text;
 using System.Text.Unicode;
 
@@ -12,17 +13,39 @@ public static unsafe class Text
     const int MostOnStack = 256;
     const int MostBytesOfUnit = 3;
 
+    // Most values are short and ASCII. The library's routines spend their time on such a text's last bytes, so
+    // these two take 32 at once, whatever the length, and ignore what lies past the end.
+    const int Step = 32, SmallestPage = 4096;
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    static uint HighBits(Vector128<byte> first, Vector128<byte> second) =>
+        first.ExtractMostSignificantBits() | second.ExtractMostSignificantBits() << 16;
+
+    /// <summary>The engine's text can be read past its end.</summary>
     [SkipLocalsInit]
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public static string Decode(ReadOnlySpan<byte> bytes)
+    public static string Decode(Str* s)
     {
-        if (bytes.Length > MostOnStack)
-            return Utf8.IsValid(bytes) ? Encoding.UTF8.GetString(bytes) : DecodeAny(bytes, new char[bytes.Length]);
-        Span<char> units = stackalloc char[MostOnStack];
-        return Ascii.ToUtf16(bytes, units, out int count) == OperationStatus.Done
-            ? new string(units[..count])
-            : DecodeAny(bytes, units);
+        ulong isLong = (ulong)((long)s->High >> 63);
+        int length = (int)(s->High >> (int)(~isLong & 56));
+        byte* bytes = (byte*)(s->Low & isLong | (ulong)s & ~isLong);
+        if (length >= MostOnStack) return DecodeLong(Str.Bytes(s));
+        ushort* units = stackalloc ushort[MostOnStack];
+        for (int at = 0; ; at += Step)
+        {
+            Vector128<byte> first = Vector128.Load(bytes + at), second = Vector128.Load(bytes + at + (isLong & 16));
+            Vector128.WidenLower(first).Store(units + at);
+            Vector128.WidenUpper(first).Store(units + at + 8);
+            Vector128.WidenLower(second).Store(units + at + 16);
+            Vector128.WidenUpper(second).Store(units + at + 24);
+            int ascii = BitOperations.TrailingZeroCount(HighBits(first, second));
+            if (at + ascii >= length) return new string(new ReadOnlySpan<char>(units, length));
+            if (ascii < Step) return DecodeAny(Str.Bytes(s), new Span<char>(units, MostOnStack));
+        }
     }
+
+    static string DecodeLong(ReadOnlySpan<byte> bytes) =>
+        Utf8.IsValid(bytes) ? Encoding.UTF8.GetString(bytes) : DecodeAny(bytes, new char[bytes.Length]);
 
     static string DecodeAny(ReadOnlySpan<byte> bytes, Span<char> units)
     {
@@ -38,23 +61,39 @@ public static unsafe class Text
         }
     }
 
+    /// <summary>A string can be read past its end as far as the end of its page.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public static Str Encode(ReadOnlySpan<char> units, Arena* arena)
+    public static Str Encode(string text, Arena* arena)
     {
-        int room = units.Length <= MostOnStack ? units.Length * MostBytesOfUnit : Allowed(Encoding.UTF8.GetByteCount(units));
-        var bytes = new Span<byte>(Arena.Reserve(arena, room), room);
-        if (Ascii.FromUtf16(units, bytes, out int size) != OperationStatus.Done)
-            size += EncodeAny(units[size..], bytes[size..]);
-        return Take(arena, size);
+        if (text is null) return default;
+        if (text.Length >= MostOnStack) return EncodeAny(text, arena);
+        byte* bytes = Arena.Reserve(arena, text.Length + Step);
+        fixed (char* start = text)
+        {
+            for (int at = 0; (nuint)(start + at) % SmallestPage <= SmallestPage - Step * sizeof(char); at += Step)
+            {
+                var units = (ushort*)start + at;
+                Vector128<byte> first = Vector128.NarrowWithSaturation(Vector128.Load(units), Vector128.Load(units + 8));
+                Vector128<byte> second = Vector128.NarrowWithSaturation(Vector128.Load(units + 16), Vector128.Load(units + 24));
+                first.Store(bytes + at);
+                second.Store(bytes + at + 16);
+                int ascii = BitOperations.TrailingZeroCount(HighBits(first, second));
+                if (at + ascii >= text.Length) return Take(arena, text.Length);
+                if (ascii < Step) break;
+            }
+        }
+        return EncodeAny(text, arena);
     }
 
-    static int EncodeAny(ReadOnlySpan<char> units, Span<byte> bytes)
+    static Str EncodeAny(ReadOnlySpan<char> units, Arena* arena)
     {
+        int room = units.Length < MostOnStack ? units.Length * MostBytesOfUnit : Allowed(Encoding.UTF8.GetByteCount(units));
+        var bytes = new Span<byte>(Arena.Reserve(arena, room), room);
         for (int size = 0; ;)
         {
             Utf8.FromUtf16(units, bytes[size..], out int read, out int written, replaceInvalidSequences: false);
             size += written;
-            if (read == units.Length) return size;
+            if (read == units.Length) return Take(arena, size);
             bytes[size++] = 0xED;
             bytes[size++] = (byte)(0x80 | units[read] >> 6 & 0x3F);
             bytes[size++] = (byte)(0x80 | units[read] & 0x3F);
@@ -73,7 +112,7 @@ public static unsafe class Text
     static Str Take(Arena* arena, int size)
     {
         Str taken = Str.View(arena->Next, size);
-        if (size > Str.Short) arena->Next += size;
+        arena->Next += size & (Str.Short - size) >> 31;
         return taken;
     }
 
