@@ -7,6 +7,7 @@
 
 /* Gives any object of the name, or NULL. */
 static Status look_up_table(Binder *binder, const ObjectName *written, FullName *name, CatalogEntry **entry) {
+    *entry = NULL;
     if (written->is_scoped) return compile_error(written->pos, "%s is not a table", written->parts[0]);
     TRY(resolve_object_name(binder, written, name));
     if (strcmp(name->schema, RESERVED_SCHEMA) == 0)

@@ -58,6 +58,13 @@ def send(process_id, number):
         os.kill(process_id, number)
 
 
+def kill_ranks(job, victim):
+    """`victim` is a rank's number, or "all"."""
+    for rank, process_id in ranks_of(job).items():
+        if victim in (rank, "all"):
+            send(process_id, signal.SIGKILL)
+
+
 def end(job):
     """Waits until the launcher and every rank have closed their standard error. Gives the status and that."""
     stderr = job.communicate(timeout=HANG_SECONDS)[1]

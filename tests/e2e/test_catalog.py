@@ -108,9 +108,7 @@ def random_kills(store):
                 jobs.wait_until(lambda: not os.listdir(markers), "the end")
             else:
                 time.sleep(delay)
-                for rank, process_id in jobs.ranks_of(job).items():
-                    if victim in (rank, "all"):
-                        jobs.send(process_id, signal.SIGKILL)
+                jobs.kill_ranks(job, victim)
             return time.monotonic() - start, jobs.end(job)[0]
 
     seconds, status = run_until(0, None, None)

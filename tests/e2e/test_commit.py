@@ -230,9 +230,7 @@ def random_kills(store):
                 jobs.wait_until(lambda: not any(store.path.glob(".usql-*")), "the commit")
             else:
                 time.sleep(delay)
-                for rank, process_id in jobs.ranks_of(job).items():
-                    if victim in (rank, "all"):
-                        jobs.send(process_id, signal.SIGKILL)
+                jobs.kill_ranks(job, victim)
             return time.monotonic() - start, jobs.end(job)[0]
 
     seconds, status = run_until(None, None)
