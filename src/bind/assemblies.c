@@ -144,20 +144,26 @@ static Status check_one_version(Binder *binder, CatalogEntry *entry) {
     return STATUS_OK;
 }
 
-Status fill_assembly(Binder *binder, const Definition *definition, CatalogEntry *entry) {
-    CatalogFile own, *others = NULL;
-    size_t count = 0;
-    SourcePos pos = definition->files->pos;
+Status bind_assembly(Binder *binder, const Definition *definition, Code *code) {
+    CatalogFile own;
     TRY(bind_file(binder, definition->files, true, &own));
-    TRY(status_at(identify(binder, own, &entry->text), pos));
-    TRY(status_at(check_one_version(binder, entry), pos));
+    TRY(status_at(identify(binder, own, &code->text), definition->files->pos));
     own.name =
-        arena_printf(binder->arena, "%.*s.dll", (int)(strrchr(entry->text, ',') - entry->text), entry->text);
+        arena_printf(binder->arena, "%.*s.dll", (int)(strrchr(code->text, ',') - code->text), code->text);
+    ARENA_PUSH(binder->arena, code->files, code->file_count, own);
     for (size_t i = 1; i < definition->file_count; i++)
-        TRY(bind_named_file(binder, &definition->files[i], true, &others, &count));
-    TRY(status_at(catalog_add_assembly_file(binder->catalog, entry, own), pos));
-    for (size_t i = 0; i < count; i++)
-        TRY(status_at(catalog_add_assembly_file(binder->catalog, entry, others[i]), pos));
+        TRY(bind_named_file(binder, &definition->files[i], true, &code->files, &code->file_count));
+    return STATUS_OK;
+}
+
+Status fill_assembly(Binder *binder, const Definition *definition, CatalogEntry *entry) {
+    Code code = {0};
+    SourcePos pos = definition->files->pos;
+    TRY(bind_assembly(binder, definition, &code));
+    entry->text = code.text;
+    TRY(status_at(check_one_version(binder, entry), pos));
+    for (size_t i = 0; i < code.file_count; i++)
+        TRY(status_at(catalog_add_assembly_file(binder->catalog, entry, code.files[i]), pos));
     return STATUS_OK;
 }
 
@@ -180,19 +186,11 @@ static Status add_assembly(Binder *binder, const Assembly *assembly, const Assem
     return STATUS_OK;
 }
 
-static Status deploy_assembly(Binder *binder, const FullName *name, CatalogEntry *entry,
-                              const Assembly **added) {
+static Status deploy_assembly(Binder *binder, const Code *code, const Assembly **added) {
     Deployment *job = binder->deployment;
-    const CatalogFile *files;
-    size_t count;
-    TRY(catalog_files(binder->catalog, entry, &files, &count));
-    if (count == 0 || !entry->text || !strchr(entry->text, ','))
-        return status_hint(
-            compile_error(0, "the catalog's record of the assembly %s is damaged", name->shown),
-            "drop it and create it again");
-    for (size_t i = 0; i < count; i++) TRY(catalog_check_file(binder->catalog, entry, &files[i]));
-    for (size_t i = 1; i < count; i++) TRY(add_file(binder, &job->resources, &job->resource_count, files[i]));
-    return add_assembly(binder, &(Assembly){name->shown, entry->text, files[0]}, added);
+    for (size_t i = 1; i < code->file_count; i++)
+        TRY(add_file(binder, &job->resources, &job->resource_count, code->files[i]));
+    return add_assembly(binder, &(Assembly){code->name, code->text, code->files[0]}, added);
 }
 
 void see_assembly(Binder *binder, const Assembly *assembly) {
@@ -231,16 +229,35 @@ static Status check_system_assembly(const ObjectName *name) {
                        "register it with CREATE ASSEMBLY, and leave out SYSTEM");
 }
 
-Status bind_reference_statement(Binder *binder, const Definition *definition, bool exports) {
-    if (definition->noun == NOUN_SYSTEM_ASSEMBLY) return check_system_assembly(&definition->name);
+static Status find_stored_assembly(Binder *binder, const ObjectName *written, const Code **found) {
     FullName name;
     CatalogEntry *entry;
-    const Assembly *assembly = NULL;
-    TRY(resolve_assembly_name(binder, &definition->name, &name));
+    TRY(resolve_assembly_name(binder, written, &name));
     TRY(look_for_object(binder, &name, CATALOG_ASSEMBLY, &entry));
     if (!entry) TRY(refuse_extension(&name));
     TRY(get_object(binder, &name, CATALOG_ASSEMBLY, &entry));
-    TRY(status_at(deploy_assembly(binder, &name, entry, &assembly), name.pos));
+    const CatalogFile *files;
+    size_t count;
+    TRY(catalog_files(binder->catalog, entry, &files, &count));
+    if (count == 0 || !entry->text || !strchr(entry->text, ','))
+        return status_hint(compile_error(0, "the catalog's record of the assembly %s is damaged", name.shown),
+                           "drop it and create it again");
+    for (size_t i = 0; i < count; i++) TRY(catalog_check_file(binder->catalog, entry, &files[i]));
+    Code code = {NOUN_ASSEMBLY, name.shown, entry->text, .file_count = count,
+                 .files = arena_copy(binder->arena, files, count * sizeof *files)};
+    *found = arena_copy(binder->arena, &code, sizeof code);
+    return STATUS_OK;
+}
+
+Status bind_reference_statement(Binder *binder, const Definition *definition, bool exports) {
+    const ObjectName *name = &definition->name;
+    if (definition->noun == NOUN_SYSTEM_ASSEMBLY) return check_system_assembly(name);
+    const Code *code = NULL;
+    const Assembly *assembly = NULL;
+    Status status = name->is_scoped ? find_code(binder, name, NOUN_ASSEMBLY, &code)
+                                    : find_stored_assembly(binder, name, &code);
+    if (!status.error) status = deploy_assembly(binder, code, &assembly);
+    if (status.error) return status_at(status, name->pos);
     see_assembly(binder, assembly);
     if (exports) ARENA_PUSH(binder->arena, binder->context->exports, binder->context->export_count, assembly);
     return STATUS_OK;

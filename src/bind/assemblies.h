@@ -18,6 +18,8 @@ typedef struct Deployment {
     CatalogFile *resources;      /* with additional files; no two have the same name */
 } Deployment;
 
+/* Gives the code its identity and its files, of which the first is the assembly itself. */
+MUST_USE Status bind_assembly(Binder *binder, const Definition *definition, Code *code);
 /* Gives a new entry its identity and its files. */
 MUST_USE Status fill_assembly(Binder *binder, const Definition *definition, CatalogEntry *entry);
 /* REFERENCE, or EXPORT. The whole of .NET's own library is always visible, so a system assembly adds none. */

@@ -14,6 +14,8 @@ typedef struct Code {
     SourcePos origin;
     const struct Context *home;
     const CatalogTable *table; /* of a type, in place of a text */
+    size_t file_count;         /* of an assembly, whose `text` is its identity */
+    CatalogFile *files;
 } Code;
 
 typedef struct Context {

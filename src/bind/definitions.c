@@ -37,7 +37,8 @@ static Status declare_scoped(Binder *binder, const Definition *definition) {
     Code *code = ARENA_NEW(binder->arena, Code, 1);
     *code = (Code){definition->noun, name.text,       NULL,   context->database,
                    context->schema,  definition->pos, context};
-    TRY(bind_code(binder, definition, &code->text, &code->table));
+    TRY(definition->noun == NOUN_ASSEMBLY ? bind_assembly(binder, definition, code)
+                                          : bind_code(binder, definition, &code->text, &code->table));
     return add_variable(binder, (Variable){name, .code = code});
 }
 

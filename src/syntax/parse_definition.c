@@ -5,7 +5,7 @@
 
 #include "syntax/parse_catalog.h"
 
-#define SCOPED_NOUNS " VIEW FUNCTION PROCEDURE TYPE "
+#define SCOPED_NOUNS " VIEW FUNCTION PROCEDURE TYPE PACKAGE ASSEMBLY "
 
 static const char *const noun_words[] = {"DATABASE",  "SCHEMA", "VIEW",    "FUNCTION",
                                          "PROCEDURE", "TYPE",   "PACKAGE", "ASSEMBLY"};
@@ -87,7 +87,7 @@ static Status parse_assembly(Parser *parser, Definition *definition) {
     return expect(parser, ")");
 }
 
-/* create := CREATE noun guard object-name [assembly | code] | DECLARE noun variable code */
+/* create := CREATE noun guard object-name [assembly | code] | DECLARE noun variable (assembly | code) */
 static Status parse_create(Parser *parser, bool is_scoped, Statement *statement) {
     Definition *definition = start_definition(parser, STATEMENT_CREATE, statement);
     TRY(parse_noun(parser, definition));
@@ -123,6 +123,8 @@ static Status parse_reference(Parser *parser, StatementKind kind, Statement *sta
     Definition *definition = start_definition(parser, kind, statement);
     definition->noun = take(parser, "SYSTEM") ? NOUN_SYSTEM_ASSEMBLY : NOUN_ASSEMBLY;
     TRY(expect(parser, "ASSEMBLY"));
+    if (parser->token.kind == TOKEN_VARIABLE && definition->noun == NOUN_ASSEMBLY)
+        return parse_scoped_name(parser, &definition->name);
     return parse_object_name(parser, "an assembly's name", &definition->name);
 }
 
@@ -176,6 +178,9 @@ static Status parse_results(Parser *parser, Statement *statement) {
 }
 
 static Status refuse_change(Parser *parser, SourcePos pos) {
+    if (at(parser, "RENAME"))
+        return status_hint(compile_error(pos, "RENAME is not supported"),
+                           "copy the table with CREATE TABLE ... AS, and drop the old one");
     if (!take(parser, "ALTER"))
         return status_hint(
             compile_error(pos, "U-SQL has no %s", parser->token.text),
@@ -190,7 +195,7 @@ bool at_catalog_statement(const Parser *parser) {
     if (at(parser, "(")) return next.kind == TOKEN_VARIABLE;
     if (at_object(parser)) return at(parser, "[") || token_is_among(&next, " ( . ");
     return token_is_among(&parser->token,
-                          " CREATE DROP ALTER TRUNCATE INSERT UPDATE DELETE MERGE USE REFERENCE "
+                          " CREATE DROP ALTER TRUNCATE INSERT UPDATE DELETE MERGE RENAME USE REFERENCE "
                           "DEPLOY IMPORT EXPORT ");
 }
 

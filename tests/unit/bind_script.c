@@ -6,10 +6,12 @@
 #define OUTPUT "\nOUTPUT @u TO \"u.csv\" USING Outputters.Csv();"
 
 static Arena arena;
+static Script script; /* the last one that was bound */
 
 static Status bind_with(const char *text, const char *param, LogicalPlan *plan) {
     BindOptions options = {.data_root = {"/no/such/folder"}, .param_count = param != NULL, .params = &param};
-    return bind_script(&(Script){"test", text, strlen(text)}, &options, &arena, plan);
+    script = (Script){"test", text, strlen(text)};
+    return bind_script(&script, &options, &arena, plan);
 }
 
 /* The last output. */
@@ -126,7 +128,6 @@ TEST(windows_with_one_partitioning_are_neighbours) {
 
 /* The line of each error, as digits. */
 static const char *error_lines(const char *text) {
-    Script script = {"test", text, strlen(text)};
     Status status = bind_with(text, NULL, &(LogicalPlan){0});
     const char *lines = "";
     for (const Error *error = status.error; error; error = error->next)

@@ -1,4 +1,6 @@
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "bind/assembly_identity.h"
 #include "bind/bind.h"
@@ -12,11 +14,12 @@
 #define INDEX "INDEX i CLUSTERED(a)"
 
 static Arena arena;
+static const char *script_name = "test";
 static Script script;
 static LogicalPlan plan;
 
 static Status bind_text(const char *text) {
-    script = (Script){"test", text, strlen(text)};
+    script = (Script){script_name, text, strlen(text)};
     return bind_script(&script, &(BindOptions){.data_root = {"/no/such/folder"}}, &arena, &plan);
 }
 
@@ -131,6 +134,8 @@ TEST(packages_pass_on_only_their_exports) {
         {PACKAGES "IMPORT PACKAGE B; RAISE ERROR \"c is \" + B.@c;", "c is 2"},
         {PACKAGES "IMPORT PACKAGE A() AS p; DECLARE @x = p.@a;", "no variable p.@a"},
         {PACKAGES "IMPORT PACKAGE B; DECLARE @x = a.@b;", "no variable a.@b"},
+        {"DECLARE PACKAGE @p() BEGIN EXPORT @a = \"yes\"; END; IMPORT PACKAGE @p AS p; RAISE ERROR p.@a;",
+         "yes"},
         {PACKAGES "IMPORT PACKAGE A; IMPORT PACKAGE A;", "already declared"},
     };
     CHECK_ALL(cases);
@@ -142,11 +147,16 @@ TEST(expansion_is_bounded) {
         {DEEP OUT("F(51)"), "limit of 50"},
         {"CREATE PROCEDURE P() BEGIN P(); END; P();", "limit of 50"},
         {"CREATE VIEW V AS SELECT x FROM V;" OUT("V"), "limit of 50"},
-        {"CREATE PROCEDURE P(@n int) BEGIN IF @n > 0 THEN P(@n - 1); P(@n - 1); END; END; P(40);", "100,000"},
         {"CREATE VIEW V AS (((((((((((((((((((((((((SELECT x FROM V)))))))))))))))))))))))));" OUT("V"),
          "1,000 levels"},
     };
     CHECK_ALL(cases);
+    /* The long comment brings the limit nearer. */
+    check(arena_printf(&arena,
+                       "CREATE PROCEDURE P(@n int) BEGIN /*%9999s*/ IF @n > 0 THEN P(@n - 1); P(@n - 1); "
+                       "END; END; P(40);",
+                       ""),
+          "16 MB");
 }
 
 TEST(an_error_in_a_body_shows_the_way_to_it) {
@@ -258,6 +268,9 @@ TEST(assemblies_come_in_one_version) {
     static const char *const cases[][2] = {
         {BOTH("$1" WITH("0x01 AS \"a\""), "$1" WITH("0x01 AS \"a\""))},
         {BOTH("$1" WITH("0x01 AS \"a\""), "$1" WITH("0x02 AS \"a\"")), "two different files are named 'a'"},
+        {"DECLARE ASSEMBLY @a FROM $1; DECLARE ASSEMBLY @b FROM $2; REFERENCE ASSEMBLY @a; REFERENCE "
+         "ASSEMBLY @b;",
+         "@b (Lib, Version=2.2.3.4) differs from @a"},
         {BOTH("$1", "$2"), "referenced already"},
         {"CREATE ASSEMBLY A FROM $1; CREATE ASSEMBLY B FROM $2;",
          "the database has Lib, Version=1.2.3.4 as A"},
@@ -275,6 +288,25 @@ TEST(assemblies_come_in_one_version) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) check(with_images(cases[i][0]), cases[i][1]);
 }
 
+TEST(only_an_assembly_is_looked_for_beside_the_script) {
+    char path[] = "/tmp/usql-assembly-XXXXXX";
+    int fd = mkstemp(path);
+    assert_int_equal(write(fd, make_image(1), IMAGE_SIZE), IMAGE_SIZE);
+    close(fd);
+    static const char *const cases[][2] = {
+        {"CREATE ASSEMBLY A FROM @\"..\\tmp\\", NULL},
+        {"CREATE ASSEMBLY A FROM \"", NULL},
+        {"CREATE ASSEMBLY A FROM \"/", "cannot read"},
+        {"CREATE ASSEMBLY A FROM \"../", "script's folder"},
+        {"DEPLOY RESOURCE \"../tmp/", "leaves the data root"},
+    };
+    script_name = path; /* the file stands for the script too */
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        check(arena_printf(&arena, "%s%s\";", cases[i][0], basename(path)), cases[i][1]);
+    script_name = "test";
+    unlink(path);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_resolve_in_the_current_schema),
@@ -288,6 +320,7 @@ int main(void) {
         cmocka_unit_test(what_needs_azure_is_refused_by_name),
         cmocka_unit_test(an_identity_is_read_only_from_a_whole_assembly),
         cmocka_unit_test(assemblies_come_in_one_version),
+        cmocka_unit_test(only_an_assembly_is_looked_for_beside_the_script),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);
