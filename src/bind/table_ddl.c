@@ -19,7 +19,7 @@ static Status look_up_table(Binder *binder, const ObjectName *written, FullName 
 Status find_table(Binder *binder, const ObjectName *written, CatalogEntry **table) {
     FullName name;
     TRY(status_at(look_up_table(binder, written, &name, table), written->pos));
-    if (!*table) return unknown_object(binder, &name, "table");
+    if (!*table) TRY(unknown_object(binder, &name, "table"));
     return get_object(binder, &name, CATALOG_TABLE, table);
 }
 
