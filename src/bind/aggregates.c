@@ -1,4 +1,5 @@
 /* The language's aggregates, as formulas over those that the engine has. */
+#include "bind/csharp.h"
 #include "bind/lowering.h"
 
 Status check_number(const Node *call, const Expr *argument) {
@@ -37,7 +38,9 @@ Status bind_aggregate_arguments(Binder *binder, const Scope *rows, const Node *c
     case CALL_ANY_VALUE:
     case CALL_ARRAY_AGG: return STATUS_OK;
     case CALL_MIN:
-    case CALL_MAX: return check_comparable(arguments[0], call->text);
+    case CALL_MAX:
+        if (call->kind == NODE_AGGREGATE && arguments[0]->type.id == TYPE_USER) return STATUS_OK;
+        return check_comparable(arguments[0], call->text);
     case CALL_MAP_AGG:
         TRY(bind_argument(binder, rows, call->children[1], clauses->types[1], &arguments[1]));
         return check_map_entry(call, arguments);
@@ -89,13 +92,22 @@ static Expr *map_of(Aggregator *aggregator, Expr *arguments[2]) {
     return f->status.error ? keys : map;
 }
 
+static Expr *extreme_of(Aggregator *aggregator, AggregateKind kind, Expr *argument) {
+    if (argument->type.id != TYPE_USER) return aggregator->add(aggregator, kind, argument);
+    Formula *f = &aggregator->formula;
+    Expr *values = aggregator->add(aggregator, AGGREGATE_ARRAY, argument), *extreme = values;
+    if (!f->status.error)
+        f->status = bind_user_extreme(f->binder, f->pos, kind == AGGREGATE_MIN, values, &extreme);
+    return extreme;
+}
+
 Expr *lower_aggregate(Aggregator *aggregator, CallKind function, Expr *arguments[2]) {
     switch (function) {
     case CALL_COUNT: return formula_nullable(&aggregator->formula, count_of(aggregator, arguments[0]));
     case CALL_SUM: return sum_of(aggregator, arguments[0]);
     case CALL_AVG: return mean_of(aggregator, arguments[0]);
-    case CALL_MIN: return aggregator->add(aggregator, AGGREGATE_MIN, arguments[0]);
-    case CALL_MAX: return aggregator->add(aggregator, AGGREGATE_MAX, arguments[0]);
+    case CALL_MIN: return extreme_of(aggregator, AGGREGATE_MIN, arguments[0]);
+    case CALL_MAX: return extreme_of(aggregator, AGGREGATE_MAX, arguments[0]);
     case CALL_ANY_VALUE: return aggregator->add(aggregator, AGGREGATE_ANY, arguments[0]);
     case CALL_ARRAY_AGG: return aggregator->add(aggregator, AGGREGATE_ARRAY, arguments[0]);
     case CALL_MAP_AGG: return map_of(aggregator, arguments);

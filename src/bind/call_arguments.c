@@ -2,6 +2,7 @@
  * callee's context, and its argument in the caller's. */
 #include "bind/context.h"
 #include "bind/csharp.h"
+#include "bind/csharp_text.h"
 
 static bool is_rowset(const Binder *binder, const Node *argument) {
     const Variable *variable = argument->kind == NODE_VARIABLE ? find_variable(binder, argument->text) : NULL;
@@ -37,12 +38,10 @@ static Status pass_table(Binder *binder, Context *callee, const Formal *paramete
 
 static Status pass_scalar(Binder *binder, Context *callee, const Formal *parameter, const Node *argument,
                           Variable *variable) {
-    Signature signature;
-    TRY(bind_signature(binder, parameter->scalar_type, &signature));
-    if (!signature.types) TRY(bind_type(binder, parameter->scalar_type, &variable->type));
+    Name type = parameter->scalar_type;
+    type.text = csharp_of_type_name(binder, type.text);
     switch_context(binder, callee->caller);
-    if (signature.types) return bind_declared_value(binder, parameter->scalar_type, argument, variable);
-    return bind_constant(binder, argument, variable->type, &variable->value);
+    return bind_declared_value(binder, type, argument, variable);
 }
 
 /* It starts in the caller's context, and may end in either. */

@@ -5,13 +5,23 @@
 #include "column/shape.h"
 
 typedef struct Using {
-    const char *alias;
+    const char *alias; /* NULL if it opens a namespace */
     const char *target;
 } Using;
+
+/* What is learnt of the operands of a node while it is bound natively. */
+typedef struct Attempt {
+    bool is_native_only; /* no part of it may go to .NET */
+    bool has_object;     /* C# may have operators or conversions for one of them that are not built in */
+    bool has_user_type;
+    bool has_failed;
+    const Node *stumble; /* where that failure arose, unless it is a mistake in C# too */
+} Attempt;
 
 typedef struct CSharpState {
     size_t using_count;
     Using *usings;
+    Attempt *attempt;     /* of the node around, or NULL */
     uint32_t depth;       /* of the expressions that are being bound */
     uint32_t first_local; /* those before it belong to Func variables */
 } CSharpState;
@@ -50,6 +60,24 @@ typedef struct Locals {
     LocalList *list; /* grows as the block is bound */
 } Locals;
 
+/* expressions.c */
+MUST_USE Status bind_natively(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+
+/* bridge.c */
+/* False for what has no value of its own, such as a lambda or a named argument. */
+bool is_value_node(const Node *node);
+/* Natively if it can be, and else through .NET. */
+MUST_USE Status bind_either_way(Binder *binder, const Scope *scope, const Node *node, Expr **out);
+/* Makes the variable a name for C# text, after `failure` at the node `stumble`. */
+MUST_USE Status declare_in_dotnet(Binder *binder, Name type, const Node *node, Status failure,
+                                  const Node *stumble, Variable *variable);
+/* Gives a variable that is native its C# text too, for when .NET code uses it. */
+void keep_csharp(Binder *binder, Name type, const Node *node, Variable *variable);
+/* The least or the greatest in an array of a user-defined type, by its own operator <. */
+MUST_USE Status bind_user_extreme(Binder *binder, SourcePos pos, bool is_least, Expr *values, Expr **out);
+/* After the `failure` to find a native type. */
+MUST_USE Status find_user_type(Binder *binder, Name written, Status failure, Type *type);
+
 /* locals.c */
 /* The scope with a new, empty block. A NULL body stands for the one around. */
 Scope *open_block(Binder *binder, const Scope *scope, Body *body);
@@ -72,12 +100,15 @@ MUST_USE Status bind_call(Binder *binder, const Scope *scope, const Node *node, 
 MUST_USE Status bind_linq_query(Binder *binder, const Scope *scope, const Node *node, Expr **out);
 
 /* members.c */
+/* A column that is named like a type, as `DateTime` often is, does not hide the type's static members. */
+bool names_type(const Node *receiver, const char *member);
 /* Sets the use's receiver, or its owner if what stands before the dot is a type. */
 MUST_USE Status bind_receiver(Binder *binder, const Scope *scope, const Node *node, MemberUse *use);
 MUST_USE Status bind_unless_null(Binder *binder, const Scope *scope, const Node *node, Expr **out);
 
 /* type_names.c */
 CSharpState *csharp_state(Binder *binder);
+const char *replace_alias(Binder *binder, const char *name);
 /* With its alias replaced, and less a namespace that is always open. */
 const char *resolve_name(Binder *binder, const char *name);
 /* `signature->types` is NULL if the type is no Func. */

@@ -25,6 +25,7 @@ static Status bind_variable(Binder *binder, const Node *node, Expr **out) {
         return status_hint(
             compile_error(node->pos, "%s is a rowset, and cannot be used as a scalar", node->text),
             "join to it, with CROSS JOIN if it has one row, and use its columns");
+    if (variable->needs_dotnet) return compile_error(node->pos, "%s" NOT_BUILT_IN, node->text);
     if (variable->function)
         return compile_error(node->pos, "%s is a Func; call it, as in %s(x)", node->text, node->text);
     *out = expr_constant(binder->arena, node->pos, variable->type, variable->value);
@@ -47,6 +48,8 @@ static Status bind_reference(Binder *binder, const Scope *scope, const Node *nod
                : STATUS_OK;
 }
 
+static bool is_logic(const Node *node) { return word_is_among(node->text, " && || "); }
+
 /* Walks down the left operands and up again with no recursion, as a chain may be of any length. */
 static Status bind_chain(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
     const Node **links = NULL;
@@ -54,6 +57,7 @@ static Status bind_chain(Binder *binder, const Scope *scope, const Node *node, E
     for (*out = NULL; node->kind == NODE_BINARY && !*out;) {
         ARENA_PUSH(binder->arena, links, count, node);
         node = node->children[0];
+        if (is_logic(links[count - 1]) && !is_logic(node)) break; /* so that it can go to .NET alone */
         if (node->kind == NODE_BINARY) TRY(bind_reference(binder, scope, node, out));
     }
     if (!*out) TRY(bind_expression(binder, scope, node, out));
@@ -136,8 +140,14 @@ static Status bind_over_rows(Binder *binder, const Scope *scope, const Node *nod
                              node->text);
     Scope rows = *scope;
     rows.locals = NULL;
-    if (node->kind == NODE_WINDOW) return bind_window(binder, &rows, node, out);
-    return scope->grouping ? grouping_aggregate(binder, scope->grouping, node, out) : refuse_aggregate(node);
+    if (node->kind == NODE_AGGREGATE && !scope->grouping) return refuse_aggregate(node);
+    CSharpState *state = csharp_state(binder);
+    Attempt *around = state->attempt;
+    state->attempt = NULL; /* its arguments are whole expressions */
+    Status status = node->kind == NODE_WINDOW ? bind_window(binder, &rows, node, out)
+                                              : grouping_aggregate(binder, scope->grouping, node, out);
+    state->attempt = around;
+    return status;
 }
 
 static Status bind_checked(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
@@ -162,7 +172,7 @@ static Status bind_partition_test(Binder *binder, const Node *node, Expr **out) 
     return STATUS_OK;
 }
 
-static Status bind_node(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+Status bind_natively(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
     if (binder->node_budget == 0)
         return compile_error(node->pos,
                              "this expression grows too large, as CASE and BETWEEN repeat their operand");
@@ -198,7 +208,10 @@ static Status bind_node(Binder *binder, const Scope *scope, const Node *node, Ex
     case NODE_LAMBDA:
         return status_hint(compile_error(node->pos, "a lambda is not a value"),
                            "give it a type, as in DECLARE @f Func<int, int> = x => x + 1, and call that");
-    case NODE_NAMED: return compile_error(node->pos, "named arguments of methods are not supported yet");
+    case NODE_NAMED: return compile_error(node->pos, "a named argument" NOT_BUILT_IN);
+    case NODE_FOREIGN:
+    case NODE_FRAGMENT: return compile_error(node->pos, "%s" NOT_BUILT_IN, node->text);
+    case NODE_RAW: return compile_error(node->pos, "%s", node->text);
     default: return bind_operation(binder, scope, node, out);
     }
 }
@@ -207,7 +220,7 @@ Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Exp
     CSharpState *state = csharp_state(binder);
     /* Expressions that are written alike so number their locals alike, and are equal. */
     if (state->depth++ == 0) binder->typing.next_local = state->first_local;
-    Status status = bind_node(binder, scope, node, out);
+    Status status = bind_either_way(binder, scope, node, out);
     state->depth--;
     if (!status.error && !scope->locals) *out = typing_fold_whole(&binder->typing, *out);
     return status;

@@ -71,6 +71,7 @@ static Status find_function(Binder *binder, const Scope *scope, const Node *node
     if (node->kind == NODE_VARIABLE) {
         const Variable *variable = find_variable(binder, node->text);
         if (!variable) return unknown_variable(binder, name_of(node));
+        if (variable->needs_dotnet) return compile_error(node->pos, "%s" NOT_BUILT_IN, node->text);
         *function = variable->function;
     }
     if (node->kind != NODE_CAST && (node->kind != NODE_NEW || node->child_count != 1)) return STATUS_OK;
@@ -107,7 +108,9 @@ static Status declare_function(Binder *binder, Name type, const Node *node, cons
     return type.text ? STATUS_OK : find_function(binder, &(Scope){0}, node, function);
 }
 
-Status bind_declared_value(Binder *binder, Name type, const Node *node, Variable *variable) {
+/* Gives NULL for a Func. */
+static Status declare_natively(Binder *binder, Name type, const Node *node, Variable *variable,
+                               Expr **value) {
     /* The body goes into other expressions, so its locals keep their numbers to themselves. */
     CSharpState *state = csharp_state(binder);
     binder->typing.next_local = state->first_local;
@@ -115,15 +118,33 @@ Status bind_declared_value(Binder *binder, Name type, const Node *node, Variable
     Status status = declare_function(binder, type, node, &variable->function);
     state->depth--;
     state->first_local = binder->typing.next_local;
+    *value = NULL;
     if (status.error || variable->function) return status;
-
-    Expr *value;
     if (type.text) TRY(bind_type(binder, type, &variable->type));
-    TRY(bind_expression(binder, &(Scope){0}, node, &value));
+    return bind_expression(binder, &(Scope){0}, node, value);
+}
+
+static Status compute_variable(Binder *binder, Name type, SourcePos pos, Expr *value, Variable *variable) {
     if (!type.text) variable->type = value->type;
     if (variable->type.id == TYPE_NONE)
         return compile_error(value->pos, "null alone has no type; write DECLARE %s string = null",
                              variable->name.text);
-    TRY(typing_convert(&binder->typing, node->pos, value, variable->type, &value));
+    TRY(typing_convert(&binder->typing, pos, value, variable->type, &value));
     return typing_constant(&binder->typing, value, &variable->value);
+}
+
+Status bind_declared_value(Binder *binder, Name type, const Node *node, Variable *variable) {
+    CSharpState *state = csharp_state(binder);
+    Attempt attempt = {.is_native_only = true}, *around = state->attempt;
+    state->attempt = &attempt;
+    Expr *value;
+    Status status = declare_natively(binder, type, node, variable, &value);
+    state->attempt = around;
+    if (status.error && attempt.has_failed && !attempt.stumble) return status;
+    if (status.error)
+        return declare_in_dotnet(binder, type, node, status, attempt.has_failed ? attempt.stumble : node,
+                                 variable);
+    if (value) TRY(compute_variable(binder, type, node->pos, value, variable));
+    if (!value || !type_is_column(variable->type.id)) keep_csharp(binder, type, node, variable);
+    return STATUS_OK;
 }

@@ -55,6 +55,7 @@ Status bind_linq_query(Binder *binder, const Scope *scope, const Node *node, Exp
     TRY(cast_items(binder, variables[0]->children[0], out));
     for (size_t c = 1, count = 1; c < node->child_count; c++) {
         const Node *written = node->children[c], *part = written->children[0];
+        if (part->kind == NODE_FRAGMENT) return bind_expression(binder, scope, part, out);
         Clause first = {{1, apply}, binder, scope, count, variables, part}, second = first;
         const Callable *functions[] = {&first.callable, &second.callable};
         MemberUse use = {written->pos,    *out,           .name = written->text,

@@ -77,7 +77,7 @@ static Status assign(Binder *binder, const Scope *scope, const Node *name, Expr 
     if (local->is_captured && local->body->keeps_sequence)
         return status_hint(compile_error(name->pos,
                                          "assigning to '%s' after a sequence that may read it was kept in a "
-                                         "variable is not supported yet",
+                                         "variable" NOT_BUILT_IN,
                                          name->text),
                            "end the sequence with ToList() or ToArray()");
     local->is_captured |= is_inner;
@@ -109,6 +109,7 @@ Status bind_out(Binder *binder, const Scope *scope, const Node *node, Expr *atte
     TRY(typing_member(typing, &(MemberUse){node->pos, held, .name = "HasValue"}, out));
     TRY(typing_member(typing, &(MemberUse){node->pos, held, .name = "GetValueOrDefault", .is_call = true},
                       &value));
+    if (strcmp(node->text, "out") != 0) return compile_error(node->pos, "write out here, not ref");
     if (strcmp(target->text, "_") != 0 || find_local(scope, target)) {
         if (target->kind == NODE_DECLARE) TRY(declare(binder, scope, target, value));
         TRY(assign(binder, scope, target, value, &assignment));

@@ -1,6 +1,7 @@
 /* Members and constructors, and what stands before a dot: a qualifier, a value, a type or a namespace. */
 #include "bind/csharp.h"
 #include "bind/suggestion.h"
+#include "expr/regex.h"
 
 /* The name that a run of dots starts from, or NULL if it starts from anything else. */
 static const Node *first_name(const Node *node) {
@@ -42,8 +43,7 @@ static Status unknown_owner(Binder *binder, const Scope *scope, const Node *node
     return suggestion_offer(&suggestion, typing_not_native(first->pos, name, NULL));
 }
 
-/* A column that is named like a type, as `DateTime` often is, does not hide the type's static members. */
-static bool names_type(const Node *receiver, const char *member) {
+bool names_type(const Node *receiver, const char *member) {
     TypeId id;
     return receiver->kind == NODE_NAME && typing_find_type(receiver->text, &id) &&
            typing_is_static(receiver->text, member);
@@ -85,6 +85,29 @@ static Status bind_items(Binder *binder, const Scope *scope, const Node *braces,
     return STATUS_OK;
 }
 
+/* A constant pattern that only .NET can match is left to it. One that is wrong fails the job, as it does
+ * there. */
+static Status check_pattern(const MemberUse *use) {
+    size_t place = strcmp(use->name, "new") != 0;
+    const Expr *pattern = use->arg_count > place ? use->args[place] : NULL;
+    if (!pattern || pattern->kind != EXPR_CONSTANT || pattern->type.id != TYPE_STRING) return STATUS_OK;
+    const Expr *last = use->args[use->arg_count - 1];
+    bool has_options = last->type.id == TYPE_REGEX_OPTIONS && last->kind == EXPR_CONSTANT;
+    static const char *const gaps[] = {"not supported", "lookbehind", "unknown property", "too large",
+                                       "too big"};
+    Status status = regex_check(&pattern->value.str, has_options ? last->value.u64 : 0);
+    for (size_t i = 0; status.error && i < COUNT_OF(gaps); i++)
+        if (strstr(status.error->message, gaps[i]))
+            return status_as(status_at(status, pattern->pos), ERROR_COMPILE);
+    status_free(status);
+    return STATUS_OK;
+}
+
+static Status bind_use(Binder *binder, const MemberUse *use, Expr **out) {
+    if (!use->receiver && strcmp(use->owner, "Regex") == 0) TRY(check_pattern(use));
+    return typing_member(&binder->typing, use, out);
+}
+
 /* `new T()` is the default of a value type, and `new T?(x)` is x. */
 static bool makes_plain_value(const MemberUse *use) {
     TypeId id;
@@ -120,7 +143,7 @@ static Status bind_new(Binder *binder, const Scope *scope, const Node *node, Exp
     if (is_collection && !is_inferred) TRY(bind_type(binder, name_of(node), &type));
     TRY(bind_children(binder, scope, &(Node){.child_count = use.arg_count, .children = node->children}, 0,
                       &use.args));
-    if (!is_collection) return typing_member(&binder->typing, &use, out);
+    if (!is_collection) return bind_use(binder, &use, out);
     Expr **items = NULL;
     size_t count = 0;
     if (braces)
@@ -173,7 +196,7 @@ Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **
     if (tries && (use.arg_count == 0 || args[--use.arg_count]->kind != NODE_OUT))
         return compile_error(node->pos, "the last argument of %s is written `out name`", use.name);
     TRY(bind_arguments(binder, scope, args, &use));
-    TRY(typing_member(&binder->typing, &use, out));
+    TRY(bind_use(binder, &use, out));
     return tries ? bind_out(binder, scope, args[use.arg_count], *out, out) : STATUS_OK;
 }
 

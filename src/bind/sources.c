@@ -1,6 +1,7 @@
 /* What FROM reads: variables, derived tables and VALUES, and the operators that follow them. */
 #include "bind/context.h"
 #include "expr/inspect.h"
+#include "expr/user_call.h"
 
 static Status bind_rowset_variable(Binder *binder, const Source *source, Rel **rel) {
     Name name = source->variable;
@@ -36,11 +37,44 @@ Status bind_cells(Binder *binder, const Scope *scope, const ValuesSource *values
 
 /* An exception belongs to the run. So a cell that always fails takes the place of its column in `shown`. */
 static Status compute_cell(Binder *binder, Expr *cell, Value *value, Expr **shown) {
+    *value = (Value){.is_null = cell->type.nullable};
+    if (expr_calls_user_code(cell)) return STATUS_OK;
     Status status = typing_constant(&binder->typing, cell, value);
     if (!status.error || expr_is_volatile(cell)) return status;
     status_free(status);
     *value = (Value){.is_null = cell->type.nullable};
     if ((*shown)->kind == EXPR_COLUMN) *shown = cell;
+    return STATUS_OK;
+}
+
+/* Cells that .NET computes are chosen by the number of their row, which becomes the last column. */
+static Status show_user_cells(Binder *binder, Rel *rel, Expr **cells, Items *shown) {
+    Typing *typing = &binder->typing;
+    size_t width = rel->column_count, rows = rel->values.rows;
+    Type type = type_of(TYPE_LONG);
+    Expr *number = NULL;
+    for (size_t c = 0; c < width; c++) {
+        Expr **parts = NULL, *is_row;
+        size_t count = 0;
+        for (size_t row = 0; row < rows; row++) {
+            if (!expr_calls_user_code(cells[row * width + c])) continue;
+            number = expr_column(binder->arena, rel->pos, type, width);
+            Expr *own = expr_constant(binder->arena, rel->pos, type, (Value){.u64 = row});
+            TRY(typing_binary(typing, rel->pos, BINARY_EQUAL, number, own, &is_row));
+            ARENA_PUSH(binder->arena, parts, count, is_row);
+            ARENA_PUSH(binder->arena, parts, count, cells[row * width + c]);
+        }
+        ARENA_PUSH(binder->arena, parts, count, shown->values[c]);
+        if (count > 1) TRY(typing_choose(typing, rel->pos, parts, count, &shown->values[c]));
+    }
+    if (!number) return STATUS_OK;
+    *widen_rel(binder, rel, 1) = (Column){UNNAMED, type};
+    Value *wider = ARENA_NEW(binder->arena, Value, rows * (width + 1));
+    for (size_t row = 0; row < rows; row++) {
+        memcpy(wider + row * (width + 1), rel->values.cells + row * width, width * sizeof(Value));
+        wider[row * (width + 1) + width].u64 = row;
+    }
+    rel->values.cells = wider;
     return STATUS_OK;
 }
 
@@ -58,6 +92,7 @@ static Status bind_values(Binder *binder, const Source *source, Rel **out) {
     Items shown = items_of(binder, rel, rel->column_count);
     for (size_t i = 0; i < values->cells.count; i++)
         TRY(compute_cell(binder, cells[i], &rel->values.cells[i], &shown.values[i % values->width]));
+    TRY(show_user_cells(binder, rel, cells, &shown));
     *out = add_projection(binder, source->pos, rel, &shown);
     return STATUS_OK;
 }

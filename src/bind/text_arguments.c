@@ -7,6 +7,7 @@
 #include "bind/suggestion.h"
 #include "column/cursor.h"
 #include "column/print.h"
+#include "column/shape.h"
 
 /* The users of parameters. */
 enum {
@@ -344,6 +345,12 @@ Status bind_format(Binder *binder, const Node *call, Direction direction, Format
 }
 
 Status check_file_column(FormatKind format, const Column *column, Direction direction, SourcePos pos) {
+    if (type_holds_user(column->type))
+        return status_hint(
+            compile_error(pos, "a built-in %s cannot take the column '%s' of the user-defined type %s",
+                          direction == FOR_EXTRACTOR ? "extractor" : "outputter", column->name,
+                          type_name(column->type).text),
+            "convert it from or to a string in a SELECT");
     if (format != FORMAT_TEXT || (column->type.id != TYPE_ARRAY && column->type.id != TYPE_MAP))
         return STATUS_OK;
     bool reads = direction == FOR_EXTRACTOR;

@@ -1,5 +1,6 @@
 /* Names of types, and the USINGs that shorten them. */
 #include "bind/csharp.h"
+#include "bind/csharp_text.h"
 #include "bind/suggestion.h"
 
 /* Those that are open with no USING, each before any that it is inside. */
@@ -18,15 +19,16 @@ static const Using *find_alias(Binder *binder, const char *name, size_t length) 
     const CSharpState *state = csharp_state(binder);
     for (size_t u = 0; u < state->using_count; u++) {
         const char *alias = state->usings[u].alias;
-        if (strlen(alias) == length && strncmp(alias, name, length) == 0) return &state->usings[u];
+        if (alias && strlen(alias) == length && strncmp(alias, name, length) == 0) return &state->usings[u];
     }
     return NULL;
 }
 
-/* Every native type is in a namespace that is open already, so only an alias changes what a name means. */
+/* Every native type is in a namespace that is open already, so opening another matters only to .NET. */
 Status bind_using(Binder *binder, Name alias, Name target) {
-    if (!alias.text) return STATUS_OK;
-    const Using *earlier = find_alias(binder, alias.text, strlen(alias.text));
+    if (!is_csharp_name(target.text, ".<>,?[] "))
+        return compile_error(target.pos, "'%s' is not the name of a namespace or a type", target.text);
+    const Using *earlier = alias.text ? find_alias(binder, alias.text, strlen(alias.text)) : NULL;
     if (earlier && strcmp(earlier->target, target.text) == 0) return STATUS_OK;
     if (earlier)
         return compile_error(alias.pos, "'%s' is already an alias of %s", alias.text, earlier->target);
@@ -35,10 +37,14 @@ Status bind_using(Binder *binder, Name alias, Name target) {
     return STATUS_OK;
 }
 
-const char *resolve_name(Binder *binder, const char *name) {
+const char *replace_alias(Binder *binder, const char *name) {
     size_t length = strcspn(name, ".<?[");
     const Using *using = name[length] == '<' ? NULL : find_alias(binder, name, length);
-    if (using) name = arena_printf(binder->arena, "%s%s", using->target, name + length);
+    return using ? arena_printf(binder->arena, "%s%s", using->target, name + length) : name;
+}
+
+const char *resolve_name(Binder *binder, const char *name) {
+    name = replace_alias(binder, name);
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
         if (strncmp(name, namespaces[i], strlen(namespaces[i])) == 0) return name + strlen(namespaces[i]);
     return name;
@@ -56,8 +62,7 @@ static Status unknown_type(Binder *binder, SourcePos pos, const char *name) {
     if (strcmp(name, "Func") == 0)
         return compile_error(pos, "a Func can only be declared, called, or passed to a method of LINQ");
     Suggestion suggestion = {.wanted = name};
-    for (TypeId id = TYPE_BOOL; type_is_column(id); id++)
-        suggestion_consider(&suggestion, type_table[id].name);
+    for (TypeId id = TYPE_BOOL; id < TYPE_USER; id++) suggestion_consider(&suggestion, type_table[id].name);
     for (size_t i = 0; i < COUNT_OF(habits); i++)
         if (word_is_among(name, habits[i].words)) suggestion.best = habits[i].type;
     return suggestion_offer(&suggestion,
@@ -147,7 +152,11 @@ static Status read_type(TypeReader *reader, Type *type) {
 }
 
 Status bind_type(Binder *binder, Name written, Type *type) {
-    return read_whole(&(TypeReader){binder, written.pos, .budget = NESTING_LIMIT}, written.text, type);
+    Status status =
+        read_whole(&(TypeReader){binder, written.pos, .budget = NESTING_LIMIT}, written.text, type);
+    /* Inside an expression, what uses the type goes to .NET as a whole. */
+    return status.error && !csharp_state(binder)->attempt ? find_user_type(binder, written, status, type)
+                                                          : status;
 }
 
 Status bind_type_arguments(Binder *binder, Name written, Type **types, size_t *count) {

@@ -77,6 +77,7 @@ MUST_USE Status typing_binary(Typing *typing, SourcePos pos, BinaryOp op, Expr *
 /* `parts` are condition, value {, condition, value}, else. */
 MUST_USE Status typing_choose(Typing *typing, SourcePos pos, Expr **parts, size_t count, Expr **out);
 MUST_USE Status typing_member(Typing *typing, const MemberUse *use, Expr **out);
+#define NOT_BUILT_IN " is not built in"
 /* Where every class, type, member and constructor that has no native form ends. `arguments` is NULL, or
  * describes them if `name` is native with others. */
 MUST_USE Status typing_not_native(SourcePos pos, const char *name, const char *arguments);

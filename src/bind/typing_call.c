@@ -1,6 +1,7 @@
 /* Overload resolution over the table of functions, and constant folding. */
 #include "bind/typing_internal.h"
 #include "column/collection.h"
+#include "expr/user_call.h"
 
 enum {
     MAX_SIZE = 1 << 23,
@@ -169,7 +170,8 @@ static Expr *fold(Typing *typing, Expr *expr) {
 }
 
 static bool varies(const Expr *expr) {
-    return expr->kind == EXPR_COLUMN || (expr->kind == EXPR_CALL && builtin_at(expr->function)->is_volatile);
+    return expr->kind == EXPR_COLUMN || is_user_call(expr) ||
+           (expr->kind == EXPR_CALL && builtin_at(expr->function)->is_volatile);
 }
 
 Expr *typing_fold(Typing *typing, Expr *expr) {
@@ -205,6 +207,10 @@ Expr *typing_text(Typing *typing, SourcePos pos, const char *text) {
 }
 
 Status typing_constant(Typing *typing, const Expr *expr, Value *out) {
+    *out = (Value){0};
+    if (expr_calls_user_code(expr))
+        return status_hint(compile_error(expr->pos, "a constant is needed here, but this value needs .NET"),
+                           "C# that is not built in, and a variable that uses it, run only on rows");
     Arena scratch = {0};
     Status status = compute(expr, &scratch, out);
     if (!status.error && holds_text(expr->type.id)) out->str = str_keep(out->str, typing->arena);

@@ -57,7 +57,7 @@ static bool is_of_nullable(const char *name) {
 
 Status typing_not_native(SourcePos pos, const char *name, const char *arguments) {
     return arguments ? compile_error(pos, "%s cannot take %s", name, arguments)
-                     : compile_error(pos, "%s is not supported yet, or does not exist", name);
+                     : compile_error(pos, "%s" NOT_BUILT_IN ", or does not exist", name);
 }
 
 static Status unknown_member(Typing *typing, const MemberUse *use) {

@@ -148,6 +148,10 @@ Status bind_declare(Binder *binder, const Statement *statement) {
     const char *param = in_main_script(binder) ? find_param(binder, variable.name.text) : NULL;
     TRY(param ? apply_param(binder, declare, param, &variable)
               : bind_declared_value(binder, declare->type, declare->value, &variable));
+    if (declare->constant && variable.needs_dotnet)
+        return status_hint(
+            compile_error(declare->value->pos, "DECLARE CONST needs a constant, but this value needs .NET"),
+            "leave out CONST");
     if (declare->constant && !variable.function) TRY(check_constant(binder, declare->value));
     return add_variable(binder, variable);
 }

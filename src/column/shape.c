@@ -17,6 +17,15 @@ static Shape **shapes;
 static uint32_t shape_count;
 static void *shape_tree;
 
+typedef struct UserType {
+    const char *name;
+    bool is_struct;
+} UserType;
+
+/* They are numbered down from the top, where no shape is. */
+static UserType *user_types;
+static uint32_t user_type_count;
+
 static uint64_t rank_of(Type type) { return (uint64_t)type.shape << 32 | type.id << 1 | type.nullable; }
 
 static int compare_shapes(const void *left, const void *right) {
@@ -68,6 +77,35 @@ Type type_list_of(Type item) { return type_generic(TYPE_SEQUENCE, (Type[]){item,
 
 bool type_is_list(Type type) { return type.id == TYPE_SEQUENCE && type_part_count(type) == 2; }
 
+Type type_user(const char *name, bool is_struct) {
+    uint32_t index = 0;
+    while (index < user_type_count &&
+           (strcmp(user_types[index].name, name) != 0 || user_types[index].is_struct != is_struct))
+        index++;
+    if (index == user_type_count)
+        ARENA_PUSH(&arena, user_types, user_type_count,
+                   (UserType){arena_printf(&arena, "%s", name), is_struct});
+    return (Type){TYPE_USER, !is_struct, ~index};
+}
+
+static UserType user_type(Type type) {
+    bool is_known = type.id == TYPE_USER && ~type.shape < user_type_count;
+    return is_known ? user_types[~type.shape] : (UserType){type_table[type.id].name, false};
+}
+
+const char *type_user_name(Type type) { return user_type(type).name; }
+
+bool type_is_nullable_value(Type type) {
+    return type.nullable && (!type_of(type.id).nullable || user_type(type).is_struct);
+}
+
+bool type_holds_user(Type type) {
+    bool holds = type.id == TYPE_USER;
+    for (size_t i = 0; user_type_count && !holds && i < type_part_count(type); i++)
+        holds = type_holds_user(type_part(type, i));
+    return holds;
+}
+
 static bool has_room(const TypeName *name) { return strlen(name->text) + 1 < sizeof name->text; }
 
 static void append(TypeName *name, const char *text) {
@@ -82,12 +120,13 @@ static void append_type(TypeName *name, Type type) {
         append(name, "[]");
         return;
     }
-    append(name, type_is_list(type) ? "List" : type_table[type.id].name);
+    const char *own = type_is_list(type) ? "List" : type_user_name(type), *colons = strstr(own, "::");
+    append(name, colons ? colons + 2 : own);
     for (size_t i = 0; i < count && has_room(name); i++) {
         append(name, i ? ", " : "<");
         append_type(name, type_part(type, i));
     }
-    append(name, count ? ">" : type.nullable && !type_of(type.id).nullable ? "?" : "");
+    append(name, count ? ">" : type_is_nullable_value(type) ? "?" : "");
 }
 
 TypeName type_name(Type type) {

@@ -16,6 +16,14 @@ Type type_array_of(Type item);
 Type type_list_of(Type item);
 bool type_is_list(Type type);
 
+/* Only rank 0 knows these names. `name` is C# that means the same in any scope. */
+Type type_user(const char *name, bool is_struct);
+const char *type_user_name(Type type);
+/* Whether it is written T?. */
+bool type_is_nullable_value(Type type);
+/* Whether it is a user-defined type, or has one among its parts. */
+bool type_holds_user(Type type);
+
 /* Rank 0 saves all that it has numbered, and other ranks load that, so that the numbers mean the same there.
  */
 void shapes_save(Buffer *out);

@@ -22,8 +22,9 @@ typedef enum TypeId {
     TYPE_GUID,    /* its 16 bytes, in the order of its text, which is the order of CompareTo */
     TYPE_STRING,  /* from here on to TYPE_TIMESPAN, reference types */
     TYPE_BYTES,
-    TYPE_ARRAY,     /* SQL.ARRAY<T>. See collection.h for these four, and shape.h for their parts */
+    TYPE_ARRAY,     /* SQL.ARRAY<T>. See collection.h for collections, and shape.h for their parts */
     TYPE_MAP,       /* SQL.MAP<K, V> */
+    TYPE_USER,      /* a user-defined class or struct, as the bytes that its formatter writes */
     TYPE_CLR_ARRAY, /* T[]. From here on, types that can occur only inside an expression */
     TYPE_SEQUENCE,  /* IEnumerable<T> */
     TYPE_TUPLE,
@@ -69,7 +70,7 @@ typedef struct TypeInfo {
 
 extern const TypeInfo type_table[TYPE_COUNT];
 
-/* `nullable` is always set for a reference type and for TYPE_NONE. */
+/* `nullable` is always set for TYPE_NONE and for a reference type, but for a user's struct. */
 typedef struct Type {
     TypeId id;
     bool nullable;

@@ -37,6 +37,14 @@ static Status compile_row(const Call *call, size_t i, Regex **regex) {
                          regex);
 }
 
+Status regex_check(const Str *pattern, unsigned options) {
+    Arena scratch = {0};
+    Regex *regex;
+    Status status = regex_compile(text_of(pattern, &scratch), options, &regex);
+    arena_free(&scratch);
+    return status;
+}
+
 typedef Status SearchRow(Search *search, size_t i, Vector *out);
 
 ALWAYS_INLINE Status search_rows(const Call *call, SearchRow *search_row, Vector *out) {

@@ -6,7 +6,11 @@
  * it failed. A GroupCollection is its Match */
 #pragma once
 
+#include "base/status.h"
 #include "column/vector.h"
+
+/* Fails as the pattern's first use would. */
+MUST_USE Status regex_check(const Str *pattern, unsigned options);
 
 static inline uint32_t load_u32(const char *from) {
     uint32_t number;

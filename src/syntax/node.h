@@ -54,6 +54,11 @@ typedef enum NodeKind {
     NODE_RETURN,      /* the value */
     NODE_QUERY,       /* from ... select; the clauses */
     NODE_CLAUSE,      /* from or let; a NODE_DECLARE. Or the method that it stands for; the expression */
+    /* C# that only .NET runs. `text` names it for a message, and the children are its pieces. */
+    NODE_FOREIGN,  /* an expression */
+    NODE_FRAGMENT, /* a part of one */
+    NODE_RAW,      /* a block or an anonymous method, as tokens. Any name in it may be one of its variables */
+    NODE_TEXT,     /* a piece that is C# as it stands */
 } NodeKind;
 
 /* An expression. */

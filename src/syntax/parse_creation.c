@@ -4,8 +4,32 @@
 
 static Status parse_items(Parser *parser, Node **node);
 
-/* item := items | '[' expression ']' '=' expression | expression */
+static Status name_member(Parser *parser, Name member, Node **value) {
+    NodeList pieces = {0};
+    TRY(append_piece(parser, NODE_TYPE, member, &pieces));
+    TRY(append_words(parser, " = ", &pieces));
+    APPEND_NODE(parser, pieces, *value);
+    return make_node(parser, NODE_FRAGMENT, (Name){"setting a member", member.pos}, pieces, value);
+}
+
+/* member := name '=' (items | expression) */
+static Status parse_member(Parser *parser, Node **node) {
+    Name member;
+    TRY(parse_name(parser, "a name", &member));
+    TRY(expect(parser, "="));
+    TRY(at(parser, "{") ? parse_items(parser, node) : parse_expression(parser, node));
+    return name_member(parser, member, node);
+}
+
+static bool at_member(const Parser *parser) {
+    Token name = at(parser, "[") ? lex_quoted_name(&parser->lexer, parser->token.start) : parser->token;
+    Token next = token_after(parser, &name);
+    return name.kind == TOKEN_NAME && token_is(&next, "=");
+}
+
+/* item := items | '[' expression ']' '=' expression | member | expression */
 static Status parse_item(Parser *parser, bool is_map, Node **node) {
+    if (!(is_map && at(parser, "[")) && at_member(parser)) return parse_member(parser, node);
     if (at(parser, "{")) return parse_items(parser, node);
     if (!is_map || !at(parser, "[")) return parse_expression(parser, node);
     Name open = take_text(parser);
@@ -35,11 +59,8 @@ static Status parse_items_of(Parser *parser, bool is_map, Node **node) {
 
 static Status parse_items(Parser *parser, Node **node) { return parse_items_of(parser, false, node); }
 
-/* length := '[' [expression] ']' {'[' ']'} */
-static Status parse_length(Parser *parser, Name *type, NodeList *parts) {
-    advance(parser);
-    if (*type->text) TRY(append_expression(parser, parts));
-    if (at(parser, ",")) return not_supported(here(parser), "an array of several dimensions");
+/* ranks := ']' {'[' ']'} */
+static Status parse_ranks(Parser *parser, Name *type, NodeList *parts) {
     uint32_t ranks = 0;
     do {
         TRY(check_nesting(++ranks, here(parser)));
@@ -54,17 +75,53 @@ static bool names_array(const char *type) {
     return bracket && !bracket[1];
 }
 
-/* new := 'new' type arguments [items] | 'new' type items | 'new' [type] length [items] */
+/* anonymous := 'new' items. A name or a member gives its own name to its item. */
+static Status parse_anonymous(Parser *parser, Node **node) {
+    Name title = {"an anonymous type", here(parser)};
+    NodeList pieces = {0};
+    TRY(append_words(parser, "new ", &pieces));
+    TRY(parse_items(parser, node));
+    for (Node **item = (*node)->children; item < (*node)->children + (*node)->child_count; item++)
+        if ((*item)->kind == NODE_NAME || (*item)->kind == NODE_MEMBER)
+            TRY(name_member(parser, (Name){(*item)->text, (*item)->pos}, item));
+    APPEND_NODE(parser, pieces, *node);
+    return make_node(parser, NODE_FOREIGN, title, pieces, node);
+}
+
+/* grid := '[' [expression] ',' ... ']' [items]. The parser is at the first ','. */
+static Status parse_grid(Parser *parser, Name type, NodeList first_length, Node **node) {
+    NodeList pieces = {0};
+    TRY(append_words(parser, "new ", &pieces));
+    TRY(append_piece(parser, NODE_TYPE, type, &pieces));
+    TRY(append_words(parser, "[", &pieces));
+    if (first_length.count) APPEND_NODE(parser, pieces, first_length.items[0]);
+    while (take(parser, ",")) {
+        TRY(append_words(parser, ",", &pieces));
+        if (first_length.count) TRY(append_expression(parser, &pieces));
+    }
+    TRY(append_words(parser, "]", &pieces));
+    TRY(expect(parser, "]"));
+    if (at(parser, "{")) {
+        TRY(parse_items(parser, node));
+        APPEND_NODE(parser, pieces, *node);
+    }
+    return make_node(parser, NODE_FOREIGN, (Name){"an array of several dimensions", type.pos}, pieces, node);
+}
+
+/* new := 'new' type arguments [items] | 'new' type items | 'new' [type] '[' [expression] ranks [items] */
 Status parse_new(Parser *parser, Node **node) {
     advance(parser);
-    if (at(parser, "{")) return not_supported(here(parser), "an anonymous type");
+    if (at(parser, "{")) return parse_anonymous(parser, node);
     Name type = {"", here(parser)};
     NodeList parts = {0};
     if (!at(parser, "[")) TRY(parse_type(parser, &type));
-    if (at(parser, "["))
-        TRY(parse_length(parser, &type, &parts));
-    else if (!at(parser, "{") && !names_array(type.text))
+    if (take(parser, "[")) {
+        if (*type.text && !at(parser, ",")) TRY(append_expression(parser, &parts));
+        if (at(parser, ",")) return parse_grid(parser, type, parts, node);
+        TRY(parse_ranks(parser, &type, &parts));
+    } else if (!at(parser, "{") && !names_array(type.text)) {
         TRY(parse_arguments(parser, &parts));
+    }
     bool is_array = names_array(type.text);
     if (at(parser, "{") || (is_array && !parts.count)) {
         const char *comma = strchr(type.text, ',');

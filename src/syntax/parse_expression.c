@@ -106,6 +106,10 @@ static Status parse_predicate(Parser *parser, Level level, Node **node) {
     return negated ? make_node(parser, NODE_UNARY, (Name){"!", pos}, NODES(*node), node) : STATUS_OK;
 }
 
+static Status parse_is_or_as(Parser *parser, Level level __attribute__((unused)), Node **node) {
+    return parse_type_test(parser, node);
+}
+
 static const Operator operators[] = {
     {" OR ", LEVEL_OR, parse_binary},
     {" AND ", LEVEL_AND, parse_binary},
@@ -118,6 +122,7 @@ static const Operator operators[] = {
     {" & ", LEVEL_BIT_AND, parse_binary},
     {" == != ", LEVEL_EQUALITY, parse_binary},
     {" < <= > >= ", LEVEL_RELATION, parse_binary},
+    {" is as ", LEVEL_RELATION, parse_is_or_as},
     {" IS ", LEVEL_RELATION, parse_null_test},
     {" NOT IN BETWEEN LIKE ", LEVEL_RELATION, parse_predicate},
     {" << >> ", LEVEL_SHIFT, parse_binary},
@@ -125,7 +130,8 @@ static const Operator operators[] = {
     {" * / % ", LEVEL_PRODUCT, parse_binary},
 };
 
-static const Operator *next_operator(const Parser *parser) {
+static const Operator *next_operator(const Parser *parser, const Node *left) {
+    if (token_is_among(&parser->token, " is as ") && !at_type_test(parser, left)) return NULL;
     for (size_t i = 0; i < COUNT_OF(operators); i++)
         if (token_is_among(&parser->token, operators[i].words)) return &operators[i];
     return NULL;
@@ -143,7 +149,7 @@ static Status parse_not(Parser *parser, Node **node) {
  * operator is one more level of nesting. */
 static Status parse_level(Parser *parser, Level loosest, bool is_right, Node **node) {
     TRY(loosest <= LEVEL_NOT && at(parser, "NOT") ? parse_not(parser, node) : parse_unary(parser, node));
-    for (const Operator *next; (next = next_operator(parser)) && next->level >= loosest;) {
+    for (const Operator *next; (next = next_operator(parser, *node)) && next->level >= loosest;) {
         if (is_right) TRY(descend(parser));
         TRY(next->parse(parser, next->level, node));
         parser->depth -= is_right;

@@ -39,3 +39,15 @@ MUST_USE Status parse_linq_query(Parser *parser, Node **node);
 /* parse_creation.c */
 MUST_USE Status parse_new(Parser *parser, Node **node);
 MUST_USE Status parse_interpolation(Parser *parser, Node **node);
+
+/* parse_foreign.c */
+/* A node with no children. */
+MUST_USE Status append_piece(Parser *parser, NodeKind kind, Name text, NodeList *pieces);
+MUST_USE Status append_words(Parser *parser, const char *words, NodeList *pieces);
+MUST_USE Status parse_typeof(Parser *parser, Node **node);
+/* Whether the `is` or `as` that is next is C#'s, and not U-SQL's in the wrong case. */
+bool at_type_test(const Parser *parser, const Node *operand);
+/* `*node` is the operand, and becomes the result. */
+MUST_USE Status parse_type_test(Parser *parser, Node **node);
+/* All up to the end of the next block. */
+MUST_USE Status parse_raw_code(Parser *parser, const char *what, Node **node);

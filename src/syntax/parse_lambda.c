@@ -92,8 +92,8 @@ static Status parse_assignment(Parser *parser, Node **node) {
 
 /* simple := ('return' expression | assignment | call) ';' */
 static Status parse_simple_statement(Parser *parser, Node **node) {
-    if (token_is_among(&parser->token, " for foreach while do switch try throw "))
-        return compile_error(here(parser), "'%s' in a lambda is not supported yet", parser->token.text);
+    if (token_is_among(&parser->token, " for foreach while do switch try throw const using lock "))
+        return compile_error(here(parser), "'%s' in a lambda is not built in", parser->token.text);
     if (at(parser, "return")) {
         Name word = take_text(parser);
         TRY(parse_expression(parser, node));
@@ -137,6 +137,21 @@ bool at_lambda(const Parser *parser) {
     return token_is(&token, "=>");
 }
 
+/* A block that these rules cannot read is left to .NET, with their complaint in case there is none. */
+static Status append_body(Parser *parser, NodeList *parts) {
+    Parser start = *parser;
+    Status status = append_statement(parser, parts);
+    if (!status.error || parser->depth > NESTING_LIMIT) return status;
+    Node *body;
+    Status raw = parse_raw_code(&start, arena_printf(parser->arena, "%s", status.error->message), &body);
+    if (raw.error) return status_first(status, raw);
+    body->pos = status.error->pos;
+    status_free(status);
+    *parser = start;
+    APPEND_NODE(parser, *parts, body);
+    return STATUS_OK;
+}
+
 /* lambda := (name | '(' [local {',' local}] ')') '=>' (block | expression) */
 Status parse_lambda(Parser *parser, Node **node) {
     Name arrow = {"=>", here(parser)};
@@ -148,7 +163,7 @@ Status parse_lambda(Parser *parser, Node **node) {
     }
     if (has_parentheses) TRY(expect(parser, ")"));
     TRY(expect(parser, "=>"));
-    TRY(at(parser, "{") ? append_statement(parser, &parts) : append_expression(parser, &parts));
+    TRY(at(parser, "{") ? append_body(parser, &parts) : append_expression(parser, &parts));
     return make_node(parser, NODE_LAMBDA, arrow, parts, node);
 }
 
@@ -191,26 +206,52 @@ static Status append_orderings(Parser *parser, NodeList *clauses) {
     return STATUS_OK;
 }
 
-/* query := from {from | 'let' name '=' expression | 'where' expression | 'orderby' orderings}
- *          'select' expression
+static Status append_after_word(Parser *parser, const char *word, NodeList *pieces) {
+    TRY(append_words(parser, arena_printf(parser->arena, " %s ", word), pieces));
+    return take_word(parser, word) || take(parser, word) ? append_expression(parser, pieces)
+                                                         : expected(parser, word);
+}
+
+/* join := 'join' [type] name 'in' expression 'on' expression 'equals' expression
+ * group := 'group' expression 'by' expression
+ * into := 'into' name */
+static Status parse_foreign_clause(Parser *parser, Node **node) {
+    NodeList pieces = {0};
+    Name title = {arena_printf(parser->arena, "'%s' in a query", parser->token.text), here(parser)};
+    if (at_word(parser, "group")) {
+        TRY(append_after_word(parser, "group", &pieces));
+        TRY(append_after_word(parser, "by", &pieces));
+    } else {
+        bool joins = strcmp(take_text(parser).text, "join") == 0;
+        TRY(append_words(parser, joins ? "join " : "into ", &pieces));
+        TRY(parse_local_with(parser, joins ? "in" : NULL, node));
+        APPEND_NODE(parser, pieces, *node);
+        if (joins) TRY(append_after_word(parser, "on", &pieces));
+        if (joins) TRY(append_after_word(parser, "equals", &pieces));
+    }
+    return make_node(parser, NODE_FRAGMENT, title, pieces, node);
+}
+
+/* query := from {from | 'let' name '=' expression | 'where' expression | 'orderby' orderings | join | into}
+ *          ('select' expression | group), and more of that after an into
  * from := 'from' [type] name 'in' expression */
 Status parse_linq_query(Parser *parser, Node **node) {
     Name first = {"from", here(parser)};
     NodeList clauses = {0};
-    for (bool ends = false; !ends;) {
+    for (bool ends = false; !ends || at_word(parser, "into");) {
         Name word = {parser->token.text, here(parser)};
         if (take_word(parser, "orderby")) {
             TRY(append_orderings(parser, &clauses));
             continue;
         }
-        ends = at_word(parser, "select");
+        ends = at_word(parser, "select") || at_word(parser, "group");
         if (take_word(parser, "from") || take_word(parser, "let")) {
             TRY(parse_local_with(parser, word.text[0] == 'f' ? "in" : "=", node));
         } else if (take_word(parser, "where") || take_word(parser, "select")) {
             word.text = ends ? "Select" : "Where";
             TRY(parse_inner_expression(parser, node));
-        } else if (at_word(parser, "group") || at_word(parser, "join")) {
-            return compile_error(word.pos, "'%s' in a LINQ query is not supported yet", word.text);
+        } else if (at_word(parser, "group") || at_word(parser, "join") || at_word(parser, "into")) {
+            TRY(parse_foreign_clause(parser, node));
         } else {
             return expected(parser, "from, let, where, orderby or select");
         }

@@ -3,10 +3,9 @@
 
 #include "syntax/parser.h"
 
-/* argument := [name ':'] expression | 'out' [type] name */
+/* argument := [name ':'] expression | ('out' | 'ref') [type] name */
 static Status parse_argument(Parser *parser, NodeList *list) {
-    if (at(parser, "ref")) return not_supported(here(parser), "a ref argument");
-    if (at(parser, "out")) {
+    if (token_is_among(&parser->token, " out ref ")) {
         Name word = take_text(parser);
         Node *target;
         TRY(at_typed_name(parser) ? parse_local(parser, &target) : parse_inner_expression(parser, &target));
@@ -107,6 +106,17 @@ static Status parse_default(Parser *parser, Node **node) {
     return make_node(parser, NODE_DEFAULT, type, (NodeList){0}, node);
 }
 
+/* nameof := 'nameof' '(' name {'.' name} ')' */
+static Status parse_nameof(Parser *parser, Node **node) {
+    SourcePos pos = take_text(parser).pos;
+    TRY(parse_parenthesized(parser, node));
+    if ((*node)->kind != NODE_NAME && (*node)->kind != NODE_MEMBER)
+        return compile_error((*node)->pos, "nameof takes a name");
+    Str name = str_keep(str_view((*node)->text, strcspn((*node)->text, "<")), parser->arena);
+    *node = make_literal(parser, pos, (Literal){TYPE_STRING, {.str = name}});
+    return STATUS_OK;
+}
+
 /* With no receiver, Equals is object's. */
 static Status parse_equals(Parser *parser, Node **node) {
     NodeList parts = {0};
@@ -124,8 +134,11 @@ static Status parse_primary(Parser *parser, Node **node) {
     if (at(parser, "(")) return parse_parenthesized(parser, node);
     if (token_is_among(&parser->token, " $\" $@\" ")) return parse_interpolation(parser, node);
     if (token_is_among(&parser->token, " checked unchecked ")) return parse_checked(parser, node);
-    if (word_is_among(parser->token.text, " typeof sizeof nameof ") && then_comes(parser, "("))
-        return compile_error(here(parser), "%s(...) is not supported yet", parser->token.text);
+    if (token_is_among(&parser->token, " typeof sizeof ")) return parse_typeof(parser, node);
+    if (strcmp(parser->token.text, "nameof") == 0 && then_comes(parser, "("))
+        return parse_nameof(parser, node);
+    if (at(parser, "delegate") && (then_comes(parser, "(") || then_comes(parser, "{")))
+        return parse_raw_code(parser, "an anonymous method is not built in", node);
     if (at(parser, "default")) return parse_default(parser, node);
     if (at(parser, "new")) return parse_new(parser, node);
     if (at(parser, "CASE")) return parse_case(parser, node);
@@ -177,7 +190,8 @@ static bool at_conditional_index(const Parser *parser) {
 
 static bool at_postfix(const Parser *parser, const Node *node) {
     if (at(parser, "("))
-        return node->kind == NODE_VARIABLE || node->kind == NODE_CAST || node->kind == NODE_NEW;
+        return node->kind == NODE_VARIABLE || node->kind == NODE_CAST || node->kind == NODE_NEW ||
+               node->kind == NODE_METHOD || node->kind == NODE_CALL;
     return at(parser, "[") ||
            (at(parser, ".") && !then_comes(parser, "*")); /* `t.*` is left for the select list */
 }

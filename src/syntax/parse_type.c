@@ -97,12 +97,13 @@ static bool is_system_type(const char *name) {
 static bool follows_cast(const Token *token, const char *name) {
     if (token_is(token, "[")) return is_system_type(name);
     if (token->kind == TOKEN_NAME)
-        return !word_is_among(token->text, " from let where orderby ascending descending select ");
+        return !word_is_among(
+            token->text, " from let where orderby ascending descending select group by into join on equals ");
     if (token_is_among(token, FUNCTION_KEYWORDS)) return true;
     return token->kind == TOKEN_VARIABLE || token->kind == TOKEN_LITERAL ||
            token_is_among(token, TYPE_KEYWORDS) ||
-           token_is_among(
-               token, " ( ! ~ $\" $@\" checked unchecked default new null true false NULL CASE CSHARP FILE ");
+           token_is_among(token, " ( ! ~ $\" $@\" checked unchecked default typeof delegate new null true "
+                                 "false NULL CASE CSHARP FILE ");
 }
 
 /* Moves past what could be a type. `*name` is its last name, or NULL if it can be nothing but a type. */
