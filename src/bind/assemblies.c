@@ -1,5 +1,6 @@
 #include "bind/assemblies.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -115,11 +116,16 @@ static Status bind_named_file(Binder *binder, const FileSource *source, bool loo
     return status_at(add_file(binder, files, count, file), source->pos);
 }
 
-static Status identify(Binder *binder, CatalogFile file, const char **identity) {
+/* The file is named after the assembly, as .NET expects. */
+static Status identify(Binder *binder, CatalogFile *own, const char **identity) {
+    CatalogFile file = *own;
     TRY(map_file(&file));
-    *identity = assembly_identity(file.bytes, file.size, binder->arena);
+    const char *text = *identity = assembly_identity(file.bytes, file.size, binder->arena);
     unmap_file(&file);
-    if (*identity) return STATUS_OK;
+    if (text) {
+        own->name = arena_printf(binder->arena, "%.*s.dll", (int)(strrchr(text, ',') - text), text);
+        return STATUS_OK;
+    }
     return status_hint(
         file.name ? compile_error(0, "'%s' is not a .NET assembly", file.name)
                   : compile_error(0, "these bytes are not a .NET assembly"),
@@ -147,9 +153,7 @@ static Status check_one_version(Binder *binder, CatalogEntry *entry) {
 Status bind_assembly(Binder *binder, const Definition *definition, Code *code) {
     CatalogFile own;
     TRY(bind_file(binder, definition->files, true, &own));
-    TRY(status_at(identify(binder, own, &code->text), definition->files->pos));
-    own.name =
-        arena_printf(binder->arena, "%.*s.dll", (int)(strrchr(code->text, ',') - code->text), code->text);
+    TRY(status_at(identify(binder, &own, &code->text), definition->files->pos));
     ARENA_PUSH(binder->arena, code->files, code->file_count, own);
     for (size_t i = 1; i < definition->file_count; i++)
         TRY(bind_named_file(binder, &definition->files[i], true, &code->files, &code->file_count));
@@ -160,6 +164,7 @@ Status fill_assembly(Binder *binder, const Definition *definition, CatalogEntry 
     Code code = {0};
     SourcePos pos = definition->files->pos;
     TRY(bind_assembly(binder, definition, &code));
+    assert(code.text);
     entry->text = code.text;
     TRY(status_at(check_one_version(binder, entry), pos));
     for (size_t i = 0; i < code.file_count; i++)
@@ -256,7 +261,7 @@ Status bind_reference_statement(Binder *binder, const Definition *definition, bo
     const Assembly *assembly = NULL;
     Status status = name->is_scoped ? find_code(binder, name, NOUN_ASSEMBLY, &code)
                                     : find_stored_assembly(binder, name, &code);
-    if (!status.error) status = deploy_assembly(binder, code, &assembly);
+    if (!status.error && code) status = deploy_assembly(binder, code, &assembly);
     if (status.error) return status_at(status, name->pos);
     see_assembly(binder, assembly);
     if (exports) ARENA_PUSH(binder->arena, binder->context->exports, binder->context->export_count, assembly);

@@ -53,7 +53,7 @@ static Status bind_in_context(Binder *binder, Context *context, const Definition
     TRY(pass_arguments(binder, context, &definition->parameters, use));
     if (definition->noun == NOUN_VIEW) return bind_query(binder, definition->query, outcome->results);
     TRY(bind_body(binder, &definition->body));
-    TRY(take_results(binder, &definition->results, outcome->results));
+    if (outcome->results) TRY(take_results(binder, &definition->results, outcome->results));
     return check_dead_code(binder, 1);
 }
 

@@ -165,8 +165,8 @@ static void append_line(const Script *script, SourcePos pos, Buffer *out) {
 }
 
 /* A script-scoped body is shown where it is written. */
-static void append_note(const Script *script, SourcePos pos, Buffer *out) {
-    const Inlined *use = inlined_at(script, pos), *written = use;
+static void append_note(const Script *script, const Inlined *use, SourcePos pos, Buffer *out) {
+    const Inlined *written = use;
     for (; written && written->origin; written = inlined_at(script, pos))
         pos = written->origin + (pos - written->text.base - 1);
     const Script *text = written ? &written->text : script;
@@ -189,7 +189,7 @@ static size_t append_chain(const Script *script, SourcePos pos, size_t inner, Bu
     }
     size_t outer = append_chain(script, use->caller, inner + 1, out);
     if (outer < SHOWN_CALLS || inner < SHOWN_CALLS)
-        append_note(script, pos, out);
+        append_note(script, use, pos, out);
     else if (outer == SHOWN_CALLS)
         buffer_printf(out, "note: and in %zu more\n", inner + 1 - SHOWN_CALLS);
     return outer + 1;

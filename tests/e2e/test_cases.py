@@ -6,7 +6,7 @@ its cases. A block is a line that starts with `--` and the lines after it, less 
     -- script [crlf] [bom]          job.usql, after any script that the file's cases share
     -- write PATH [crlf] [bom]      an input file
     -- options WORD...              more arguments for usql-mpi
-    -- rows PATH [any-order]        an output's lines; the job may write nothing but these
+    -- rows PATH [any-order]        an output's lines; the job may write nothing but these and the catalog
     -- error STATUS                 the job fails; each line is a pattern that its message must match
 
 `<TAB>` stands for a tab. Lines that start with `# ` are comments.
@@ -70,7 +70,8 @@ def check_success(store, outputs, arguments, ranks):
         arrange = sorted if "any-order" in output.words else list
         got = [line for row in store.lines(output.words[0]) for line in row.split("\n")]
         expect_equal(arrange(got), arrange(output.lines), output.words[0])
-    expect_equal(sorted(store.files()), sorted(names), "files")
+    files = [name for name in store.files() if not name.startswith("_catalog_/")]
+    expect_equal(sorted(files), sorted(names), "files")
 
 
 def run_case(store, blocks, ranks):
