@@ -104,7 +104,7 @@ Status host_method(const char *assembly, const char *class_name, const char *met
 #ifdef __SANITIZE_ADDRESS__
 /* .NET is never shut down, and what it points to from its own heap looks leaked. */
 const char *__lsan_default_suppressions(void) {
-    return "leak:libcoreclr.so\nleak:libclrjit.so\nleak:libhostfxr.so\nleak:libhostpolicy.so\nleak:libSystem."
-           "\n";
+    return "leak:libcoreclr.so\nleak:libclrjit.so\nleak:libhostfxr.so\nleak:libhostpolicy.so\n"
+           "leak:libSystem.\nleak:System.Private.CoreLib.dll\n";
 }
 #endif

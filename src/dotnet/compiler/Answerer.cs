@@ -31,34 +31,43 @@ sealed class Answerer(string sdk)
         else Compile(snippets, answer);
     }
 
-    IEnumerable<Library> LibrariesOf(Snippet snippet) => snippet.Assemblies.Select(file => libraries.Open(file, contents));
+    IEnumerable<Library> LibrariesOf(Snippet snippet) =>
+        snippet.Assemblies.Select(file => libraries.Open(file, contents));
 
     Context ContextOf(Snippet snippet)
     {
-        string key = string.Join(' ', snippet.Assemblies.Select(file => file.Hash)) + (snippet.SeesCodeBehind ? codeBehindKey : "");
+        string key = string.Join(' ', snippet.Assemblies.Select(file => file.Hash))
+            + (snippet.SeesCodeBehind ? codeBehindKey : "");
         return contexts.TryGetValue(key, out Context known) ? known : contexts[key] =
-            new Context(Snippet.Prefix + 0, [.. libraries.With(LibrariesOf(snippet))], snippet.SeesCodeBehind ? codeBehind : null);
+            new Context(Snippet.Prefix + 0, [.. libraries.With(LibrariesOf(snippet))],
+                snippet.SeesCodeBehind ? codeBehind : null);
     }
 
     void Describe(Snippet snippet, Answer answer)
     {
         Context context = ContextOf(snippet);
         SyntaxTree tree = context.Parse(snippet, 0, null);
-        if (Errors.Among(tree.GetDiagnostics()).FirstOrDefault() is Diagnostic mistake) throw snippet.ErrorOf(mistake);
+        if (Errors.Among(tree.GetDiagnostics()).FirstOrDefault() is Diagnostic mistake)
+            throw snippet.ErrorOf(mistake);
         SemanticModel model = context.Empty.AddSyntaxTrees(tree).GetSemanticModel(tree);
-        var method = (MethodDeclarationSyntax)((ClassDeclarationSyntax)tree.GetCompilationUnitRoot().Members[0]).Members[^1];
+        var generated = (ClassDeclarationSyntax)tree.GetCompilationUnitRoot().Members[0];
+        var method = (MethodDeclarationSyntax)generated.Members[^1];
         ExpressionSyntax value = method.ExpressionBody.Expression;
         foreach (Diagnostic error in Errors.Among(model.GetDiagnostics()))
             if (snippet.HasResultType || !IsAboutBoxing(error, value)) throw context.Blame(snippet, error);
-        ExpressionSyntax asked = snippet.HasResultType ? method.ReturnType : value is TypeOfExpressionSyntax named ? named.Type : value;
+        ExpressionSyntax asked = snippet.HasResultType ? method.ReturnType
+            : value is TypeOfExpressionSyntax named ? named.Type : value;
         TypeFacts.Write(model.GetTypeInfo(asked).Type, answer, 0);
     }
 
-    /// <summary>With no result type the value is returned as an object, which void, a span or a lambda cannot be.</summary>
+    /// <summary>With no result type the value is returned as an object, which void, a span or a lambda cannot
+    /// be.</summary>
     static bool IsAboutBoxing(Diagnostic error, ExpressionSyntax value) =>
-        error.Id is "CS0029" or "CS8917" or "CS1660" or "CS0428" && value is ParenthesizedExpressionSyntax { Expression: var inner }
+        error.Id is "CS0029" or "CS8917" or "CS1660" or "CS0428"
+            && value is ParenthesizedExpressionSyntax { Expression: var inner }
         && error.Location.SourceSpan is var span
-        && (span == value.Span || span == inner.Span || inner is LambdaExpressionSyntax lambda && span == lambda.ArrowToken.Span);
+        && (span == value.Span || span == inner.Span
+            || inner is LambdaExpressionSyntax lambda && span == lambda.ArrowToken.Span);
 
     /// <summary>The answer is the name and the bytes of each file.</summary>
     void Compile(List<Snippet> snippets, Answer answer)
@@ -71,7 +80,8 @@ sealed class Answerer(string sdk)
         }
 
         int count = 0;
-        foreach (IGrouping<Context, int> group in Enumerable.Range(0, snippets.Count).GroupBy(id => ContextOf(snippets[id])))
+        foreach (IGrouping<Context, int> group in Enumerable.Range(0, snippets.Count)
+            .GroupBy(id => ContextOf(snippets[id])))
         {
             string name = Snippet.Prefix + count++;
             Add(name, Emit(group.Key, name, group, snippets));
@@ -79,7 +89,8 @@ sealed class Answerer(string sdk)
         }
         List<Library> users = [.. snippets.SelectMany(LibrariesOf).Distinct()];
         needs.UnionWith(users.SelectMany(library => library.Needs));
-        if (needs.Contains(Libraries.Json) && !users.Any(library => library.Name == Libraries.Json) && File.Exists(libraries.JsonPath))
+        if (needs.Contains(Libraries.Json) && !users.Any(library => library.Name == Libraries.Json)
+            && File.Exists(libraries.JsonPath))
             answer.Add(Libraries.Json + ".dll").Add(File.ReadAllBytes(libraries.JsonPath));
     }
 
@@ -87,11 +98,13 @@ sealed class Answerer(string sdk)
     {
         Dictionary<string, int> loops = [];
         Dictionary<SyntaxTree, int> trees = ids.ToDictionary(id => context.Parse(snippets[id], id, loops));
-        CSharpCompilation compilation = context.Empty.AssemblyName == name ? context.Empty : context.Empty.WithAssemblyName(name);
+        CSharpCompilation compilation = context.Empty.AssemblyName == name ? context.Empty
+            : context.Empty.WithAssemblyName(name);
         var stream = new MemoryStream();
         EmitResult result = compilation.AddSyntaxTrees(trees.Keys).Emit(stream);
         if (result.Success) return stream.ToArray();
-        int IdOf(Diagnostic error) => error.Location.SourceTree is SyntaxTree tree && trees.TryGetValue(tree, out int id) ? id : ids.First();
+        int IdOf(Diagnostic error) => error.Location.SourceTree is SyntaxTree tree
+            && trees.TryGetValue(tree, out int id) ? id : ids.First();
         Diagnostic first = Errors.Among(result.Diagnostics).MinBy(IdOf);
         throw context.Blame(snippets[IdOf(first)], first);
     }

@@ -15,7 +15,8 @@ static unsafe class Entry
 {
     static object answerer;
 
-    /// <summary>Gives the answer in memory from malloc. `files` has the hash and the bytes of each file.</summary>
+    /// <summary>Gives the answer in memory from malloc. `files` has the hash and the bytes of each
+    /// file.</summary>
     [UnmanagedCallersOnly]
     static byte* Ask(byte* sdk, byte* question, int questionSize, byte* files, int filesSize, int* answerSize)
     {
@@ -52,7 +53,8 @@ static unsafe class Entry
     static object NewAnswerer(string sdk) => new Answerer(sdk);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static void Reply(Question question, Question files, Answer answer) => ((Answerer)answerer).Reply(question, files, answer);
+    static void Reply(Question question, Question files, Answer answer) =>
+        ((Answerer)answerer).Reply(question, files, answer);
 }
 
 /// <summary>A fault of the user's, at "file:line:column" or else at an offset in the question.</summary>

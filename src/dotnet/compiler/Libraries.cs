@@ -40,7 +40,8 @@ sealed class Libraries
     {
         var all = new Dictionary<string, MetadataReference>(standard, StringComparer.OrdinalIgnoreCase);
         foreach (Library library in users)
-            if (library.Name == Json || !standard.ContainsKey(library.Name)) all[library.Name] = library.Reference;
+            if (library.Name == Json || !standard.ContainsKey(library.Name))
+                all[library.Name] = library.Reference;
         return all.Values;
     }
 
@@ -48,7 +49,8 @@ sealed class Libraries
     {
         try
         {
-            return byHash.TryGetValue(file.Hash, out Library known) ? known : byHash[file.Hash] = Open(contents[file.Hash]);
+            return byHash.TryGetValue(file.Hash, out Library known) ? known
+                : byHash[file.Hash] = Open(contents[file.Hash]);
         }
         catch (Exception exception) when (exception is BadImageFormatException or InvalidOperationException)
         {
@@ -56,8 +58,8 @@ sealed class Libraries
         }
     }
 
-    /// <summary>Assemblies are found by simple name at run time. So that the compiler agrees, it is given a copy
-    /// whose references to ours, and to Newtonsoft.Json, have lost their version or their key.</summary>
+    /// <summary>Assemblies are found by simple name at run time. So that the compiler agrees, it is given a
+    /// copy whose references to ours, and to Newtonsoft.Json, have lost their version or their key.</summary>
     public static Library Open(byte[] image)
     {
         const int VersionSize = 8, FlagsSize = 4;
@@ -73,11 +75,13 @@ sealed class Libraries
             if (needs[^1].StartsWith(OurPrefix)) row[..(VersionSize + FlagsSize + blobIndexSize)].Clear();
             if (needs[^1] == Json) row[..VersionSize].Clear();
         }
-        return new Library(metadata.GetString(metadata.GetAssemblyDefinition().Name), MetadataReference.CreateFromImage(copy), needs);
+        return new Library(metadata.GetString(metadata.GetAssemblyDefinition().Name),
+            MetadataReference.CreateFromImage(copy), needs);
     }
 
-    /// <summary>Marks methods as not to be inlined, which also stops their tail calls, so that an exception names
-    /// the line that threw it. Accessors of plain fields, and methods that ask to be inlined, stay as they are.</summary>
+    /// <summary>Marks methods as not to be inlined, which also stops their tail calls, so that an exception
+    /// names the line that threw it. Accessors of plain fields, and methods that ask to be inlined, stay as
+    /// they are.</summary>
     public static void KeepFrames(byte[] image)
     {
         const int AddressSize = 4, AccessorSize = 8;
@@ -86,10 +90,13 @@ sealed class Libraries
         foreach (MethodDefinitionHandle handle in metadata.MethodDefinitions)
         {
             MethodDefinition method = metadata.GetMethodDefinition(handle);
-            if (method.RelativeVirtualAddress == 0 || method.ImplAttributes.HasFlag(MethodImplAttributes.AggressiveInlining)) continue;
+            if (method.RelativeVirtualAddress == 0
+                || method.ImplAttributes.HasFlag(MethodImplAttributes.AggressiveInlining)) continue;
             if (method.Attributes.HasFlag(MethodAttributes.SpecialName)
-                && file.GetMethodBody(method.RelativeVirtualAddress).GetILReader().Length <= AccessorSize) continue;
-            Row(image, file, TableIndex.MethodDef, handle)[AddressSize] |= (byte)MethodImplAttributes.NoInlining;
+                && file.GetMethodBody(method.RelativeVirtualAddress).GetILReader()
+                    .Length <= AccessorSize) continue;
+            Span<byte> row = Row(image, file, TableIndex.MethodDef, handle);
+            row[AddressSize] |= (byte)MethodImplAttributes.NoInlining;
         }
     }
 
@@ -98,7 +105,8 @@ sealed class Libraries
     static Span<byte> Row(byte[] image, PEReader file, TableIndex table, EntityHandle handle)
     {
         MetadataReader metadata = file.GetMetadataReader();
-        int size = metadata.GetTableRowSize(table), first = file.PEHeaders.MetadataStartOffset + metadata.GetTableMetadataOffset(table);
+        int size = metadata.GetTableRowSize(table),
+            first = file.PEHeaders.MetadataStartOffset + metadata.GetTableMetadataOffset(table);
         return image.AsSpan(first + (MetadataTokens.GetRowNumber(handle) - 1) * size, size);
     }
 }

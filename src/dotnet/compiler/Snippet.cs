@@ -1,7 +1,9 @@
 // One piece of a script's C#, and the class that is written around it.
+using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Text;
+using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 
 namespace Usql.Compiler;
@@ -14,6 +16,7 @@ sealed record UserFile(Field Name, string Hash);
 sealed class Snippet
 {
     public const string Prefix = "__usql";
+    const string Vector = "global::Usql.Vector";
 
     /// <summary>"type" and "name" are only asked about; a "function" and a "factory" are run.</summary>
     public readonly Field Kind;
@@ -63,39 +66,45 @@ sealed class Snippet
         return source.Append(field.Text);
     }
 
-    string ForEach(string separator, System.Func<string, int, string> write) =>
+    string ForEach(string separator, Func<string, int, string> write) =>
         string.Join(separator, parameters.Select((parameter, p) => write(parameter.Type.Text, p)));
 
-    /// <summary>Functions of one signature share the loop of the first, since compiling it is most of their cost.</summary>
+    /// <summary>Functions of one signature share the loop of the first, since compiling it is most of their
+    /// cost.</summary>
     void WriteRun(int id, string usings, Dictionary<string, int> loops)
     {
-        const string Call = "global::Usql.Vector* args, int rows, global::Usql.Vector* result, global::Usql.Arena* text";
-        string signature = ForEach("", (type, _) => type + ", ") + result.Text;
-        if (loops.TryAdd(usings + signature, id)) source.Append($$"""
+        const string Call = $"{Vector}* args, int rows, {Vector}* result, global::Usql.Arena* text";
+        string signature = ForEach("", (type, _) => type + ", ") + result.Text, key = usings + signature;
+        if (loops.TryAdd(key, id)) source.Append($$"""
             public static unsafe void __Loop({{Call}}, delegate*<{{signature}}> function) {
-                global::Usql.Vector results = *result;
-                {{ForEach("", (type, p) => $"global::Usql.Vector a{p} = args[{p}]; {type} v{p} = default; bool varies{p} = a{p}.Varies<{type}>();")}}
+                {{Vector}} results = *result;
+                {{ForEach("", (type, p) => $"{Vector} a{p} = args[{p}]; {type} v{p} = default;")}}
+                {{ForEach("", (type, p) => $"bool varies{p} = a{p}.Varies<{type}>();")}}
                 for (int i = 0; i < rows; i++) {
                     {{ForEach("", (type, p) => $"if (varies{p} || i == 0) v{p} = a{p}.Get<{type}>(i);")}}
                     results.Set<{{result.Text}}>(i, function({{ForEach(", ", (_, p) => $"v{p}")}}), text);
                 }
             }
             """);
-        source.Append($"public static unsafe void __Run({Call}) => {Prefix}{loops[usings + signature]}.__Loop(args, rows, result, text, &__Value);");
+        source.Append($"public static unsafe void __Run({Call}) => ");
+        source.Append($"{Prefix}{loops[key]}.__Loop(args, rows, result, text, &__Value);");
     }
 
     void WriteFactory() => source.Append($$"""
-        public static unsafe object __Run(global::Usql.Vector* args) => __Value({{ForEach(", ", (type, p) => $"args[{p}].Get<{type}>(0)")}});
+        public static unsafe object __Run({{Vector}}* args) =>
+            __Value({{ForEach(", ", (type, p) => $"args[{p}].Get<{type}>(0)")}});
         """);
 
-    /// <summary>The error at its place in the question. The names of generated code are left out of its text.</summary>
+    /// <summary>The error at its place in the question. The names of generated code are left out of its
+    /// text.</summary>
     public CompileError ErrorOf(Diagnostic diagnostic)
     {
         int at = diagnostic.Location.SourceSpan.Start, offset = Kind.Offset;
         foreach ((int start, Field field) in quoted)
             if (at >= start && at <= start + field.Text.Length)
                 offset = field.Offset + Encoding.UTF8.GetByteCount(field.Text[..(at - start)]);
-        return new CompileError(System.Text.RegularExpressions.Regex.Replace(Errors.TextOf(diagnostic), Prefix + @"\d+\.", ""), "", offset);
+        return new CompileError(Regex.Replace(Errors.TextOf(diagnostic),
+            Prefix + @"\d+\.", ""), "", offset);
     }
 }
 

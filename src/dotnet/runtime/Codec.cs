@@ -8,7 +8,8 @@ namespace Usql;
 
 public abstract unsafe class Codec<T>(TypeId type)
 {
-    /// <summary>The JIT knows the class of a static readonly field's value, and inlines its methods.</summary>
+    /// <summary>The JIT knows the class of a static readonly field's value, and inlines its
+    /// methods.</summary>
     public static readonly Codec<T> Instance = (Codec<T>)Codecs.For(typeof(T));
 
     /// <summary>A type of the engine that is stored and ordered alike.</summary>
@@ -32,7 +33,8 @@ static class Codecs
             ?? throw new NotSupportedException($"a value of the type {type} cannot be a column");
     }
 
-    public static object Make(Type codec, params Type[] parts) => Activator.CreateInstance(codec.MakeGenericType(parts));
+    public static object Make(Type codec, params Type[] parts) =>
+        Activator.CreateInstance(codec.MakeGenericType(parts));
 
     static object ForScalar(Type type) => Type.GetTypeCode(type) switch
     {
@@ -104,7 +106,8 @@ sealed unsafe class FloatCodec() : Codec<float>(TypeId.Float)
 sealed unsafe class EnumCodec<T>() : Codec<T>(TypeId.Long) where T : unmanaged, Enum
 {
     public override T Read(void* data, int row) => *(T*)((long*)data + row);
-    public override void Write(void* data, int row, T value, Arena* text) => ((long*)data)[row] = Convert.ToInt64(value);
+    public override void Write(void* data, int row, T value, Arena* text) =>
+        ((long*)data)[row] = Convert.ToInt64(value);
 }
 
 sealed unsafe class NullableCodec<T>() : Codec<T?>(Codec<T>.Instance.Type) where T : struct
@@ -127,7 +130,8 @@ sealed unsafe class DecimalCodec() : Codec<decimal>(TypeId.Decimal)
     public override decimal Read(void* data, int row)
     {
         Str s = ((Str*)data)[row];
-        return new decimal((int)s.Low, (int)(s.Low >> 32), (int)s.High, (s.High >> 40 & 1) != 0, (byte)(s.High >> 32));
+        return new decimal((int)s.Low, (int)(s.Low >> 32), (int)s.High, (s.High >> 40 & 1) != 0,
+            (byte)(s.High >> 32));
     }
 
     public override void Write(void* data, int row, decimal value, Arena* text)
@@ -163,11 +167,13 @@ sealed unsafe class StringCodec() : Codec<string>(TypeId.String)
 {
     public override bool IsImmutable => true;
     public override string Read(void* data, int row) => Text.Decode((Str*)data + row);
-    public override void Write(void* data, int row, string value, Arena* text) => ((Str*)data)[row] = Text.Encode(value, text);
+    public override void Write(void* data, int row, string value, Arena* text) =>
+        ((Str*)data)[row] = Text.Encode(value, text);
 }
 
 sealed unsafe class BytesCodec() : Codec<byte[]>(TypeId.Bytes)
 {
     public override byte[] Read(void* data, int row) => Str.Bytes((Str*)data + row).ToArray();
-    public override void Write(void* data, int row, byte[] value, Arena* text) => ((Str*)data)[row] = Text.Keep(value, text);
+    public override void Write(void* data, int row, byte[] value, Arena* text) =>
+        ((Str*)data)[row] = Text.Keep(value, text);
 }

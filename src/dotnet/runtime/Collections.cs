@@ -26,7 +26,8 @@ readonly unsafe struct ArrayView
 
     ulong Word(int index) => Unsafe.ReadUnaligned<ulong>(words + index * sizeof(ulong));
 
-    public Str Piece(int index) => index < Count ? Str.View(text + (uint)Word(index), (int)(Word(index) >> 32)) : default;
+    public Str Piece(int index) =>
+        index < Count ? Str.View(text + (uint)Word(index), (int)(Word(index) >> 32)) : default;
 
     public T Item<T>(int index)
     {
@@ -46,19 +47,23 @@ readonly unsafe struct ArrayView
 static unsafe class Items
 {
     /// <summary>Room for a vector of any type, with its nulls.</summary>
-    public static Str[] Room(int count) => GC.AllocateUninitializedArray<Str>(count + count / sizeof(Str) + 1);
+    public static Str[] Room(int count) =>
+        GC.AllocateUninitializedArray<Str>(count + count / sizeof(Str) + 1);
 
     public static Vector Fill<T>(Str* room, ReadOnlySpan<T> items, Arena* text)
     {
-        var vector = new Vector { Type = Codec<T>.Instance.Type, Data = room, Nulls = (byte*)(room + items.Length) };
+        var vector = new Vector { Type = Codec<T>.Instance.Type, Data = room,
+            Nulls = (byte*)(room + items.Length) };
         for (int i = 0; i < items.Length; i++) vector.Set(i, items[i], text);
         return vector;
     }
 }
 
-sealed unsafe class SequenceCodec<TSequence, T>() : Codec<TSequence>(TypeId.Array) where TSequence : IEnumerable<T>
+sealed unsafe class SequenceCodec<TSequence, T>() : Codec<TSequence>(TypeId.Array)
+    where TSequence : IEnumerable<T>
 {
-    public override bool IsImmutable => typeof(TSequence) == typeof(SqlArray<T>) && typeof(T) != typeof(byte[]);
+    public override bool IsImmutable =>
+        typeof(TSequence) == typeof(SqlArray<T>) && typeof(T) != typeof(byte[]);
 
     public override TSequence Read(void* data, int row)
     {
@@ -101,7 +106,8 @@ sealed unsafe class MapCodec<TKey, TValue>() : Codec<SqlMap<TKey, TValue>>(TypeI
         foreach (KeyValuePair<TKey, TValue> pair in map) (keys[count], values[count++]) = pair;
         fixed (Str* keyRoom = Items.Room(count), valueRoom = Items.Room(count))
         {
-            Vector first = Items.Fill<TKey>(keyRoom, keys, text), second = Items.Fill<TValue>(valueRoom, values, text);
+            Vector first = Items.Fill<TKey>(keyRoom, keys, text),
+                second = Items.Fill<TValue>(valueRoom, values, text);
             Engine.Calls.PackMap(&first, &second, (nuint)count, text, (Str*)data + row).Check();
         }
     }
@@ -118,7 +124,8 @@ sealed unsafe class PairCodec<TKey, TValue>() : Codec<KeyValuePair<TKey, TValue>
     public override void Write(void* data, int row, KeyValuePair<TKey, TValue> pair, Arena* text)
     {
         Str* room = stackalloc Str[4];
-        Vector* parts = stackalloc Vector[] { Items.Fill<TKey>(room, [pair.Key], text), Items.Fill<TValue>(room + 2, [pair.Value], text) };
+        Vector* parts = stackalloc Vector[] { Items.Fill<TKey>(room, [pair.Key], text),
+            Items.Fill<TValue>(room + 2, [pair.Value], text) };
         Engine.Calls.PackRow(parts, 2, 0, text, (Str*)data + row).Check();
     }
 }

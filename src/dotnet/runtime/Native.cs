@@ -28,11 +28,14 @@ public unsafe struct Str
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static Str View(byte* bytes, int length)
     {
-        // Short and long strings often alternate at random, so this chooses by masks. A shift counts modulo 64.
-        ulong isLong = (ulong)((Short - length) >> 31), hasWord = (ulong)((7 - length) >> 31), part = (1UL << (8 * length)) - 1;
+        // Short and long strings often alternate at random, so this chooses by masks. A shift counts modulo
+        // 64.
+        ulong isLong = (ulong)((Short - length) >> 31), hasWord = (ulong)((7 - length) >> 31),
+            part = (1UL << (8 * length)) - 1;
         ulong low = Unsafe.ReadUnaligned<ulong>(bytes) & (part | hasWord);
         ulong high = Unsafe.ReadUnaligned<ulong>(bytes + 8) & part & hasWord | (ulong)length << 56;
-        return new Str { Low = (ulong)bytes & isLong | low & ~isLong, High = ((uint)length | LongMark) & isLong | high & ~isLong };
+        return new Str { Low = (ulong)bytes & isLong | low & ~isLong,
+            High = ((uint)length | LongMark) & isLong | high & ~isLong };
     }
 }
 
@@ -64,7 +67,8 @@ public unsafe struct Vector
     public void* Data;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public readonly bool IsNull(int row) => Data == null || (Nulls != null && Nulls[Constant != 0 ? 0 : row] != 0);
+    public readonly bool IsNull(int row) =>
+        Data == null || (Nulls != null && Nulls[Constant != 0 ? 0 : row] != 0);
 
     /// <summary>T is the column's own type. A column that holds nothing gives the default.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -12,7 +12,8 @@ namespace Usql;
 
 public static unsafe class Program
 {
-    /// <summary>As compiler/Snippet.cs names its classes, and compiler/Answerer.cs their assemblies.</summary>
+    /// <summary>As compiler/Snippet.cs names its classes, and compiler/Answerer.cs their
+    /// assemblies.</summary>
     const string Generated = "__usql";
 
     static UserAssemblies assemblies;
@@ -21,9 +22,11 @@ public static unsafe class Program
     /// <summary>SET @@Diagnostics.</summary>
     public static bool Diagnostics { get; private set; }
 
-    internal static bool IsUsers(Assembly assembly) => AssemblyLoadContext.GetLoadContext(assembly) is UserAssemblies;
+    internal static bool IsUsers(Assembly assembly) =>
+        AssemblyLoadContext.GetLoadContext(assembly) is UserAssemblies;
 
-    internal static bool IsGenerated(string typeName) => typeName?.StartsWith(Generated, StringComparison.Ordinal) ?? false;
+    internal static bool IsGenerated(string typeName) =>
+        typeName?.StartsWith(Generated, StringComparison.Ordinal) ?? false;
 
     /// <summary>Runs a factory. Its parameters are the first row of the vectors.</summary>
     public static object Create(uint id, Vector* args) => ((delegate*<Vector*, object>)Function(id))(args);
@@ -33,7 +36,8 @@ public static unsafe class Program
     static nint Find(uint id)
     {
         for (int group = 0; ; group++)
-            if (assemblies.LoadFromAssemblyName(new AssemblyName { Name = Generated + group }).GetType(Generated + id) is Type type)
+            if (assemblies.LoadFromAssemblyName(new AssemblyName { Name = Generated + group })
+                .GetType(Generated + id) is Type type)
                 return type.GetMethod("__Run").MethodHandle.GetFunctionPointer();
     }
 
@@ -83,10 +87,12 @@ sealed class UserAssemblies(string folder) : AssemblyLoadContext("user code")
     protected override Assembly Load(AssemblyName wanted)
     {
         string file = wanted.Name + ".dll";
-        if (File.Exists(Path.Join(AppContext.BaseDirectory, file)) || File.Exists(Path.Join(RuntimeEnvironment.GetRuntimeDirectory(), file)))
+        if (File.Exists(Path.Join(AppContext.BaseDirectory, file))
+            || File.Exists(Path.Join(RuntimeEnvironment.GetRuntimeDirectory(), file)))
             return Default.LoadFromAssemblyName(new AssemblyName { Name = wanted.Name });
         string path = Path.Join(folder, file);
-        if (!File.Exists(path)) path = Array.Find(Directory.GetFiles(folder), other => HasName(other, wanted.Name));
+        if (!File.Exists(path))
+            path = Array.Find(Directory.GetFiles(folder), other => HasName(other, wanted.Name));
         return path is null ? null : LoadFromAssemblyPath(path);
     }
 
@@ -94,7 +100,8 @@ sealed class UserAssemblies(string folder) : AssemblyLoadContext("user code")
     {
         try
         {
-            return string.Equals(AssemblyName.GetAssemblyName(path).Name, name, StringComparison.OrdinalIgnoreCase);
+            return string.Equals(AssemblyName.GetAssemblyName(path).Name, name,
+                StringComparison.OrdinalIgnoreCase);
         }
         catch (BadImageFormatException)
         {

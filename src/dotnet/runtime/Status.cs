@@ -21,11 +21,13 @@ public unsafe struct Status
 
     public static Status Failure(string message, string hint = "")
     {
-        fixed (byte* cause = Encoding.UTF8.GetBytes(message + '\0'), advice = Encoding.UTF8.GetBytes(hint + '\0'))
+        fixed (byte* cause = Encoding.UTF8.GetBytes(message + '\0'),
+            advice = Encoding.UTF8.GetBytes(hint + '\0'))
             return Engine.Calls.NewError(cause, advice);
     }
 
-    /// <summary>It throws nothing. The engine's own failure comes back as it was, even if user code wrapped it.</summary>
+    /// <summary>It throws nothing. The engine's own failure comes back as it was, even if user code wrapped
+    /// it.</summary>
     public static Status Of(Exception exception)
     {
         var causes = new List<Exception>();
@@ -46,12 +48,14 @@ public unsafe struct Status
     }
 
     static bool IsOurWrapper(Exception exception) => exception is TargetInvocationException
-        || exception is TypeInitializationException { TypeName: string name } && (name.StartsWith("Usql.") || Program.IsGenerated(name));
+        || exception is TypeInitializationException { TypeName: string name }
+            && (name.StartsWith("Usql.") || Program.IsGenerated(name));
 
     static string HintFor(Exception exception) => exception switch
     {
         OutOfMemoryException => "user code may take a third of --memory; raise that",
-        System.Globalization.CultureNotFoundException => "use CultureInfo.InvariantCulture, or a NumberFormatInfo or DateTimeFormatInfo of your own",
+        System.Globalization.CultureNotFoundException =>
+            "use CultureInfo.InvariantCulture, or a NumberFormatInfo or DateTimeFormatInfo of your own",
         _ => "",
     };
 
@@ -75,7 +79,8 @@ public unsafe struct Status
         foreach (StackFrame frame in new StackTrace(exception, fNeedFileInfo: true).GetFrames())
         {
             MethodBase method = frame.GetMethod();
-            if (method?.DeclaringType is not Type type || !Program.IsUsers(type.Assembly) || Program.IsGenerated(type.FullName))
+            if (method?.DeclaringType is not Type type || !Program.IsUsers(type.Assembly)
+                || Program.IsGenerated(type.FullName))
                 continue;
             text.Append("\n  at ").Append(NameOf(type, method.Name));
             if (frame.GetFileName() is string file) text.Append($" ({file}:{frame.GetFileLineNumber()})");
@@ -83,7 +88,8 @@ public unsafe struct Status
         }
     }
 
-    /// <summary>An iterator or a lambda goes by the method that it is written in, which its name has in angle brackets.</summary>
+    /// <summary>An iterator or a lambda goes by the method that it is written in, which its name has in angle
+    /// brackets.</summary>
     static string NameOf(Type type, string method)
     {
         for (; type.Name.StartsWith('<') && type.DeclaringType != null; type = type.DeclaringType)

@@ -13,8 +13,8 @@ public static unsafe class Text
     const int MostOnStack = 256;
     const int MostBytesOfUnit = 3;
 
-    // Most values are short and ASCII. The library's routines spend their time on such a text's last bytes, so
-    // these two take 32 at once, whatever the length, and ignore what lies past the end.
+    // Most values are short and ASCII. The library's routines spend their time on such a text's last bytes,
+    // so these two take 32 at once, whatever the length, and ignore what lies past the end.
     const int Step = 32, SmallestPage = 4096;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -33,7 +33,8 @@ public static unsafe class Text
         ushort* units = stackalloc ushort[MostOnStack];
         for (int at = 0; ; at += Step)
         {
-            Vector128<byte> first = Vector128.Load(bytes + at), second = Vector128.Load(bytes + at + (isLong & 16));
+            Vector128<byte> first = Vector128.Load(bytes + at),
+                second = Vector128.Load(bytes + at + (isLong & 16));
             Vector128.WidenLower(first).Store(units + at);
             Vector128.WidenUpper(first).Store(units + at + 8);
             Vector128.WidenLower(second).Store(units + at + 16);
@@ -51,7 +52,8 @@ public static unsafe class Text
     {
         for (int count = 0; ;)
         {
-            Utf8.ToUtf16(bytes, units[count..], out int read, out int written, replaceInvalidSequences: false);
+            Utf8.ToUtf16(bytes, units[count..], out int read, out int written,
+                replaceInvalidSequences: false);
             count += written;
             bytes = bytes[read..];
             if (bytes.IsEmpty) return new string(units[..count]);
@@ -70,11 +72,14 @@ public static unsafe class Text
         byte* bytes = Arena.Reserve(arena, text.Length + Step);
         fixed (char* start = text)
         {
-            for (int at = 0; (nuint)(start + at) % SmallestPage <= SmallestPage - Step * sizeof(char); at += Step)
+            for (int at = 0; (nuint)(start
+                + at) % SmallestPage <= SmallestPage - Step * sizeof(char); at += Step)
             {
                 var units = (ushort*)start + at;
-                Vector128<byte> first = Vector128.NarrowWithSaturation(Vector128.Load(units), Vector128.Load(units + 8));
-                Vector128<byte> second = Vector128.NarrowWithSaturation(Vector128.Load(units + 16), Vector128.Load(units + 24));
+                Vector128<byte> first =
+                    Vector128.NarrowWithSaturation(Vector128.Load(units), Vector128.Load(units + 8));
+                Vector128<byte> second =
+                    Vector128.NarrowWithSaturation(Vector128.Load(units + 16), Vector128.Load(units + 24));
                 first.Store(bytes + at);
                 second.Store(bytes + at + 16);
                 int ascii = BitOperations.TrailingZeroCount(HighBits(first, second));
@@ -87,11 +92,13 @@ public static unsafe class Text
 
     static Str EncodeAny(ReadOnlySpan<char> units, Arena* arena)
     {
-        int room = units.Length < MostOnStack ? units.Length * MostBytesOfUnit : Allowed(Encoding.UTF8.GetByteCount(units));
+        int room = units.Length < MostOnStack ? units.Length * MostBytesOfUnit
+            : Allowed(Encoding.UTF8.GetByteCount(units));
         var bytes = new Span<byte>(Arena.Reserve(arena, room), room);
         for (int size = 0; ;)
         {
-            Utf8.FromUtf16(units, bytes[size..], out int read, out int written, replaceInvalidSequences: false);
+            Utf8.FromUtf16(units, bytes[size..], out int read, out int written,
+                replaceInvalidSequences: false);
             size += written;
             if (read == units.Length) return Take(arena, size);
             bytes[size++] = 0xED;
@@ -118,5 +125,6 @@ public static unsafe class Text
 
     static int Allowed(int size) => size <= Str.MaxLength
         ? size
-        : throw new EngineException(Status.Failure($"a value of {size} bytes is larger than the limit of {Str.MaxLength >> 20} MiB"));
+        : throw new EngineException(Status.Failure(
+            $"a value of {size} bytes is larger than the limit of {Str.MaxLength >> 20} MiB"));
 }

@@ -9,7 +9,8 @@ namespace Usql;
 static class UserTypes
 {
     /// <summary>Null if the type is not marked as user-defined.</summary>
-    public static object CodecFor(Type type) => FormatterOf(type) is null ? null : Codecs.Make(typeof(UserCodec<>), type);
+    public static object CodecFor(Type type) =>
+        FormatterOf(type) is null ? null : Codecs.Make(typeof(UserCodec<>), type);
 
     public static Type FormatterOf(Type type)
     {
