@@ -33,6 +33,8 @@ static void tune_open_mpi(void) {
     const char *local = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
     bool is_alone = !cluster_has_launcher();
     if (is_alone) setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    /* Such jobs would all share one session folder, which one removes while another is making it. */
+    if (is_alone) setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     if (is_alone || (local && strtol(local, NULL, 10) == launched_count())) setenv("OMPI_MCA_pml", "ob1", 0);
     /* Waiting ranks sleep, so a rank at work need not give its core away each time that it polls. */
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 0);
