@@ -176,6 +176,7 @@ bool parse_datetime(const char *text, size_t length, DateOrder order, uint64_t t
     Cursor cursor = cursor_trimmed(text, length);
     int64_t ticks, ahead = 0;
     if (!take_date_and_time(&cursor, order, datetime_ticks(today), &ticks)) return false;
+    cursor_skip_spaces(&cursor);
     bool zoned = !cursor_done(&cursor);
     if (zoned && !take_zone(&cursor, &ahead)) return false;
     if (!cursor_done(&cursor) || !ticks_are_valid(ticks - ahead)) return false;
