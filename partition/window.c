@@ -12,7 +12,13 @@
 
 #define READ_SIZE (128 * KIB) /* stays in the second-level cache until it is converted */
 #define LEAST_READ (2 * KIB)
-enum { LONGEST_MARK = 4 };
+#define INVALID_BYTE '\xFF' /* in UTF-8 */
+enum { LONGEST_MARK = 5 };
+
+struct CodePageEntry {
+    char bytes[3]; /* of UTF-8 */
+    uint8_t size;
+};
 
 static const struct {
     const char *bytes, *encoding, *spelling;
@@ -23,6 +29,17 @@ static const struct {
     {"\0\0\xFE\xFF", "UTF-32BE", "Encoding.GetEncoding(\"utf-32BE\")", 4},
     {"\xFF\xFE", "UTF-16LE", "Encoding.Unicode", 2},
     {"\xFE\xFF", "UTF-16BE", "Encoding.BigEndianUnicode", 2},
+};
+
+/* How files start that are often taken for text. A code page would read them without complaint. */
+static const struct {
+    const char *bytes, *format, *hint;
+} signatures[] = {
+    {"\x1F\x8B\x08", "gzip", "a file is decompressed once, if its name ends in .gz"},
+    {"\x28\xB5\x2F\xFD", "zstd", "a file is decompressed once, if its name ends in .zst"},
+    {"PK\x03\x04", "a zip archive or an Excel workbook", "unpack it, or save it as CSV"},
+    {"\xD0\xCF\x11\xE0", "an Excel workbook or another Office file", "save it as CSV"},
+    {"PAR1\x15", "Parquet", "read it with Extractors.Parquet()"},
 };
 
 bool encoding_is_ascii(const char *encoding) { return strcasestr(encoding, "ASCII"); }
@@ -103,6 +120,16 @@ static void drop_undecoded(TextWindow *window, size_t size) {
     memmove(window->undecoded.bytes, window->undecoded.bytes + size, window->undecoded.size);
 }
 
+static Status check_is_text(const char *head, size_t size) {
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        size_t length = strlen(signatures[i].bytes);
+        if (size >= length && memcmp(head, signatures[i].bytes, length) == 0)
+            return status_hint(run_error("the file is not text, but %s", signatures[i].format), "%s",
+                               signatures[i].hint);
+    }
+    return STATUS_OK;
+}
+
 /* Gives the size of the byte order mark that the bytes start with, or 0. */
 static Status measure_mark(const TextWindow *window, const char *head, size_t size, size_t *mark_size) {
     *mark_size = 0;
@@ -116,7 +143,7 @@ static Status measure_mark(const TextWindow *window, const char *head, size_t si
         *mark_size = marks[i].size;
         break;
     }
-    return STATUS_OK;
+    return error_in_row(check_is_text(head, size), 0);
 }
 
 static Status pass_mark(TextWindow *window) {
@@ -154,6 +181,19 @@ static Status open_file(TextWindow *window, const TextFile *file) {
     return STATUS_OK;
 }
 
+/* Given a whole text in 1255 or 1258, iconv would join letters to their accents, which .NET does not. */
+static CodePageEntry *tabulate_code_page(iconv_t decoder) {
+    CodePageEntry *entries = memory_zeroed((UINT8_MAX + 1) * sizeof *entries);
+    for (int i = 0; i <= UINT8_MAX; i++) {
+        char byte = (char)i, *in = &byte, *out = entries[i].bytes;
+        size_t room = sizeof entries->bytes;
+        if (iconv(decoder, &in, &(size_t){1}, &out, &room) == (size_t)-1) *out++ = INVALID_BYTE;
+        iconv(decoder, NULL, NULL, &out, &room);
+        entries[i].size = out - entries[i].bytes;
+    }
+    return entries;
+}
+
 /* The decoder is slow to open, so it is kept from file to file. */
 static Status reset_decoder(TextWindow *window, const char *encoding) {
     if (window->decoder) {
@@ -162,6 +202,7 @@ static Status reset_decoder(TextWindow *window, const char *encoding) {
         iconv_t decoder = iconv_open("UTF-8", encoding);
         if ((intptr_t)decoder == -1) return system_error("decode", encoding);
         window->decoder = decoder;
+        if (encoding_unit(encoding) == 1) window->code_page = tabulate_code_page(decoder);
     }
     return STATUS_OK;
 }
@@ -218,17 +259,35 @@ void text_window_lend(TextWindow *window, const TextFile *file, const char *text
     window->at_end = true;
 }
 
+/* Gives the size of the text. It may write a few bytes past that. */
+static size_t decode_code_page(TextWindow *window, char *into) {
+    const CodePageEntry *entries = window->code_page;
+    const uint8_t *raw = (const uint8_t *)window->undecoded.bytes;
+    size_t size = 0;
+    for (size_t i = 0, count = window->undecoded.size; i < count; i++) {
+        CodePageEntry entry = entries[raw[i]];
+        memcpy(into + size, &entry, sizeof entry);
+        size += entry.size;
+    }
+    window->undecoded.size = 0;
+    return size;
+}
+
 /* An invalid code unit becomes a byte that is invalid in UTF-8, so that it is found with its row. */
 static Status read_decoded(TextWindow *window, char *into, size_t *size) {
     enum { MOST_GROWTH = 3 }; /* from a byte of a code page, or from two of UTF-16 */
     size_t unit = MAX(1, encoding_unit(window->file.encoding)), room = *size;
     size_t wanted = (room / MOST_GROWTH - LONGEST_MARK) * MIN(unit, 2);
     if (window->undecoded.size < wanted) TRY(read_undecoded(window, wanted - window->undecoded.size));
+    if (window->code_page) {
+        *size = decode_code_page(window, into);
+        return STATUS_OK;
+    }
     char *raw = window->undecoded.bytes;
     size_t left = window->undecoded.size;
     while (left > 0 && iconv(window->decoder, &raw, &left, &into, &room) == (size_t)-1 && room > 0 &&
            (errno == EILSEQ || (errno == EINVAL && window->is_drained))) {
-        *into++ = '\xFF';
+        *into++ = INVALID_BYTE;
         room--;
         raw += MIN(unit, left);
         left -= MIN(unit, left);
@@ -274,6 +333,7 @@ Status text_window_have(TextWindow *window, size_t length) {
 
 void text_window_free(TextWindow *window) {
     if (window->decoder) iconv_close(window->decoder);
+    memory_free(window->code_page);
     close_file(window);
     buffer_free(&window->buffer);
     buffer_free(&window->undecoded);

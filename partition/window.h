@@ -21,6 +21,8 @@ typedef struct TextFile {
     const char *encoding; /* iconv's name, or empty for UTF-8 */
 } TextFile;
 
+typedef struct CodePageEntry CodePageEntry;
+
 typedef struct TextWindow {
     const char *text; /* the bytes that are read and not yet passed, and then a NUL unless they are lent */
     size_t length;
@@ -32,6 +34,7 @@ typedef struct TextWindow {
     int fd;
     Decompressor *decompressor; /* or NULL */
     iconv_t decoder;            /* or NULL */
+    CodePageEntry *code_page;   /* what the decoder makes of each byte, if a character has only one */
     uint64_t *bytes_read;       /* if set, it counts the bytes that are read of files */
     bool is_drained;            /* the file has given its last byte */
     uint64_t file_offset;       /* of the next byte to read */
@@ -51,8 +54,8 @@ size_t valid_text_length(const char *text, size_t length, bool only_ascii);
 /* The most bytes that one row may have. */
 size_t text_row_limit(void);
 
-/* At offset 0, this passes a byte order mark and refuses one of another encoding, and so it may read some
- * text. A compressed file can be opened nowhere else. */
+/* At offset 0, this passes a byte order mark and refuses one of another encoding or of a format that is
+ * not text, and so it may read some text. A compressed file can be opened nowhere else. */
 MUST_USE Status text_window_open(TextWindow *window, const TextFile *file, uint64_t offset,
                                  uint64_t wanted_end);
 /* Shows text that is in memory, with WINDOW_PADDING around it, as if the file ended after it. */

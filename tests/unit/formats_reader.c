@@ -133,6 +133,23 @@ TEST(faults_have_their_lines_in_every_encoding) {
     check_file(two_columns((TextOptions){CSV, .encoding = "UTF-7"}), "語,1\n語,2", "語,1,;語,2,;", "");
 }
 
+TEST(code_pages_keep_accents_apart_from_their_letters) {
+    check_file(two_columns((TextOptions){CSV, .encoding = "CP1258"}), "e\u0323\u0111,1\n\u20AB,2",
+               "e\u0323\u0111,1,;\u20AB,2,;", "");
+    check_file(two_columns((TextOptions){CSV, .encoding = "CP1255"}), "\u05D1\u05BC,1", "\u05D1\u05BC,1,;",
+               "");
+}
+
+TEST(other_formats_are_refused_by_name) {
+    Sample csv = two_columns((TextOptions){CSV, .drops_bad_rows = true});
+    check_file(csv, "\x1F\x8B\x08,1\n", "", "1: the file is not text, but gzip");
+    check_file(csv, "PAR1,1\n", "PAR1,1,;", "");
+    Sample code_page = two_columns((TextOptions){CSV, .encoding = "CP1252"});
+    check_file(code_page, "PAR1\x15,1\n", "", "1: the file is not text, but Parquet");
+    check_file(code_page, "PK\x03\x04,1\n", "",
+               "1: the file is not text, but a zip archive or an Excel workbook");
+}
+
 TEST(bad_rows_are_handed_over_in_order) {
     const char *text = "\"a\n\",1\nb,x\nc\n\n\"d\"x,4\ne,5\nf,y\r\ng,7,\nh,\"8\n";
     Sample sample = two_columns((TextOptions){CSV, .drops_bad_rows = true});
@@ -302,6 +319,8 @@ int main(void) {
         cmocka_unit_test(files_of_many_batches_are_cut_or_spread),
         cmocka_unit_test(the_first_fault_is_reported_at_any_extent_size),
         cmocka_unit_test(faults_have_their_lines_in_every_encoding),
+        cmocka_unit_test(code_pages_keep_accents_apart_from_their_letters),
+        cmocka_unit_test(other_formats_are_refused_by_name),
         cmocka_unit_test(bad_rows_are_handed_over_in_order),
         cmocka_unit_test(an_unused_column_is_converted_in_the_first_row_only),
         cmocka_unit_test(columns_are_found_by_name),
