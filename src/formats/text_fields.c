@@ -283,7 +283,8 @@ Status text_column_error(const FieldTable *table, size_t row, size_t field, cons
     if (holds_quotes(found, table->quote)) found = undouble_quotes(found, table->quote, &arena);
     Status status = run_error("column '%s' (%s): cannot read %s", column->name, type_name(column->type).text,
                               quote_value(found.text, found.length).text);
-    BadValue bad = {column->type.id, found.text, found.length, found.quoted, is_first_row};
+    BadValue bad = {column->type.id, found.text,   found.length,
+                    found.quoted,    is_first_row, column->type.nullable};
     if (is_guessed(column))
         status = status_as(status, ERROR_MISTYPED);
     else if (!options->drops_bad_rows) /* no one would see the hint, which is slow to find */

@@ -1,5 +1,6 @@
 #include "formats/text_value.h"
 
+#include <stdio.h>
 #include <utf8proc.h>
 
 #include "base/buffer.h"
@@ -43,20 +44,22 @@ static bool is_usual_null(BadValue value) {
 }
 
 static Status null_hint(Status status, BadValue value, const TextOptions *options) {
-    const char *name = type_table[value.type].name, *mark = type_is_reference(value.type) ? "" : "?";
-    Cursor cursor = cursor_trimmed(value.text, value.length);
-    if (cursor_done(&cursor) && !value.quoted)
-        return status_hint(status, "declare the column as %s? to read an empty field as null", name);
+    const char *name = type_table[value.type].name;
     if (value.quoted && value.length > 0)
         return status_hint(status, "a field in quotes is never null, whatever nullEscape says; extract the "
                                    "column as a string, and convert it");
-    if (options->is_ms_csv && cursor_take_word(&cursor, "null"))
-        return status_hint(status, "to read it as null, declare the column as %s%s%s", name, mark,
-                           options->null_word_is_null ? "" : " and set \"keepNullString\": false");
-    return status_hint(
-        status, "to read it as null, declare the column as %s%s and give the extractor nullEscape: %s", name,
-        mark,
-        value.length == 2 && *value.text == '\\' ? "@\"\\N\"" : quote_value(value.text, value.length).text);
+    Cursor cursor = cursor_trimmed(value.text, value.length);
+    bool is_null_word = options->is_ms_csv && cursor_take_word(&cursor, "null");
+    if (!value.may_be_null &&
+        ((value.length == 0 && !value.quoted) || (is_null_word && options->null_word_is_null)))
+        return status_hint(status, "to read it as null, declare the column as %s?", name);
+    char declaration[64] = "";
+    if (!value.may_be_null) snprintf(declaration, sizeof declaration, "declare the column as %s? and ", name);
+    if (is_null_word)
+        return status_hint(status, "to read it as null, %sset \"keepNullString\": false", declaration);
+    return status_hint(status, "to read it as null, %sgive the extractor nullEscape: %s", declaration,
+                       value.length == 2 && *value.text == '\\' ? "@\"\\N\""
+                                                                : quote_value(value.text, value.length).text);
 }
 
 static bool is_read_as(TypeId type, Culture culture, BadValue value) {

@@ -19,6 +19,7 @@ typedef struct BadValue {
     size_t length;
     bool quoted;
     bool may_be_name; /* it is in the first row of its file */
+    bool may_be_null; /* its column is nullable */
 } BadValue;
 
 /* Adds the parameter or the type that would read the value. */

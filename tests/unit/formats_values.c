@@ -218,8 +218,11 @@ TEST(hints_name_the_fix) {
         TypeId type;
         const char *field, *part;
         TextOptions options;
+        bool nullable;
     } cases[] = {
         {TYPE_INT, "|", "int?"},
+        {TYPE_INT, " |", "null, give the extractor nullEscape: \" \"", .nullable = true},
+        {TYPE_INT, "NA|", "as int? and give"},
         {TYPE_INT, "NULL|", "nullEscape: \"NULL\""},
         {TYPE_DATETIME, "\\N|", "nullEscape: @\"\\N\""},
         {TYPE_DOUBLE, "\"\"|", "nullEscape: \"\""},
@@ -238,7 +241,7 @@ TEST(hints_name_the_fix) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         FieldTable table = table_of(cases[i].field);
-        FileColumn column = {"c", type_of(cases[i].type)};
+        FileColumn column = {"c", {cases[i].type, cases[i].nullable}};
         Status status = text_column_error(&table, 0, 0, &column, &cases[i].options, true);
         if (!strstr(status.error->hint, cases[i].part))
             fail_msg("%s: %s", cases[i].field, status.error->hint);
