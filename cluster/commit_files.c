@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -152,9 +151,7 @@ Status commit_restart_output(const PendingOutput *output) {
 static Status copy_file(int from, const char *to, const char *name, const struct stat *old) {
     int fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
     if (fd < 0) return system_error("write", name);
-    ssize_t sent;
-    while ((sent = TEMP_FAILURE_RETRY(sendfile(fd, from, NULL, 64 * MIB))) > 0) continue;
-    Status status = sent < 0 ? system_error("write", name) : STATUS_OK;
+    Status status = file_copy(from, fd, name);
     if (old) fchmod(fd, take_owners(fd, old));
     return status_first(status, file_sync_and_close(fd, name));
 }

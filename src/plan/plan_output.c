@@ -76,5 +76,3 @@ bool output_needs_rerun(Drafts *drafts, DraftStep *draft, NoteList notes) {
     }
     return widens;
 }
-
-bool output_runs_stages(const Rel *rel) { return rel->kind != REL_OUTPUT; }
