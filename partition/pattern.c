@@ -1,7 +1,6 @@
 #include "partition/pattern.h"
 
 #include <ctype.h>
-#include <limits.h>
 
 #include "column/calendar.h"
 #include "column/parse.h"
@@ -93,6 +92,15 @@ static bool make_date(int date[DATE_PARTS], int year, Value *value) {
     return true;
 }
 
+static bool has_date_parts(uint64_t value, const int date[DATE_PARTS]) {
+    Date day = ticks_to_date(datetime_ticks(value));
+    TimeOfDay time = ticks_to_time(datetime_ticks(value));
+    const int own[DATE_PARTS] = {day.year, day.month, day.day, time.hour, time.minute, time.second};
+    for (int i = 0; i < DATE_PARTS; i++)
+        if (date[i] >= 0 && date[i] != own[i]) return false;
+    return true;
+}
+
 /* The value that the first `count` parts give a column. False if they disagree, or it does not convert. */
 static bool column_value(const Pattern *pattern, size_t count, size_t column, Arena *arena, Value *value) {
     const PatternPart *whole = NULL;
@@ -112,7 +120,9 @@ static bool column_value(const Pattern *pattern, size_t count, size_t column, Ar
     if (!whole) return make_date(date, count == pattern->count - 1 ? 1 : 2000, value);
     Type type = pattern->columns[column].type;
     value->is_null = type.nullable && type.id != TYPE_STRING && whole->length == 0;
-    return value->is_null || parse_value(type.id, whole->text, whole->length, 0, arena, value);
+    if (value->is_null) return true;
+    return parse_value(type.id, whole->text, whole->length, 0, arena, value) &&
+           (type.id != TYPE_DATETIME || has_date_parts(value->u64, date));
 }
 
 static bool values_fit(const Pattern *pattern, size_t count) {
@@ -125,18 +135,33 @@ static bool values_fit(const Pattern *pattern, size_t count) {
     return fit;
 }
 
-bool pattern_match(Pattern *pattern, size_t first, const char *name) {
+typedef enum Match { MATCH_NONE, MATCH_BUT_FOR_VALUES, MATCH_WHOLE } Match;
+
+static Match match_from(Pattern *pattern, size_t first, const char *name, size_t left) {
     PatternPart *part = &pattern->parts[first];
-    if (part->kind == PATTERN_SLASH) return !*name && values_fit(pattern, first);
+    if (part->kind == PATTERN_SLASH)
+        return left > 0 ? MATCH_NONE : values_fit(pattern, first) ? MATCH_WHOLE : MATCH_BUT_FOR_VALUES;
     if (part->kind == PATTERN_TEXT)
-        return strncmp(name, part->text, part->length) == 0 &&
-               pattern_match(pattern, first + 1, name + part->length);
+        return strncmp(name, part->text, part->length) == 0
+                   ? match_from(pattern, first + 1, name + part->length, left - part->length)
+                   : MATCH_NONE;
+    bool is_remembered = left < COUNT_OF(part->is_dead_end);
+    if (is_remembered && part->is_dead_end[left]) return MATCH_NONE;
+    Match best = MATCH_NONE;
     part->text = name;
-    for (size_t tried = MIN(strlen(name), part->most) + 1; tried > part->least; tried--) {
+    for (size_t tried = MIN(left, part->most) + 1; tried > part->least && best != MATCH_WHOLE; tried--) {
         part->length = tried - 1;
-        if (pattern_match(pattern, first + 1, name + part->length)) return true;
+        Match rest = match_from(pattern, first + 1, name + part->length, left - part->length);
+        best = MAX(best, rest);
     }
-    return false;
+    if (is_remembered) part->is_dead_end[left] = best == MATCH_NONE;
+    return best;
+}
+
+bool pattern_match(Pattern *pattern, size_t first, const char *name) {
+    for (PatternPart *part = &pattern->parts[first]; part->kind != PATTERN_SLASH; part++)
+        memset(part->is_dead_end, 0, sizeof part->is_dead_end);
+    return match_from(pattern, first, name, strlen(name)) == MATCH_WHOLE;
 }
 
 Value *pattern_values(const Pattern *pattern, Arena *arena) {

@@ -1,6 +1,8 @@
 /* The patterns of a file set: {*}, {name} and {name:yyyy}, matched one step of a path at a time. */
 #pragma once
 
+#include <limits.h>
+
 #include "partition/file_set.h"
 
 typedef enum PatternKind {
@@ -19,6 +21,7 @@ typedef struct PatternPart {
     size_t least, most; /* bytes that it can match */
     const char *text;   /* the literal text, or what the part last matched */
     size_t length;
+    bool is_dead_end[NAME_MAX + 1]; /* with so many bytes of the present name left, no split fits the rest */
 } PatternPart;
 
 /* The last part is always a slash. */

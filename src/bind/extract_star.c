@@ -58,27 +58,39 @@ static Status survey_exactly(Binder *binder, const Rel *rel, Survey *sample) {
     return status;
 }
 
-static Status read_first_rows(Reader *reader, const InputFile *file, Arena *scratch) {
-    TRY(reader->type->start(reader, file, (Extent){.end = UINT64_MAX}));
-    return reader->type->next(reader, scratch, &(Batch){0});
+static Status read_through(Reader *reader, const InputFile *file, Arena *scratch) {
+    Extent all = {.end = UINT64_MAX};
+    Status fault = reader->type->start(reader, file, all);
+    for (Batch batch = {.rows = 1}; !fault.error && batch.rows > 0; arena_reset(scratch))
+        fault = reader->type->next(reader, scratch, &batch);
+    if (!fault.error) return fault;
+    uint64_t line = 0;
+    if (fault.error->in_input && reader->type->line_at)
+        status_free(reader->type->line_at(reader, file, all, fault.error->input_offset, &line));
+    error_set_place(fault.error, file->path.shown, line);
+    return fault;
 }
 
-/* A survey passes over faults, so reading the first file shows whether one is the cause. */
-static Status no_columns(Binder *binder, const ExtractRel *extract) {
+/* A survey passes over faults. Where it finds no row, reading the files shows whether one is the cause. */
+static Status find_fault(const ExtractRel *extract, const Survey *survey) {
+    FileColumn column = {survey->count ? survey->columns[0].name : "col0", type_of(TYPE_STRING),
+                         .guess = extract->format.kind == FORMAT_TEXT ? GUESS_VERIFIED : GUESS_NONE};
+    ReadSpec spec = {&extract->format, 1, &column, extract->projection_count, extract->projection};
+    Reader *reader = reader_new(&spec);
+    Arena scratch = {0};
     Status fault = STATUS_OK;
-    if (extract->file_count > 0) {
-        Reader *reader =
-            reader_new(&(ReadSpec){&extract->format, 1, &(FileColumn){"col0", type_of(TYPE_STRING)}});
-        fault = read_first_rows(reader, extract->files, binder->arena);
-        reader_free(reader);
-    }
-    if (!fault.error)
-        return status_hint(
-            compile_error(0, "EXTRACT * finds no columns, since %s",
-                          extract->file_count ? "its files have no rows" : "no file matches its path"),
-            "list the columns with their types");
-    error_set_place(fault.error, extract->files->path.shown, 0);
+    for (size_t f = 0; f < extract->file_count && !fault.error; f++)
+        fault = read_through(reader, &extract->files[f], &scratch);
+    arena_free(&scratch);
+    reader_free(reader);
     return fault;
+}
+
+static Status no_columns(const ExtractRel *extract) {
+    return status_hint(
+        compile_error(0, "EXTRACT * finds no columns, since %s",
+                      extract->file_count ? "its files have no rows" : "no file matches its path"),
+        "list the columns with their types");
 }
 
 /* The columns of the path, which the Rel has already, come last. */
@@ -114,13 +126,16 @@ static Status infer_with(Binder *binder, Rel *rel, TypeId default_type, Survey *
     bool is_exact;
     TRY(survey_here(&rel->extract, SAMPLE_OF_FILE, survey, &is_exact));
     /* Where no file has rows, the headers name the columns. */
-    if (survey->count == 0) TRY(survey_here(&rel->extract, 0, survey, &(bool){0}));
+    if (survey->count == 0) {
+        TRY(survey_here(&rel->extract, 0, survey, &(bool){0}));
+        TRY(find_fault(&rel->extract, survey));
+    }
     if (!is_exact && binder->options->infers_exactly) {
         TRY(survey_exactly(binder, rel, survey));
         is_exact = true;
     }
     binder->plan->has_guesses |= !is_exact;
-    if (survey->count == 0) return no_columns(binder, &rel->extract);
+    if (survey->count == 0) return no_columns(&rel->extract);
     return take_columns(binder, rel, survey, default_type, is_exact);
 }
 

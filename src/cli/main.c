@@ -185,6 +185,7 @@ static Status lead(Invocation *call) {
     TRY(prepare(call));
     if (call->options.action == ACTION_RUN)
         TRY(coordinator_recover(call->options.data_root, call->bind.catalog));
+    call->bind.infers_exactly = call->options.action == ACTION_CHECK; /* no run will test a guess */
     LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
     Status status = compile(call, plan);
     if (!status.error) status = act(call, plan);

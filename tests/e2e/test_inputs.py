@@ -108,6 +108,56 @@ def a_value_past_the_sample_widens_its_column(store, kind):
 
 
 @test()
+def check_judges_by_the_types_of_all_values(store):
+    store.write("in.csv", "1\n" * 200_000 + "x\n")
+    store.write(
+        "job.usql",
+        """@t = EXTRACT * FROM "/in.csv" USING Extractors.Csv();
+           @events = SELECT col0 * 2 AS twice FROM @t;"""
+        + COPY,
+    )
+    assert "cannot take string and int" in store.run("job.usql", "--check", status=2).error()
+
+
+@test()
+def a_file_with_only_bad_rows_is_blamed_before_the_script(store):
+    store.write("in/1.csv", "a,b\n")
+    store.write("in/2.csv", "a,b\n\n1,2,\n3,4,\n")
+    store.write(
+        "job.usql",
+        """@t = EXTRACT * FROM "/in/{*}.csv" USING Extractors.Csv(columnHeaderIndex: 0);
+           @events = SELECT a * b AS product FROM @t;"""
+        + COPY,
+    )
+    assert store.run("job.usql", status=1).error().startswith("in/2.csv:3: error: the row has 3 fields")
+    store.write("bad.json", '{}\n{"a":}\n')
+    store.write("job.usql", '@events = EXTRACT * FROM "/bad.json" USING Extractors.Json();' + COPY)
+    assert store.run("job.usql", status=1).error().startswith("bad.json:2: error: invalid JSON")
+
+
+@test()
+def names_that_patterns_do_not_match(store):
+    for name in ("2020/a_2020-05-06", "2020/b_2021-05-06", "2020/" + "-" * 200):
+        store.write(name, "1")
+    paths = '"/{day:yyyy}/{kind}_{day}", "/{day:yyyy}/{kind}' + "-{*}" * 20 + 'x"'
+    script = "@events = EXTRACT n int, kind string, day DateTime FROM {} USING Extractors.Csv();" + COPY
+    store.write("job.usql", script.format(paths))
+    store.run("job.usql")
+    assert store.lines("out.csv") == ['1,"a",2020-05-06T00:00:00.0000000']
+    store.write("2020/caf\udce9_2020-05-06", "1")
+    assert r'"2020/caf\xE9_2020-05-06" is not valid UTF-8' in store.run("job.usql", status=2).error()
+
+
+@test()
+def a_job_with_no_launcher_needs_no_temporary_folder(store):
+    """Open MPI would give all such jobs the same one, and they would remove it under each other."""
+    store.write("events.csv", "1,2,a")
+    store.write("job.usql", events.EXTRACT + COPY)
+    store.run("job.usql", env={"OMPI_MCA_orte_tmpdir_base": str(store.path / "events.csv")})
+    assert store.lines("out.csv") == ['1,2,"a"']
+
+
+@test()
 def mounts(store):
     store.write("lake/logs/a.csv", "1")
     store.write("deep/a.csv", "2")
