@@ -4,6 +4,7 @@
 #include "bind/suggestion.h"
 #include "bind/table_data.h"
 #include "bind/tables.h"
+#include "column/shape.h"
 
 /* Gives any object of the name, or NULL. */
 static Status look_up_table(Binder *binder, const ObjectName *written, FullName *name, CatalogEntry **entry) {
@@ -58,11 +59,19 @@ CatalogTable *table_of_columns(Binder *binder, const Column *columns, size_t cou
     return draft.table;
 }
 
+static Status add_stored_column(Draft *draft, Name name, Type type) {
+    if (type_holds_user(type))
+        return compile_error(name.pos, "a table cannot have the column '%s' of the user-defined type %s",
+                             name.text, type_name(type).text);
+    add_column(draft, name.text, type);
+    return STATUS_OK;
+}
+
 static Status add_columns(Draft *draft, const ColumnList *list) {
     for (const ColumnDefinition *column = list->items; column < list->items + list->count; column++) {
         Type type;
         TRY(bind_column_type(draft->binder, column->type, &type));
-        add_column(draft, column->name.text, type);
+        TRY(add_stored_column(draft, column->name, type));
         TRY(check_new_column(draft->binder, &draft->by_name, draft->columns, draft->table->column_count,
                              column->name.pos));
     }
@@ -142,7 +151,7 @@ static Status create_table(Binder *binder, const TableStatement *statement) {
     Rel *rows = NULL;
     if (statement->query) TRY(bind_query(binder, statement->query, &rows));
     for (size_t i = 0; rows && i < rows->column_count; i++)
-        add_column(&draft, rows->columns[i].name, rows->columns[i].type);
+        TRY(add_stored_column(&draft, (Name){rows->columns[i].name, rows->pos}, rows->columns[i].type));
     TRY(add_columns(&draft, &statement->columns));
     TRY(bind_index(&draft, &statement->index));
     TRY(catalog_create(binder->catalog, schema, CATALOG_TABLE, name.name, statement->is_guarded, &table));
