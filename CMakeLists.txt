@@ -56,7 +56,7 @@ function(add_layer name)
 endfunction()
 
 # A layer may use only those before it.
-foreach(layer src/base src/column src/syntax src/expr partition src/formats src/catalog src/dotnet
+foreach(layer src/base src/column src/syntax src/expr partition src/dotnet src/formats src/catalog
               src/bind src/plan src/operators shuffle cluster src/cli)
   add_subdirectory(${layer})
 endforeach()

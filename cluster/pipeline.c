@@ -18,6 +18,7 @@ static const OperatorType *const operator_types[STEP_KIND_COUNT] = {
     [STEP_FINAL_AGGREGATE] = &final_aggregate_operator,
     [STEP_WHOLE_AGGREGATE] = &whole_aggregate_operator,
     [STEP_EXPLODE] = &explode_operator,
+    [STEP_USER] = &user_operator,
     [STEP_WINDOW] = &window_operator,
     [STEP_WINDOW_SUMMARY] = &window_summary_operator,
     [STEP_JOIN] = &join_operator,
@@ -41,8 +42,9 @@ typedef enum Holder { HOLDS_NOTHING, HOLDS_PIECE, HOLDS_PARTIAL_GROUPS, HOLDS_ME
 #define LEAST_SHARE (256 * KIB)
 #define MOST_SHARE (16384 * MIB) /* keeps the rows that an operator holds below MOST_HELD_ROWS */
 
-static Holder holder_of(StepKind kind) {
-    switch (kind) {
+static Holder holder_of(const Step *step) {
+    switch (step->kind) {
+    case STEP_USER: return step->user.input == USER_ROWS ? HOLDS_NOTHING : HOLDS_PIECE;
     case STEP_PARTIAL_AGGREGATE: return HOLDS_PARTIAL_GROUPS;
     case STEP_HASH_SHUFFLE:
     case STEP_RANGE_SHUFFLE: return HOLDS_MESSAGES;
@@ -60,9 +62,9 @@ static Holder holder_of(StepKind kind) {
 static void share_budget(StageRun *run) {
     static const size_t parts[HOLDER_COUNT] = {SIZE_MAX, 3, 16, SHUFFLE_PART_OF_BUDGET};
     size_t counts[HOLDER_COUNT] = {0};
-    for (size_t i = 0; i < run->stage->steps.count; i++) counts[holder_of(stage_step(run->stage, i)->kind)]++;
+    for (size_t i = 0; i < run->stage->steps.count; i++) counts[holder_of(stage_step(run->stage, i))]++;
     for (size_t i = 0; i < run->stage->steps.count; i++) {
-        Holder holder = holder_of(stage_step(run->stage, i)->kind);
+        Holder holder = holder_of(stage_step(run->stage, i));
         run->operators[i].share =
             MIN(MAX(memory_limit() / parts[holder] / MAX(counts[holder], 1), LEAST_SHARE), MOST_SHARE);
     }

@@ -1,6 +1,6 @@
 /* The language's aggregates, as formulas over those that the engine has. */
 #include "bind/csharp.h"
-#include "bind/lowering.h"
+#include "bind/user_operator.h"
 
 Status check_number(const Node *call, const Expr *argument) {
     TypeId id = argument->type.id;
@@ -31,6 +31,12 @@ Status bind_aggregate_arguments(Binder *binder, const Scope *rows, const Node *c
     const CallClauses *clauses = call->clauses;
     arguments[0] = arguments[1] = NULL;
     if (clauses->argument_count == 0) return STATUS_OK;
+    if (clauses->function == CALL_AGG) {
+        UserAggregate *user;
+        TRY(bind_user_aggregate(binder, rows, call, &user));
+        for (size_t i = 0; i < user->arguments.count; i++) arguments[i] = user->arguments.values[i];
+        return STATUS_OK;
+    }
     TRY(bind_argument(binder, rows, call->children[0], clauses->types[0], &arguments[0]));
     if (clauses->distinct) TRY(check_comparable(arguments[0], "DISTINCT"));
     switch (clauses->function) {

@@ -1,6 +1,7 @@
 /* CROSS APPLY and OUTER APPLY. */
-#include "bind/lowering.h"
+#include "bind/user_operator.h"
 #include "column/shape.h"
+#include "syntax/operator_tree.h"
 
 Rel *add_explode(Binder *binder, SourcePos pos, Rel *input, Expr **arrays, size_t count, bool keeps_empty) {
     uint32_t *places = place_operands(binder, pos, &input, &(Items){count, .values = arrays});
@@ -65,17 +66,24 @@ static Status apply_values(Binder *binder, const Source *source, const Scope *le
     return STATUS_OK;
 }
 
-Status bind_apply(Binder *binder, const Source *source, Scope *scope) {
+static Status bind_built_in(Binder *binder, const Source *source, const Scope *left, Rel **rel) {
     const ValuesSource *values = &source->values;
-    Rel *rel = scope->rel;
-    TRY((source->kind == SOURCE_EXPLODE ? explode_collection : apply_values)(binder, source, scope, &rel));
-    Column *columns = rel->columns + rel->column_count - values->width;
+    TRY((source->kind == SOURCE_EXPLODE ? explode_collection : apply_values)(binder, source, left, rel));
+    Column *columns = (*rel)->columns + (*rel)->column_count - values->width;
     Lookup by_name = {0};
     for (size_t i = 0; i < values->width; i++) {
         columns[i].name = values->columns[i].name.text;
         TRY(check_new_column(binder, &by_name, columns, i + 1, values->columns[i].name.pos));
     }
-    Scope left = *scope, added = scope_of_last(binder, rel, values->width, source->alias.text);
+    return STATUS_OK;
+}
+
+Status bind_apply(Binder *binder, const Source *source, Scope *scope) {
+    Rel *rel = scope->rel;
+    bool is_user = source->kind == SOURCE_APPLIER;
+    TRY((is_user ? bind_applier : bind_built_in)(binder, source, scope, &rel));
+    size_t count = is_user ? source->applier->produce.count : source->values.width;
+    Scope left = *scope, added = scope_of_last(binder, rel, count, source->alias.text);
     TRY(scope_merge(binder, source->alias.pos, &left, &added, scope));
     scope->rel = rel;
     return STATUS_OK;

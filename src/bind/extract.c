@@ -1,6 +1,8 @@
 /* EXTRACT: its schema, the files that its paths stand for, and where its bad rows go. */
-#include "bind/binder.h"
+#include <utf8proc.h>
+
 #include "bind/suggestion.h"
+#include "bind/user_operator.h"
 
 Status bind_path(Binder *binder, const Node *node, const char **path) {
     TRY(bind_constant_text(binder, node, path));
@@ -25,7 +27,8 @@ static Status bind_definition(Binder *binder, const ColumnDefinition *definition
         column->type = *definition->given_type;
     else
         TRY(bind_column_type(binder, definition->type, &column->type));
-    return check_file_column(format, column, FOR_EXTRACTOR, definition->type.pos);
+    return format == FORMAT_USER ? STATUS_OK
+                                 : check_file_column(format, column, FOR_EXTRACTOR, definition->type.pos);
 }
 
 static Status bind_schema(Binder *binder, const Extract *extract, Rel *rel) {
@@ -103,6 +106,22 @@ static void add_properties(Binder *binder, const Extract *written, Rel *rel) {
     }
 }
 
+/* A file's name may be any bytes, but a string may not. */
+static Status check_file_names(const Rel *rel) {
+    const ExtractRel *extract = &rel->extract;
+    bool is_text = extract->rejects;
+    for (size_t c = 0; c < rel->column_count; c++)
+        is_text |= extract->path_values[c] >= 0 && rel->columns[c].type.id == TYPE_STRING;
+    for (size_t f = 0; is_text && f < extract->file_count; f++) {
+        const char *name = extract->files[f].path.shown;
+        if (utf8proc_decompose((const uint8_t *)name, 0, NULL, 0, UTF8PROC_NULLTERM) < 0)
+            return status_hint(compile_error(rel->pos, "the file name %s is not valid UTF-8",
+                                             quote_value(name, strlen(name)).text),
+                               "rename the file, so that a string can hold its name");
+    }
+    return STATUS_OK;
+}
+
 static Status check_fields(const Extract *written, const Rel *rel) {
     const ExtractRel *extract = &rel->extract;
     size_t count = 0;
@@ -142,7 +161,10 @@ static Status add_rejects(Binder *binder, const FormatCall *call, Rel *extract) 
 Status bind_extract(Binder *binder, const Query *query, Rel **out) {
     const Extract *extract = &query->extract;
     FormatCall call;
-    TRY(bind_format(binder, extract->extractor, FOR_EXTRACTOR, &call));
+    CSharpCode instance;
+    TRY(bind_any_format(binder, extract->extractor, FOR_EXTRACTOR, &call, &instance));
+    if (call.format.kind == FORMAT_USER && extract->column_count == 0)
+        return compile_error(query->pos, "a user-defined extractor needs a list of columns, not *");
     if (call.default_type != TYPE_NONE && extract->column_count > 0 && !call.format.text.is_ms_csv)
         return compile_error(extract->extractor->pos,
                              "'defaultFieldType' is for EXTRACT *, and these columns have types");
@@ -159,6 +181,7 @@ Status bind_extract(Binder *binder, const Query *query, Rel **out) {
     add_properties(binder, extract, rel);
     if (extract->column_count == 0) TRY(status_at(infer_columns(binder, rel, call.default_type), query->pos));
     TRY(check_fields(extract, rel));
-    return call.rejects_path || call.max_failures != NO_FAILURE_LIMIT ? add_rejects(binder, &call, rel)
-                                                                      : STATUS_OK;
+    TRY(finish_extractor(binder, extract, &instance, rel));
+    if (call.rejects_path || call.max_failures != NO_FAILURE_LIMIT) TRY(add_rejects(binder, &call, rel));
+    return check_file_names(rel);
 }

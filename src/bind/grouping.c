@@ -2,7 +2,7 @@
  *
  * Aggregates are gathered while the select list is bound, and are numbered as they come, after the keys.
  * Those that see the same rows are one pass. The passes are made last, and joined on the keys. */
-#include "bind/lowering.h"
+#include "bind/user_operator.h"
 #include "expr/inspect.h"
 
 typedef struct GroupKey {
@@ -14,6 +14,7 @@ typedef struct GroupKey {
 typedef struct Pass {
     Expr *distinct;  /* if set, `groups` reads `values`, which has a row for each value of it in each group */
     Expr *condition; /* if set, `groups` reads only these rows, and so may lack some groups */
+    const UserAggregate *user; /* if set, it is the only aggregate, in place of the next two */
     Groups values, groups;
     size_t offset; /* of its columns in the join of the passes */
 } Pass;
@@ -60,7 +61,8 @@ static bool same_or_none(const Expr *a, const Expr *b) { return a && b ? expr_eq
 static Pass *find_pass(Binder *binder, Grouping *grouping, Expr *distinct, Expr *condition) {
     for (size_t i = 0; i < grouping->pass_count; i++) {
         Pass *pass = grouping->passes[i];
-        if (same_or_none(pass->distinct, distinct) && same_or_none(pass->condition, condition)) return pass;
+        if (!pass->user && same_or_none(pass->distinct, distinct) && same_or_none(pass->condition, condition))
+            return pass;
     }
     Pass *pass = arena_copy(binder->arena, &(Pass){distinct, condition}, sizeof(Pass));
     for (size_t i = 0; i < grouping->key_count; i++) {
@@ -174,15 +176,43 @@ static Expr *add_to_pass(Aggregator *aggregator, AggregateKind kind, Expr *argum
     return add_result_column(f->binder, call->grouping, (Result){pass, column->column, column->type}, f->pos);
 }
 
+static Status check_passes(const Grouping *grouping, SourcePos pos) {
+    if (grouping->pass_count <= PASS_LIMIT) return STATUS_OK;
+    return compile_error(pos, "these aggregates need more than the limit of 1,000 passes over their rows");
+}
+
+static Pass *find_user_pass(Binder *binder, Grouping *grouping, const UserAggregate *user, Expr *condition) {
+    for (size_t i = 0; i < grouping->key_count; i++) /* only a pass of built-ins can show such a key */
+        if (grouping->keys[i].form != grouping->keys[i].value) find_pass(binder, grouping, NULL, NULL);
+    for (size_t i = 0; i < grouping->pass_count; i++) {
+        Pass *pass = grouping->passes[i];
+        if (pass->user && user_aggregate_equal(pass->user, user) && same_or_none(pass->condition, condition))
+            return pass;
+    }
+    Pass *pass = arena_copy(binder->arena, &(Pass){NULL, condition, user}, sizeof(Pass));
+    ARENA_PUSH(binder->arena, grouping->passes, grouping->pass_count, pass);
+    return pass;
+}
+
+static Status lower_user_call(Binder *binder, Grouping *grouping, const Node *call, Expr *condition,
+                              Expr **out) {
+    UserAggregate *user;
+    TRY(bind_user_aggregate(binder, &grouping->rows, call, &user));
+    Result result = {find_user_pass(binder, grouping, user, condition), grouping->key_count,
+                     condition && grouping->key_count ? type_nullable(user->result) : user->result};
+    *out = add_result_column(binder, grouping, result, call->pos);
+    return check_passes(grouping, call->pos);
+}
+
 static Status lower_call(GroupCall *call, CallKind function, Expr *arguments[2], Expr **out) {
     Formula *f = &call->aggregator.formula;
     *out = lower_aggregate(&call->aggregator, function, arguments);
-    if (f->status.error || call->grouping->pass_count <= PASS_LIMIT) return f->status;
-    return compile_error(f->pos, "these aggregates need more than the limit of 1,000 passes over their rows");
+    return f->status.error ? f->status : check_passes(call->grouping, f->pos);
 }
 
 Status grouping_aggregate_where(Binder *binder, Grouping *grouping, const Node *call, Expr *arguments[2],
                                 Expr *condition, Expr **out) {
+    if (call->clauses->function == CALL_AGG) return lower_user_call(binder, grouping, call, condition, out);
     return lower_call(&(GroupCall){{{binder, call->pos}, add_to_pass}, grouping, .condition = condition},
                       call->clauses->function, arguments, out);
 }
@@ -198,6 +228,7 @@ static Expr *distinct_value(Binder *binder, Grouping *grouping, const Node *call
 
 Status grouping_aggregate(Binder *binder, Grouping *grouping, const Node *call, Expr **out) {
     CallKind function = call->clauses->function;
+    if (function == CALL_AGG) return lower_user_call(binder, grouping, call, NULL, out);
     GroupCall lowered = {{{binder, call->pos}, add_to_pass}, grouping};
     Expr *arguments[2];
     TRY(bind_aggregate_arguments(binder, &grouping->rows, call, arguments));
@@ -218,14 +249,21 @@ static void show_key(Binder *binder, const Grouping *grouping, Result *result, S
     result->column = groups_aggregate(binder, &pass->groups, AGGREGATE_MAX, value, pos)->column;
 }
 
-static Rel *add_pass(Binder *binder, SourcePos pos, Rel *rows, Pass *pass) {
+static Rel *add_pass(Binder *binder, SourcePos pos, const Grouping *grouping, Pass *pass) {
+    Rel *rows = grouping->rows.rel;
     if (pass->condition) rows = add_filter(binder, rows, pass->condition);
+    if (pass->user) {
+        Items keys = {0};
+        for (size_t i = 0; i < grouping->key_count; i++)
+            items_add(binder, &keys, UNNAMED, grouping->keys[i].form);
+        return add_user_aggregate(binder, rows, &keys, pass->user);
+    }
     if (pass->distinct) rows = add_groups(binder, pos, rows, &pass->values);
     return add_groups(binder, pos, rows, &pass->groups);
 }
 
 static Rel *join_passes(Binder *binder, SourcePos pos, const Grouping *grouping) {
-    Rel *rel = add_pass(binder, pos, grouping->rows.rel, grouping->passes[0]);
+    Rel *rel = add_pass(binder, pos, grouping, grouping->passes[0]);
     for (size_t i = 1; i < grouping->pass_count; i++) {
         Pass *pass = grouping->passes[i];
         JoinRel join = {{pass->condition && grouping->key_count, false}, grouping->key_count};
@@ -234,7 +272,7 @@ static Rel *join_passes(Binder *binder, SourcePos pos, const Grouping *grouping)
             for (uint32_t key = 0; key < join.key_count; key++) join.keys[side][key] = key;
         }
         pass->offset = rel->column_count;
-        rel = add_join(binder, pos, rel, add_pass(binder, pos, grouping->rows.rel, pass), join);
+        rel = add_join(binder, pos, rel, add_pass(binder, pos, grouping, pass), join);
     }
     return rel;
 }

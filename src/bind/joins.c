@@ -1,12 +1,6 @@
 /* Joins and semijoins. */
 #include "bind/lowering.h"
 
-typedef struct Join {
-    Scope sides[2];
-    Scope both;    /* the left side's columns, then the right's, each with its index in its own side */
-    Items keys[2]; /* each side's keys, in one type and in their key form */
-} Join;
-
 static Status refuse_condition(SourcePos pos) {
     return status_hint(
         compile_error(pos, "ON takes only column == column, with one from each side, joined by AND"),
@@ -45,17 +39,19 @@ static Status bind_equality(Binder *binder, Join *join, const Node *node) {
         return compile_error(node->pos, "cannot join '%s' (%s) to '%s' (%s)", left->column.name,
                              type_name(left->column.type).text, right->column.name,
                              type_name(right->column.type).text);
+    ARENA_PUSH(binder->arena, join->pairs, join->pair_count,
+               (KeyPair){{left - join->both.columns, right - join->both.columns}});
     TRY(add_key(binder, &join->keys[0], left, common.id, node->pos));
     return add_key(binder, &join->keys[1], right, common.id, node->pos);
 }
 
-static Status bind_keys(Binder *binder, Join *join, const Node *node) {
+Status bind_join_keys(Binder *binder, Join *join, const Node *node) {
     const Node **later = NULL;
     size_t count = 0;
     for (; node->kind == NODE_BINARY && strcmp(node->text, "&&") == 0; node = node->children[0])
         ARENA_PUSH(binder->arena, later, count, node->children[1]);
     TRY(bind_equality(binder, join, node));
-    while (count-- > 0) TRY(bind_keys(binder, join, later[count]));
+    while (count-- > 0) TRY(bind_join_keys(binder, join, later[count]));
     return STATUS_OK;
 }
 
@@ -107,7 +103,7 @@ Status bind_join(Binder *binder, const Source *source, Scope *scope) {
     join->sides[0] = *scope;
     TRY(bind_source(binder, source->join.right, &join->sides[1]));
     TRY(scope_merge(binder, source->pos, &join->sides[0], &join->sides[1], &join->both));
-    if (source->join.condition) TRY(bind_keys(binder, join, source->join.condition));
+    if (source->join.condition) TRY(bind_join_keys(binder, join, source->join.condition));
     if (source->join.kind != JOIN_PAIRS) return match_rows(binder, source, join, scope);
     pair_rows(binder, source, join, scope);
     return STATUS_OK;

@@ -8,6 +8,7 @@
 #include "dotnet/compiler.h"
 #include "expr/expr.h"
 #include "formats/format.h"
+#include "formats/user_object.h"
 #include "partition/file_set.h"
 
 typedef struct Column {
@@ -29,6 +30,7 @@ typedef enum RelKind {
     REL_EXPLODE, /* the input's columns, then an item of each array: a row for each position in the arrays */
     REL_REPEAT,  /* the input's columns: each row as many times as a long column says, and none if that is
                     below 1 */
+    REL_USER,    /* what a user-defined operator gives */
     REL_OUTPUT,  /* writes all of the input's columns, and has the same */
 } RelKind;
 
@@ -95,6 +97,7 @@ typedef struct SortRel {
     size_t key_count; /* with none, any rows will do */
     SortKey *keys;
     uint64_t offset, fetch; /* each at most INT64_MAX, but for FETCH_ALL */
+    bool is_serial;         /* all rows are to come out of one piece */
 } SortRel;
 
 /* The other window functions are expressions over these. */
@@ -133,6 +136,24 @@ typedef struct ExplodeRel {
     bool keeps_empty; /* a null or empty array gives one row, with nulls */
 } ExplodeRel;
 
+/* How a user-defined operator takes its input. */
+typedef enum UserInput {
+    USER_ROWS,         /* one by one, wherever they are */
+    USER_GROUPS,       /* a group at a time, in the order of the sort keys */
+    USER_TWO_SIDES,    /* the same, but parted by the last column, a bool */
+    USER_GROUPS_TWICE, /* the same, but both sides have all rows */
+} UserInput;
+
+typedef struct UserRel {
+    UserInput input;
+    size_t key_count; /* with none, all rows are one group */
+    uint32_t *keys;
+    size_t sort_key_count, read_count;
+    SortKey *sort_keys;
+    uint32_t *reads;   /* the input's other columns that it needs */
+    size_t kept_count; /* and so many of the first are handed on, if they are wanted */
+} UserRel;
+
 typedef struct OutputRel {
     FileFormat format;
     ParquetColumn *parquet_columns; /* for each column */
@@ -148,6 +169,7 @@ typedef struct Rel {
     size_t input_count, column_count;
     struct Rel **inputs;
     Column *columns;
+    UserCode user_code; /* of a REL_USER, or of a FORMAT_USER */
     union {
         ExtractRel extract;
         ValuesRel values;
@@ -159,6 +181,7 @@ typedef struct Rel {
         WindowRel window;
         ExplodeRel explode;
         uint32_t repeat_column;
+        UserRel user;
         OutputRel output;
     };
 } Rel;

@@ -69,6 +69,22 @@ Grouping *grouping_of_values(Binder *binder, const Scope *rows, Items *keys);
 MUST_USE Status grouping_aggregate_where(Binder *binder, Grouping *grouping, const Node *call,
                                          Expr *arguments[2], Expr *condition, Expr **out);
 
+/* joins.c, for COMBINE too. */
+typedef struct KeyPair {
+    size_t columns[2]; /* of `both` */
+} KeyPair;
+
+typedef struct Join {
+    Scope sides[2];
+    Scope both;    /* the left side's columns, then the right's, each with its index in its own side */
+    Items keys[2]; /* each side's keys, in one type and in their key form */
+    size_t pair_count;
+    KeyPair *pairs; /* what the keys are made of */
+} Join;
+
+/* The scopes are set, and this sets the rest from the ON condition. */
+MUST_USE Status bind_join_keys(Binder *binder, Join *join, const Node *node);
+
 /* windows.c */
 typedef struct Window Window;
 

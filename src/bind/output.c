@@ -1,8 +1,8 @@
 /* OUTPUT. */
 #include <search.h>
 
-#include "bind/binder.h"
 #include "bind/output_set.h"
+#include "bind/user_operator.h"
 #include "partition/decompress.h"
 #include "partition/pattern.h"
 
@@ -56,6 +56,18 @@ static bool has_names(const Pattern *pattern) {
     return false;
 }
 
+/* With `is_sorted`, the rows come through projections from a sort that is the output's own. */
+static Rel *in_one_piece(Binder *binder, SourcePos pos, Rel *rows, bool is_sorted) {
+    if (!is_sorted) {
+        rows = add_rel_over(binder, REL_SORT, pos, rows);
+        rows->sort.fetch = FETCH_ALL;
+    }
+    Rel *sort = rows;
+    while (sort->kind != REL_SORT) sort = sort->inputs[0];
+    sort->sort.is_serial = true;
+    return rows;
+}
+
 static Status add_output(Binder *binder, SourcePos pos, Rel *rows, bool is_ordered, const char *path,
                          const FileFormat *format) {
     OutputRel file = {.parquet_columns = ARENA_NEW(binder->arena, ParquetColumn, rows->column_count)};
@@ -67,6 +79,7 @@ static Status add_output(Binder *binder, SourcePos pos, Rel *rows, bool is_order
     else
         file.path =
             path_with(file.path, pattern_text(&pattern, 0, pattern.count - 1, binder->arena), binder->arena);
+    if (format->is_atomic) rows = in_one_piece(binder, pos, rows, is_ordered || file.file_set);
     Rel *rel = add_rel_over(binder, REL_OUTPUT, pos, rows);
     rel->output = file;
     Rel **first = (Rel **)tsearch(rel, &binder->output_tree, compare_outputs);
@@ -89,12 +102,14 @@ Status bind_output(Binder *binder, SourcePos pos, const Output *output) {
     TRY(bind_path(binder, output->path, &path));
     if (output->expiration) TRY(check_expiration(binder, output->expiration));
     TRY(bind_order_by(binder, &scope, &output->order, NULL, &rows));
-    TRY(bind_format(binder, output->outputter, FOR_OUTPUTTER, &call));
-    for (size_t i = 0; i < rows->column_count; i++)
+    CSharpCode instance;
+    TRY(bind_any_format(binder, output->outputter, FOR_OUTPUTTER, &call, &instance));
+    for (size_t i = 0; i < rows->column_count && call.format.kind != FORMAT_USER; i++)
         TRY(check_file_column(call.format.kind, &rows->columns[i], FOR_OUTPUTTER, output->source->pos));
     TRY(add_output(binder, output->path->pos, rows, output->order.key_count > 0, path, &call.format));
     Rel *rel = binder->plan->rels[binder->plan->rel_count - 1];
     rel->pos = pos;
+    finish_outputter(binder, &instance, rel);
     if (call.format.kind != FORMAT_PARQUET) return STATUS_OK;
     return bind_parquet_options(binder, output->outputter, FOR_OUTPUTTER, rel->columns,
                                 output_file_column_count(rel), &rel->output.format.parquet,

@@ -1,5 +1,6 @@
 /* Queries of every kind, their keys and counts, and ORDER BY with OFFSET and FETCH. */
 #include "bind/context.h"
+#include "bind/user_operator.h"
 
 Status check_comparable(const Expr *value, const char *what) {
     if (type_is_comparable(value->type.id)) return STATUS_OK;
@@ -61,6 +62,7 @@ Status bind_query(Binder *binder, const Query *query, Rel **rel) {
     case QUERY_SAMPLE: TRY(bind_sampled_source(binder, &query->sample, rel)); break;
     case QUERY_CHAIN: TRY(bind_query_chain(binder, query, rel)); break;
     case QUERY_CALL: TRY(bind_object(binder, query->call, rel)); break;
+    case QUERY_OPERATOR: TRY(bind_operator_query(binder, query, rel)); break;
     case QUERY_NESTED: TRY(bind_query(binder, query->nested, rel)); break;
     }
     Scope scope = scope_of(binder, *rel, "");

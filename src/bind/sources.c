@@ -102,6 +102,7 @@ static Status bind_step(Binder *binder, const Source *source, Scope *scope) {
     Rel *rel = NULL;
     switch (source->kind) {
     case SOURCE_JOIN: return bind_join(binder, source, scope);
+    case SOURCE_APPLIER:
     case SOURCE_EXPLODE:
     case SOURCE_APPLY_VALUES: return bind_apply(binder, source, scope);
     case SOURCE_VARIABLE: TRY(bind_rowset_variable(binder, source, &rel)); break;

@@ -4,7 +4,6 @@
 #include <iconv.h>
 #include <utf8proc.h>
 
-#include "bind/suggestion.h"
 #include "column/cursor.h"
 #include "column/print.h"
 #include "column/shape.h"
@@ -246,14 +245,8 @@ static Status find_built_in(Binder *binder, const Node *call, Direction directio
     const char *kind = direction == FOR_EXTRACTOR ? "extractor" : "outputter";
     bool has_owner = call->kind == NODE_METHOD || call->kind == NODE_MEMBER;
     const char *owner = has_owner ? dotted_name(binder, call->children[0]) : NULL;
-    Suggestion suggestion = {.wanted = owner ? owner : ""};
-    suggestion_consider(&suggestion, class);
     if (call->kind == NODE_NEW && strncmp(call->text, class, strlen(class)) == 0)
         return compile_error(call->pos, "a built-in %s is written with no 'new'", kind);
-    if (call->kind == NODE_NEW ||
-        (owner && !suggestion.best && !word_is_among(owner, " Extractors Outputters ")))
-        return compile_error(call->pos, "user-defined %ss, such as %s, are not supported yet", kind,
-                             call->text);
     if (!owner || strcmp(owner, class) != 0 || call->kind != NODE_METHOD)
         return compile_error(call->pos, "expected an %s, such as %s.Csv()", kind, class);
     for (*index = 0; *index < COUNT_OF(built_ins); ++*index)

@@ -1,5 +1,5 @@
 /* The language's window functions, as formulas over those that the engine has. */
-#include "bind/lowering.h"
+#include "bind/user_operator.h"
 
 typedef struct Frame {
     int64_t first, last;
@@ -165,6 +165,14 @@ static Status bind_windowed_aggregate(Over *over, Expr **out) {
     return STATUS_OK;
 }
 
+static Status bind_user_window(Over *over, Expr **out) {
+    UserAggregate *user;
+    TRY(bind_user_aggregate(over->binder, windows_rows(over->windows), over->call, &user));
+    *out = windows_add_user(over->binder, over->windows,
+                            (UserWindow){user, over->keys, over->frame.first, over->frame.last});
+    return STATUS_OK;
+}
+
 static Status bind_function(Over *over, Expr **out) {
     Expr *argument;
     switch (over->call->clauses->function) {
@@ -173,6 +181,7 @@ static Status bind_function(Over *over, Expr **out) {
     case CALL_DENSE_RANK: *out = position(over, WINDOW_DENSE_RANK); return STATUS_OK;
     case CALL_CUME_DIST: *out = cumulative_share(over); return STATUS_OK;
     case CALL_PERCENT_RANK: *out = percent_rank(over); return STATUS_OK;
+    case CALL_AGG: return bind_user_window(over, out);
     case CALL_NTILE: return bind_tile(over, out);
     case CALL_LAG:
     case CALL_LEAD: return bind_neighbour(over, out);

@@ -4,7 +4,7 @@
  * the rows. The Rels are made last, and a projection puts their results in that order. */
 #include <stdlib.h>
 
-#include "bind/lowering.h"
+#include "bind/user_operator.h"
 
 /* Windows that do not read each other's results. */
 typedef struct Layer {
@@ -27,6 +27,8 @@ struct Windows {
     Layer layers[2];
     size_t result_count;
     Type *results;
+    size_t user_count;
+    UserWindow *users;
 };
 
 Windows *windows_start(Binder *binder, const Scope *rows) {
@@ -126,6 +128,14 @@ Expr *window_add(Binder *binder, Window *window, WindowFunction function, Expr *
     return expr_column(binder->arena, function.aggregate.pos, type, window->results[index]);
 }
 
+Expr *windows_add_user(Binder *binder, Windows *windows, UserWindow window) {
+    const UserAggregate *aggregate = window.aggregate;
+    window.column = windows->rows.rel->column_count + windows->result_count;
+    ARENA_PUSH(binder->arena, windows->users, windows->user_count, window);
+    ARENA_PUSH(binder->arena, windows->results, windows->result_count, aggregate->result);
+    return expr_column(binder->arena, aggregate->pos, aggregate->result, window.column);
+}
+
 /* Points those of `columns` that are this window's results at the new Rel. */
 static Rel *add_window(Binder *binder, Window *window, Rel *input, const uint32_t *places, Items *columns) {
     Rel *rel = add_rel_over(binder, REL_WINDOW, window->pos, input);
@@ -145,7 +155,7 @@ static Rel *add_window(Binder *binder, Window *window, Rel *input, const uint32_
     return rel;
 }
 
-/* The results of a later layer are placeholders until then, and nothing reads them. */
+/* The results of a later layer, and of AGG, are placeholders until then, and nothing reads them. */
 static Rel *add_layer(Binder *binder, const Windows *windows, const Layer *layer, SourcePos pos, Rel *rel) {
     Items columns = items_of(binder, rel, rel->column_count);
     for (size_t i = rel->column_count - windows->rows.rel->column_count; i < windows->result_count; i++) {
@@ -164,5 +174,6 @@ Rel *windows_finish(Binder *binder, const Windows *windows, SourcePos pos) {
     Rel *rel = windows->rows.rel;
     for (size_t i = 0; i < COUNT_OF(windows->layers) && windows->result_count; i++)
         if (windows->layers[i].count) rel = add_layer(binder, windows, &windows->layers[i], pos, rel);
+    for (size_t i = 0; i < windows->user_count; i++) rel = add_user_window(binder, rel, &windows->users[i]);
     return rel;
 }

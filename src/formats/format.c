@@ -9,6 +9,7 @@ static const struct {
     [FORMAT_TEXT] = {&text_reader_type, &text_writer_type},
     [FORMAT_JSON] = {&json_reader_type, &json_writer_type},
     [FORMAT_PARQUET] = {&parquet_reader_type, &parquet_writer_type},
+    [FORMAT_USER] = {&user_reader_type, &user_writer_type},
 };
 
 Reader *reader_new(const ReadSpec *spec) { return formats[spec->format->kind].reader->create(spec); }

@@ -5,12 +5,13 @@
 #include "formats/parquet_options.h"
 #include "formats/text_options.h"
 
-typedef enum FormatKind { FORMAT_TEXT, FORMAT_JSON, FORMAT_PARQUET } FormatKind;
+typedef enum FormatKind { FORMAT_TEXT, FORMAT_JSON, FORMAT_PARQUET, FORMAT_USER } FormatKind;
 
 /* An extractor or an outputter, with its arguments. It is flat and its padding is zero, so that it can be
  * sent and compared as bytes. */
 typedef struct FileFormat {
     FormatKind kind;
+    bool is_atomic;   /* FORMAT_USER: one instance has the whole of a file */
     TextOptions text; /* JSON converts its strings by these too */
     ParquetOptions parquet;
 } FileFormat;

@@ -32,6 +32,7 @@ typedef struct ReadSpec {
     bool (*may_match)(void *context, const ValueRange *ranges);
     /* Takes each row that is left out, in the order of the file. NULL if no one counts them. */
     Status (*take_bad_row)(void *context, const BadRow *row);
+    const char *user_code; /* FORMAT_USER: see user_object.h */
 } ReadSpec;
 
 typedef struct Reader {
@@ -81,7 +82,7 @@ typedef struct ReaderType {
     Status (*start_text)(Reader *reader, const InputFile *file, RecordText text);
 } ReaderType;
 
-extern const ReaderType text_reader_type, json_reader_type, parquet_reader_type;
+extern const ReaderType text_reader_type, json_reader_type, parquet_reader_type, user_reader_type;
 
 Reader *reader_new(const ReadSpec *spec);
 void reader_free(Reader *reader); /* which may be NULL */

@@ -14,7 +14,8 @@ typedef struct WriteSpec {
     const FileFormat *format;
     size_t column_count;
     const FileColumn *columns;
-    size_t memory; /* about how many bytes the writer may hold */
+    size_t memory;         /* about how many bytes the writer may hold */
+    const char *user_code; /* FORMAT_USER: see user_object.h */
 } WriteSpec;
 
 typedef struct Writer {
@@ -41,7 +42,7 @@ typedef struct WriterType {
     Status (*tail)(Writer *writer, const WrittenPart *parts, size_t count, Buffer *out);
 } WriterType;
 
-extern const WriterType text_writer_type, json_writer_type, parquet_writer_type;
+extern const WriterType text_writer_type, json_writer_type, parquet_writer_type, user_writer_type;
 
 Writer *writer_new(const WriteSpec *spec);
 void writer_free(Writer *writer); /* which may be NULL */

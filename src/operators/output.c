@@ -34,7 +34,8 @@ WriteSpec *output_write_spec(const Stage *stage, const Step *step, Arena *arena)
             (FileColumn){STAGE_ITEMS(stage, char, STAGE_ITEMS(stage, Span, step->output.column_names)[c]),
                          step_columns(stage, step)[c], true,
                          .parquet = STAGE_ITEMS(stage, ParquetColumn, step->output.parquet_columns)[c]};
-    WriteSpec spec = {&step->output.format, count, columns, memory_of_each(stage)};
+    WriteSpec spec = {&step->output.format, count, columns, memory_of_each(stage),
+                      STAGE_ITEMS(stage, char, step->user_code)};
     return arena_copy(arena, &spec, sizeof spec);
 }
 

@@ -62,6 +62,7 @@ static void put_details(Layout *layout, const DraftStep *draft, Step *step) {
         step->join.build_keys = PUT(layout, draft->build_keys, draft->key_count);
         step->join.source = draft->source ? draft->source->index : 0;
         break;
+    case STEP_USER: step->user.source = draft->source->index; break;
     case STEP_WINDOW:
     case STEP_WINDOW_SUMMARY:
         step->window.functions = PUT(layout, draft->functions, draft->function_count);
@@ -87,6 +88,8 @@ static Step put_step(Layout *layout, const DraftStep *draft) {
     step.aggregates = PUT(layout, draft->aggregates, draft->aggregate_count);
     step.skew.spread = PUT(layout, draft->spread.hashes, draft->spread.count);
     step.skew.copied = PUT(layout, draft->copied.hashes, draft->copied.count);
+    if (step.kind == STEP_USER || step.kind == STEP_EXTRACT || step.kind == STEP_OUTPUT)
+        step.user_code = PUT(layout, draft->rel->user_code.bytes, draft->rel->user_code.size);
     if (draft->read) step.store = draft->read->id;
     if (draft->sample) step.sample_store = draft->sample->id;
     if (draft->filled) {

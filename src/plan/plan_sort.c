@@ -85,7 +85,7 @@ static uint64_t last_kept(const SortRel *sort) {
 }
 
 bool sort_runs_stages(const Planner *planner, const Rel *rel) {
-    return !is_top(planner, last_kept(&rel->sort));
+    return !rel->sort.is_serial && !is_top(planner, last_kept(&rel->sort));
 }
 
 Status plan_sort(Planner *planner, const Rel *rel) {
@@ -93,6 +93,9 @@ Status plan_sort(Planner *planner, const Rel *rel) {
     DraftStep *sink;
     if (sort_runs_stages(planner, rel))
         TRY(range_shuffle(planner, rel, ordering, 0, &sink));
+    else if (!is_top(planner, last_kept(&rel->sort)))
+        sink = hash_shuffle(planner, take_input(planner, rel, 0).step, rel, needed_columns(planner, rel, 0),
+                            NULL, 0, 1);
     else
         sink = gather_top(
             planner, rel,

@@ -81,6 +81,7 @@ static Status plan_rel(Planner *planner, const Rel *rel) {
     case REL_PROJECT: plan_projection(planner, rel); break;
     case REL_EXPLODE: plan_explode(planner, rel); break;
     case REL_REPEAT: plan_repeat(planner, rel); break;
+    case REL_USER: plan_user(planner, rel); break;
     case REL_AGGREGATE: plan_aggregate(planner, rel); break;
     case REL_JOIN: return plan_join(planner, rel);
     case REL_UNION: return plan_union(planner, rel);

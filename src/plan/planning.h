@@ -46,7 +46,6 @@ DraftStep *plan_in_place(Planner *planner, const Rel *rel, StepKind kind, double
 /* plan_extract.c and plan_output.c */
 void plan_extract(Planner *planner, const Rel *rel);
 void plan_rejects(Planner *planner, const Rel *rel);
-bool output_runs_stages(const Rel *rel);
 MUST_USE Status plan_output(Planner *planner, const Rel *rel);
 
 /* planning.c */
@@ -102,6 +101,9 @@ MUST_USE Status range_shuffle(Planner *planner, const Rel *rel, Ordering orderin
                               DraftStep **sink);
 bool sort_runs_stages(const Planner *planner, const Rel *rel);
 MUST_USE Status plan_sort(Planner *planner, const Rel *rel);
+
+/* plan_user.c */
+void plan_user(Planner *planner, const Rel *rel);
 
 /* plan_window.c */
 MUST_USE Status plan_window(Planner *planner, const Rel *rel);

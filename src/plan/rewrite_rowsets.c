@@ -87,6 +87,7 @@ static void describe_operation(Terms *terms, Terms *exprs, const Rel *rel) {
         describe_sort_keys(terms, rel->sort.keys, rel->sort.key_count);
         describe(terms, rel->sort.offset);
         describe(terms, rel->sort.fetch);
+        describe(terms, rel->sort.is_serial);
         break;
     case REL_WINDOW: describe_window(terms, &rel->window); break;
     case REL_EXPLODE:
@@ -94,6 +95,11 @@ static void describe_operation(Terms *terms, Terms *exprs, const Rel *rel) {
         describe(terms, rel->explode.keeps_empty);
         break;
     case REL_REPEAT: describe(terms, rel->repeat_column); break;
+    case REL_USER: /* its code says which columns it reads and hands on */
+        describe(terms, rel->user.input);
+        describe_columns(terms, rel->user.keys, rel->user.key_count);
+        describe_sort_keys(terms, rel->user.sort_keys, rel->user.sort_key_count);
+        break;
     case REL_REJECTS:
     case REL_UNION:
     case REL_OUTPUT: break;
@@ -107,6 +113,7 @@ static size_t class_of(Terms *terms, Terms *exprs, const Member *members, const 
     for (size_t i = 0; i < rel->input_count; i++) describe(terms, members[rel->inputs[i]->id].class_id);
     describe(terms, rel->column_count);
     for (size_t c = 0; c < rel->column_count; c++) describe_type(terms, rel->columns[c].type);
+    if (rel->user_code.size > 0) describe_bytes(terms, rel->user_code.bytes, rel->user_code.size);
     describe_operation(terms, exprs, rel);
     return finish_term(terms)->index;
 }
@@ -124,6 +131,7 @@ static size_t end_of_inputs(const Member *member) {
     case REL_SORT:
     case REL_WINDOW:
     case REL_OUTPUT: return ANY_PASS;
+    case REL_USER: return member->rel->user.input == USER_ROWS ? member->end : ANY_PASS;
     case REL_JOIN: return LATER_PASS;
     case REL_UNION: return FIRST_UNION + member->rel->id;
     default: return member->end;

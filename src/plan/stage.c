@@ -66,6 +66,7 @@ const char *step_kind_name(StepKind kind) {
         [STEP_FINAL_AGGREGATE] = "final aggregate",
         [STEP_WHOLE_AGGREGATE] = "aggregate",
         [STEP_EXPLODE] = "explode",
+        [STEP_USER] = "user operator",
         [STEP_WINDOW] = "window",
         [STEP_WINDOW_SUMMARY] = "window summary",
         [STEP_JOIN] = "join",

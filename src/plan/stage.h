@@ -23,6 +23,7 @@ typedef enum StepKind {
     STEP_FINAL_AGGREGATE,
     STEP_WHOLE_AGGREGATE, /* of rows that are already partitioned on the keys */
     STEP_EXPLODE,
+    STEP_USER,
     STEP_WINDOW,
     STEP_WINDOW_SUMMARY,
     STEP_JOIN,
@@ -105,6 +106,7 @@ typedef struct Step {
     bool carries_states; /* a hash shuffle of partial aggregates, which the receiver may merge */
     SkewStep skew;
     Span expressions; /* Span: a packed expression, or an empty span, for each column; a filter's one */
+    Span user_code;   /* bytes: see formats/user_object.h */
     union {
         ExtractStep extract;
         RejectsStep rejects;
@@ -121,6 +123,10 @@ typedef struct Step {
             uint32_t array_count; /* the keys are arrays; or if there are none, the one key is a count */
             bool keeps_empty;
         } explode;
+        struct {
+            UserInput input;
+            uint32_t source; /* with no keys: the step whose one piece is the group */
+        } user;
         OutputStep output;
     };
 } Step;

@@ -33,6 +33,13 @@ static void mark_explode(const ExplodeRel *rel, const Type *wanted, bool *used) 
         if (a == 0 || wanted[a].id != TYPE_NONE) used[rel->arrays[a]] = true;
 }
 
+static void mark_user(const UserRel *rel, const Type *wanted, bool *used) {
+    mark_passed(wanted, rel->kept_count, used);
+    mark_keys(rel->keys, rel->key_count, used);
+    mark_sort_keys(rel->sort_keys, rel->sort_key_count, used);
+    mark_keys(rel->reads, rel->read_count, used);
+}
+
 static void mark_input(const Rel *rel, const Type *wanted, size_t input, bool *used) {
     size_t count = rel->inputs[input]->column_count;
     switch (rel->kind) {
@@ -41,6 +48,7 @@ static void mark_input(const Rel *rel, const Type *wanted, size_t input, bool *u
             if (wanted[c].id != TYPE_NONE) expr_mark_columns(rel->projections[c], used);
         return;
     case REL_AGGREGATE: mark_aggregate(&rel->aggregate, wanted, used); return;
+    case REL_USER: mark_user(&rel->user, wanted, used); return;
     case REL_JOIN:
         mark_passed(wanted + (input ? rel->inputs[0]->column_count : 0), count, used);
         mark_keys(rel->join.keys[input], rel->join.key_count, used);

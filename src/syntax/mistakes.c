@@ -19,7 +19,7 @@ static const char catalog_keywords[] = " ALTER ASSEMBLY BEGIN CLUSTERED CREATE D
                                        " PROCEDURE REFERENCE RETURNS SCHEMA TABLE TRUNCATE USE VIEW ";
 
 /* Reserved words of U-SQL's other constructs. */
-static const char unsupported_words[] = " COMBINE LOOKUP PROCESS REDUCE ";
+static const char unsupported_words[] = " LOOKUP ";
 
 static const struct {
     const char *words, *message;

@@ -30,6 +30,7 @@ static const Signature signatures[] = {
     [CALL_ANY_VALUE] = {"ANY_VALUE", 1, 1, GROUPS},
     [CALL_ARRAY_AGG] = {"ARRAY_AGG", 1, 1, GROUPS | TAKES_TYPES},
     [CALL_MAP_AGG] = {"MAP_AGG", 2, 2, GROUPS | TAKES_TYPES},
+    [CALL_AGG] = {"AGG", 1, 2, ANYWHERE},
     [CALL_ROW_NUMBER] = {"ROW_NUMBER", 0, 0, WINDOWS},
     [CALL_RANK] = {"RANK", 0, 0, WINDOWS},
     [CALL_DENSE_RANK] = {"DENSE_RANK", 0, 0, WINDOWS},
@@ -60,6 +61,11 @@ static const Signature *find_signature(const char *name) {
 
 /* types := '<' type {',' type} '>' */
 static Status parse_call_types(Parser *parser, Reading *call) {
+    if (call->clauses->function == CALL_AGG) {
+        if (!take(parser, "<")) return expected(parser, "the aggregator's class, as in AGG<Namespace.Class>");
+        TRY(parse_type(parser, &call->clauses->types[0]));
+        return expect(parser, ">");
+    }
     if (!(call->signature->traits & TAKES_TYPES) || !take(parser, "<")) return STATUS_OK;
     for (size_t i = 0; i < call->signature->most; i++) {
         if (i > 0) TRY(expect(parser, ","));
@@ -229,7 +235,6 @@ static Status refuse_function(const Parser *parser) {
             compile_error(pos, "a query gives a rowset, and cannot be used as a value"),
             "assign it to a rowset variable and join to that: SEMIJOIN for IN, ANTISEMIJOIN for "
             "NOT IN, CROSS JOIN for one value, GROUP BY and JOIN for a correlated subquery");
-    if (at(parser, "AGG")) return not_supported(pos, "a user-defined aggregator");
     if (find_signature(capitals))
         return compile_error(pos, "built-in functions are upper case; write %s, not '%s'", capitals, name);
     if (at_lower_case_keyword(parser) || has_explanation(parser)) return expected(parser, "an expression");

@@ -1,4 +1,5 @@
 /* Queries: SELECT, EXTRACT and ORDER BY. */
+#include "syntax/operator_tree.h"
 #include "syntax/parse_catalog.h"
 
 Query *make_query(Parser *parser, QueryKind kind, SourcePos pos) {
@@ -88,7 +89,7 @@ static Status parse_column_definition(Parser *parser, ColumnDefinition *column) 
     return take(parser, ".") && take(parser, "*") ? STATUS_OK : expected(parser, "'.*' after a table type");
 }
 
-/* extract := EXTRACT ('*' | column {',' column}) FROM expressions USING expression */
+/* extract := EXTRACT ('*' | column {',' column}) FROM expressions clauses USING expression */
 static Status parse_extract(Parser *parser, Extract *extract) {
     for (bool more = !take(parser, "*"); more; more = take(parser, ",")) {
         ColumnDefinition column = {0};
@@ -97,9 +98,7 @@ static Status parse_extract(Parser *parser, Extract *extract) {
     }
     TRY(expect(parser, "FROM"));
     TRY(parse_expressions(parser, &extract->paths));
-    if (token_is_among(&parser->token, " SORTED REQUIRED "))
-        return compile_error(here(parser), "%s is for user-defined extractors, which are not supported yet",
-                             parser->token.text);
+    TRY(parse_extract_clauses(parser, &extract->clauses));
     TRY(expect(parser, "USING"));
     return parse_expression(parser, &extract->extractor);
 }
@@ -125,7 +124,7 @@ static Status parse_call_query(Parser *parser, Query *query) {
                        "read a table or a view with SELECT * FROM, and call a function with ()");
 }
 
-/* operand := select | extract | use | SAMPLE source sampler | '(' query ')' */
+/* operand := select | extract | operator-query | use | SAMPLE source sampler | '(' query ')' */
 Status parse_query_operand(Parser *parser, Query **query) {
     Query *made = *query = make_query(parser, QUERY_SELECT, here(parser));
     if (take(parser, "SELECT")) return parse_select(parser, &made->select);
@@ -136,6 +135,8 @@ Status parse_query_operand(Parser *parser, Query **query) {
         TRY(parse_source(parser, &made->sample.source));
         return parse_sampler(parser, &made->sample);
     }
+    made->kind = QUERY_OPERATOR;
+    if (at_operator_query(parser)) return parse_operator_query(parser, &made->user);
     if (at_object(parser)) return parse_call_query(parser, made);
     made->kind = QUERY_NESTED;
     if (!take(parser, "(")) return refuse_query(parser);

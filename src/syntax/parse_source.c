@@ -1,4 +1,5 @@
 /* What FROM reads: variables, derived tables, VALUES, joins, APPLY, PIVOT and UNPIVOT. */
+#include "syntax/operator_tree.h"
 #include "syntax/parse_catalog.h"
 
 enum { CELL_LIMIT = 1000000 };
@@ -173,7 +174,8 @@ static Status parse_pivots(Parser *parser, Source **source) {
     return STATUS_OK;
 }
 
-/* apply := (CROSS | OUTER) APPLY (EXPLODE '(' expression ')' | values) alias */
+/* apply := (CROSS | OUTER) APPLY (EXPLODE '(' expression ')' | values) alias | (CROSS | OUTER) APPLY applier
+ */
 static Status parse_apply(Parser *parser, Source *source) {
     source->values.is_outer = at(parser, "OUTER");
     advance(parser);
@@ -187,7 +189,7 @@ static Status parse_apply(Parser *parser, Source *source) {
         TRY(expect(parser, ")"));
     } else if (token_is_among(&parser->token, " USING new ") ||
                (at_name(parser) && !at_lower_case_keyword(parser))) {
-        return not_supported(here(parser), "a user-defined applier");
+        return parse_applier(parser, source->values.is_outer, source);
     } else {
         return expected(parser, "EXPLODE(...) or VALUES, with no parentheses around it");
     }
@@ -260,6 +262,6 @@ Status parse_source(Parser *parser, Source **source) {
 Status parse_output_source(Parser *parser, Source **source) {
     TRY(parse_unaliased(parser, source));
     if ((*source)->kind < SOURCE_VALUES) return STATUS_OK;
-    return compile_error(
-        (*source)->pos, "OUTPUT takes a rowset variable, a table, a view, a call, or a query in parentheses");
+    return compile_error((*source)->pos,
+                         "expected a rowset variable, a table, a view, a call, or a query in parentheses");
 }

@@ -28,6 +28,7 @@ typedef enum CallKind {
     CALL_ANY_VALUE,
     CALL_ARRAY_AGG,
     CALL_MAP_AGG,
+    CALL_AGG,
     CALL_ROW_NUMBER, /* from here on, functions that need OVER */
     CALL_RANK,
     CALL_DENSE_RANK,
@@ -98,6 +99,7 @@ typedef enum SourceKind {
     SOURCE_JOIN, /* from here on, those that have a `left` */
     SOURCE_EXPLODE,
     SOURCE_APPLY_VALUES,
+    SOURCE_APPLIER,
     SOURCE_PIVOT,
     SOURCE_UNPIVOT,
 } SourceKind;
@@ -115,6 +117,7 @@ typedef struct Source {
         Query *query;
         ObjectUse *object;
         ValuesSource values;
+        struct UserOperator *applier; /* see operator_tree.h */
         JoinSource join;
         PivotSource pivot;
         UnpivotSource unpivot;
@@ -135,6 +138,7 @@ typedef struct Extract {
     size_t column_count; /* 0 for EXTRACT * */
     ColumnDefinition *columns;
     NodeList paths;
+    struct UserOperator *clauses; /* only SORTED BY and REQUIRED */
     Node *extractor;
 } Extract;
 
@@ -182,7 +186,8 @@ typedef enum QueryKind {
     QUERY_SAMPLE,
     QUERY_CHAIN,
     QUERY_NESTED,
-    QUERY_CALL
+    QUERY_CALL,
+    QUERY_OPERATOR
 } QueryKind;
 
 struct Query {
@@ -196,6 +201,7 @@ struct Query {
         Chain chain;
         Query *nested; /* in parentheses */
         ObjectUse *call;
+        struct UserOperator *user;
     };
 };
 

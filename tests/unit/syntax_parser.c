@@ -92,7 +92,9 @@ TEST(errors_point_at_the_mistake_and_say_what_to_write) {
         {"@u = SELECT k FROM @t FULL ", "SEMIJOIN @s ON k == j;", "expected JOIN"},
         {"@u = SELECT k FROM @t ", "OUTER UNION BY NAME SELECT k FROM @t;", "needs BY NAME ON"},
         {"@u = SELECT k FROM @t PIVOT (", "SUM(DISTINCT k) FOR j IN (1 AS a)) AS p;", "no DISTINCT"},
-        {"@u = SELECT k FROM @t CROSS APPLY ", "new A() AS a(x int);", "applier is not supported yet"},
+        {"@u = SELECT k FROM @t CROSS APPLY new A() AS a(x", ");", "expected a type"},
+        {"@u = REDUCE @t ", "PRODUCE k USING new A();", "ON and the keys, or ALL"},
+        {"@u = COMBINE @t WITH (SELECT k FROM @t) ", "ON k == k PRODUCE k USING new A();", "an alias"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Status status = parse(arena_printf(&arena, "%s%s", cases[i][0], cases[i][1]), &(Tree){0});

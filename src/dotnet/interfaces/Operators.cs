@@ -40,8 +40,8 @@ public abstract class ICombiner : IUserDefinedOperator
 
 public abstract class IAggregate
 {
-    /// <summary>Aggregates the rows, whose arguments start at `first`, into a column of the output.</summary>
-    internal abstract void Run(IEnumerable<IRow> rows, int first, IUpdatableRow output, int result);
+    /// <summary>Aggregates the rows, which start with the arguments, into the only column of the output.</summary>
+    internal abstract void Run(IEnumerable<IRow> rows, IUpdatableRow output);
 }
 
 public abstract class IAggregate<T1, TResult> : IAggregate
@@ -50,11 +50,11 @@ public abstract class IAggregate<T1, TResult> : IAggregate
     public abstract void Accumulate(T1 t1);
     public abstract TResult Terminate();
 
-    internal sealed override void Run(IEnumerable<IRow> rows, int first, IUpdatableRow output, int result)
+    internal sealed override void Run(IEnumerable<IRow> rows, IUpdatableRow output)
     {
         Init();
-        foreach (IRow row in rows) Accumulate(row.Get<T1>(first));
-        output.Set(result, Terminate());
+        foreach (IRow row in rows) Accumulate(row.Get<T1>(0));
+        output.Set(0, Terminate());
     }
 }
 
@@ -64,11 +64,11 @@ public abstract class IAggregate<T1, T2, TResult> : IAggregate
     public abstract void Accumulate(T1 t1, T2 t2);
     public abstract TResult Terminate();
 
-    internal sealed override void Run(IEnumerable<IRow> rows, int first, IUpdatableRow output, int result)
+    internal sealed override void Run(IEnumerable<IRow> rows, IUpdatableRow output)
     {
         Init();
-        foreach (IRow row in rows) Accumulate(row.Get<T1>(first), row.Get<T2>(first + 1));
-        output.Set(result, Terminate());
+        foreach (IRow row in rows) Accumulate(row.Get<T1>(0), row.Get<T2>(1));
+        output.Set(0, Terminate());
     }
 }
 
