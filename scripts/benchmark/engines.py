@@ -43,13 +43,20 @@ def usql_format(form: Form) -> str:
     return {Form.JSON: "Json", Form.PARQUET: "Parquet"}.get(form, "Csv") + "()"
 
 
-def usql_extract(table: Table) -> str:
+def usql_schema(table: Table) -> str:
     optional = "?" if table.form is Form.JSON else ""
-    schema = ", ".join(
+    return ", ".join(
         f"{name} {kind.usql}{optional if kind is Type.DOUBLE else ''}" for name, kind, _ in table.columns
     )
+
+
+def usql_extract(table: Table) -> str:
     source = f'FROM "/{table.pattern("{*}")}" USING Extractors.{usql_format(table.form)}'
-    return f"@{table.name} =\n    EXTRACT {schema}\n    {source};"
+    return f"@{table.name} =\n    EXTRACT {usql_schema(table)}\n    {source};"
+
+
+def usql_rowset(table: Table) -> str:
+    return f"@{table.name} = SELECT * FROM {table.name};" if table.layout else usql_extract(table)
 
 
 def sql_view(table: Table) -> str:
@@ -87,12 +94,15 @@ class UsqlMpi:
     def commands(self, job: Job, folder: Path) -> list[Command]:
         outputter = f"Outputters.{usql_format(job.output_form)}"
         output = f'OUTPUT @result TO "/{output_of(job)}" {job.output_order} USING {outputter};'
-        script = write_script(folder / f"{job.name}.usql", [*map(usql_extract, job.tables), job.usql, output])
+        script = write_script(folder / f"{job.name}.usql", [*map(usql_rowset, job.tables), job.usql, output])
+        return [self.command([script], folder)]
+
+    def command(self, arguments: Sequence[str], folder: Path) -> Command:
         launcher = ["mpirun", "-n", str(self.ranks)]
         if len(os.sched_getaffinity(0)) != os.cpu_count():
             launcher += ["--bind-to", "none"]  # else mpirun would pick cores of its own
-        words = [*launcher, str(self.program), script]
-        return [Command(self.name, f"-n {self.ranks}", words, {**MPI_ENV, "USQL_DATA_ROOT": str(folder)})]
+        words = [*launcher, str(self.program), *arguments]
+        return Command(self.name, f"-n {self.ranks}", words, {**MPI_ENV, "USQL_DATA_ROOT": str(folder)})
 
 
 @dataclass(frozen=True)

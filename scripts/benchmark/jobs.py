@@ -5,8 +5,9 @@ from __future__ import annotations
 from .file_jobs import FILES
 from .job import Job
 from .query_jobs import CORE, LANGUAGE
+from .table_jobs import TABLES
 
-GROUPS = {"core": CORE, "language": LANGUAGE, "files": FILES}
+GROUPS = {"core": CORE, "language": LANGUAGE, "files": FILES, "tables": TABLES}
 JOBS = [job for group in GROUPS.values() for job in group]
 
 # Does next to nothing, so its time is that of starting and stopping.

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from . import capped, tables
+from . import capped, stored, tables
 from .engines import DuckDb, Polars, UsqlMpi
 from .job import Job
 from .jobs import GROUPS, JOBS, START_UP
@@ -111,6 +111,8 @@ class Bench:
         for job in [*self.jobs, *self.capped]:
             for table in job.tables:
                 tables.ensure(table, self.options.scale, self.folder)
+                if table.layout and self.ours in self.engines:
+                    stored.load(self.ours, table, self.folder)
             self.ours.commands(job, self.folder)  # writes the U-SQL script, whichever engines run
         cores = sorted(os.sched_getaffinity(0))[: self.options.ranks]
         os.sched_setaffinity(0, cores)  # every engine inherits this
@@ -160,6 +162,8 @@ class Bench:
         for name, group in GROUPS.items():
             if self.engines and (jobs := [job for job in group if job in self.jobs]):
                 self.compare(name, jobs)
+        if self.ours in self.engines and all(job in self.jobs for job in GROUPS["tables"]):
+            print_table(stored.lookups(self.ours, self.folder))
         scaled = [job for job in self.jobs if job.name in self.options.scaling]
         if scaled and self.ours in self.engines:
             self.scale(scaled)

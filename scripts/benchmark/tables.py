@@ -53,6 +53,8 @@ class Table:
     quote_strings: bool = False  # else only those that hold a comma or a quote
     form: Form = Form.CSV
     stem: str = ""  # of its file's name, if that is not the table's
+    layout: str = ""  # if set, usql-mpi reads a catalog table with this index, which is loaded from the file
+    partitions: Sequence[str] = ()  # of that table: the values of each
 
     @property
     def file(self) -> str:

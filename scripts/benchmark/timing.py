@@ -33,6 +33,9 @@ def time_once(job: Job, command: Command, folder: Path) -> float:
     os.sync()  # or this run would pay for writing back the last one's output
     for path in (path for table in job.tables for path in table.paths(folder)):
         load_into_cache(path)
+    if any(table.layout for table in job.tables):
+        for path in filter(Path.is_file, folder.glob("_catalog_/**/*")):
+            load_into_cache(path)
     start = time.perf_counter()
     run(command.words, folder, command.env)
     return time.perf_counter() - start

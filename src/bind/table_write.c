@@ -152,6 +152,10 @@ Status add_table_write(Binder *binder, SourcePos pos, CatalogEntry *table, Rel *
     output->format.kind = FORMAT_PARQUET;
     output->format.parquet.exact = true;
     output->parquet_columns = ARENA_NEW(binder->arena, ParquetColumn, rel->column_count);
+    /* The encodings leave little in numbers to compress, and undoing it would take a quarter of a scan. */
+    for (size_t c = 0; c < self.table->column_count; c++)
+        if (type_storage(rel->columns[c].type.id) != STORAGE_STRING)
+            output->parquet_columns[c].compression = PARQUET_UNCOMPRESSED;
     return bind_parquet_options(binder, &(Node){.pos = pos}, FOR_OUTPUTTER, rows->columns,
                                 self.table->column_count, &output->format.parquet, output->parquet_columns);
 }
