@@ -58,8 +58,7 @@ struct Checkpoint {
     LastStage last;
 };
 
-Status checkpoint_open(const char *folder, Checkpoint **checkpoint) {
-    Checkpoint *self = *checkpoint = memory_zeroed(sizeof *self);
+static Status open_log(Checkpoint *self, const char *folder) {
     TRY(checkpoint_log_open(&self->log, folder));
     if (self->log.count > 0) self->log.made_given |= ((const JobRecord *)self->log.records[0])->made_folder;
     for (size_t i = 1; i < self->log.count; i++)
@@ -67,6 +66,17 @@ Status checkpoint_open(const char *folder, Checkpoint **checkpoint) {
                    (const StageRecord *)self->log.records[i]);
     return getrandom(&self->writer, sizeof self->writer, 0) < 0 ? system_error("name the files of", folder)
                                                                 : STATUS_OK;
+}
+
+Status checkpoint_open(const char *folder, Checkpoint **checkpoint) {
+    Checkpoint *self = memory_zeroed(sizeof *self);
+    Status status = open_log(self, folder);
+    if (status.error) {
+        checkpoint_log_close(&self->log);
+        memory_free(self);
+    }
+    *checkpoint = status.error ? NULL : self;
+    return status;
 }
 
 static void forget_last_stage(LastStage *last) {

@@ -21,9 +21,10 @@ typedef struct JobStart {
     uint64_t id[2];
     int rank_count;
     bool infers_exactly;
+    uint64_t fingerprint; /* of the plan that was so bound, whose types may not be those first guessed */
 } JobStart;
 
-/* Makes the folder if need be. Close it even if this fails. */
+/* Makes the folder if need be. */
 MUST_USE Status checkpoint_open(const char *folder, Checkpoint **checkpoint);
 /* It stays if it holds a stage of a job that is not done. It may be NULL. */
 void checkpoint_close(Checkpoint *checkpoint, bool is_done);

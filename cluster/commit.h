@@ -18,7 +18,7 @@ typedef struct CommitPoint {
 typedef struct PendingOutput {
     const Rel *rel;       /* NULL for a Rel that is no output */
     const char *pending;  /* the file, or a set's folder */
-    unsigned mode;        /* of the file that it replaces, if any */
+    unsigned mode;        /* that its one file is to have */
     WrittenFiles written; /* once its stage has run */
 } PendingOutput;
 

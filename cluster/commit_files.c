@@ -88,7 +88,10 @@ static Status create_file(Commit *commit, PendingOutput *output, const JournalEn
     int fd, tries = 0;
     while ((fd = open(entry->pending, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666)) < 0)
         if (!try_again(commit, entry, &tries)) return system_error("write", name);
-    if (replaces) output->mode = take_owners(fd, &old);
+    if (replaces)
+        output->mode = take_owners(fd, &old);
+    else if (fstat(fd, &old) == 0) /* a checkpoint may put a file here that was made to replace one */
+        output->mode = old.st_mode & 0777;
     close(fd);
     add_file(commit, output->rel, name, entry->target);
     return STATUS_OK;

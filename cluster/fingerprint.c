@@ -43,6 +43,7 @@ uint64_t job_fingerprint(const Script *script, const BindOptions *options, const
     uint64_t hash = plan->surroundings;
     mix_program(&hash);
     mix_text(&hash, options->data_root.folder);
+    mix_text(&hash, basename(script->name)); /* @@JobInfo.Name */
     mix(&hash, script->text, script->length);
     for (size_t i = 0; i < options->param_count; i++) mix_text(&hash, options->params[i]);
     for (size_t i = 0; i < plan->rel_count; i++) mix_rel(&hash, plan->rels[i]);

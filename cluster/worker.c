@@ -67,11 +67,12 @@ static void make_stores(Cluster *cluster, const Stage *stage) {
     }
 }
 
+/* Only rank 0 has `all`. */
 static void gather_notes(Cluster *cluster, const Buffer *mine, Buffer *all) {
     int words = (int)(mine->size / 8), *counts = memory_zeroed(2 * sizeof(int) * cluster->rank_count);
     int *starts = counts + cluster->rank_count;
     gather(cluster, &words, sizeof words, counts);
-    for (int rank = 0; rank < cluster->rank_count && cluster->rank == 0; rank++) {
+    for (int rank = 0; all && rank < cluster->rank_count; rank++) {
         starts[rank] = (int)(all->size / 8);
         buffer_reserve(all, (size_t)counts[rank] * 8);
         all->size += (size_t)counts[rank] * 8;

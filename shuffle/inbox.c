@@ -46,6 +46,7 @@ static bool should_merge(const Inbox *inbox, const Operator *op, uint32_t partit
     size_t share =
         MIN(UNMERGED_BYTES, 2 * op->share) / divide_up(store->partition_count, op->run->exchange->rank_count);
     const Partition *held = &store->partitions[partition];
+    if (store->largest_block > op->share) return false; /* a merge could not hold even that */
     return inbox->merged_bytes && held->resident_bytes == held->bytes &&
            held->bytes > MAX(share, 2 * inbox->merged_bytes[partition]);
 }

@@ -37,7 +37,7 @@ struct Link {
     Buffer message;
 
     Transfer *sends, *receives;
-    size_t bytes_in_flight, receive_count;
+    size_t bytes_in_flight, bytes_arriving, receive_count;
     int tag; /* a fast rank can be one stage ahead, so stages take turns with two */
     bool in_stage;
     Receiver receiver;
@@ -106,18 +106,21 @@ static Status deliver(Link *link, const Transfer *receive) {
     return link->receiver.receive(link->receiver.context, header.channel, message, header.size);
 }
 
+static size_t most_in_flight(void) { return MIN(MOST_IN_FLIGHT, memory_limit() / 16); }
+
 static bool start_receives(Link *link) {
     for (bool started = false;; started = true) {
         int found = 0, words;
         MPI_Message message;
         MPI_Status about;
-        if (link->receive_count < MOST_RECEIVES)
+        if (link->receive_count < MOST_RECEIVES && link->bytes_arriving <= most_in_flight())
             MPI_Improbe(MPI_ANY_SOURCE, link->tag, link->comm, &found, &message, &about);
         if (!found) return started;
         MPI_Get_count(&about, MPI_UINT64_T, &words);
         Transfer *receive = transfer_new(&link->receives, (size_t)words * 8, 1);
         MPI_Imrecv(receive->frame, words, MPI_UINT64_T, &message, receive->requests);
         link->receive_count++;
+        link->bytes_arriving += receive->size;
     }
 }
 
@@ -140,6 +143,7 @@ static bool make_progress(Link *link) {
     for (Transfer **at = &link->receives, *receive; (receive = take_finished(&at)); moved = true) {
         link->failure = status_first(link->failure, deliver(link, receive));
         link->receive_count--;
+        link->bytes_arriving -= receive->size;
         memory_free(receive);
     }
     for (Transfer **at = &link->sends, *send; (send = take_finished(&at)); moved = true) {
@@ -174,7 +178,7 @@ static Status link_poll(Exchange *exchange) {
     Link *link = (Link *)exchange;
     if (exchange->rank_count == 1) return STATUS_OK;
     link->idle_rounds = 0;
-    while (link->bytes_in_flight > MIN(MOST_IN_FLIGHT, memory_limit() / 16)) TRY(link_wait(exchange));
+    while (link->bytes_in_flight > most_in_flight()) TRY(link_wait(exchange));
     if (clock_seconds() - link->last_poll >= POLL_SECONDS) {
         make_progress(link);
         link->last_poll = clock_seconds();

@@ -21,6 +21,7 @@ typedef struct Invocation {
     BindOptions bind;
     size_t warnings_printed;
     Checkpoint *checkpoint; /* or NULL */
+    uint64_t fingerprint;   /* of the first plan that ran: a later start finds the checkpoint by it */
     bool has_run;
     Job job;
 } Invocation;
@@ -116,8 +117,13 @@ static Status compile(Invocation *call, LogicalPlan *plan) {
     return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};
 }
 
-static JobStart start_of(const BindOptions *bind) {
-    return (JobStart){bind->now, {bind->job_id[0], bind->job_id[1]}, bind->rank_count, bind->infers_exactly};
+static JobStart start_of(const Invocation *call, const LogicalPlan *plan) {
+    const BindOptions *bind = &call->bind;
+    return (JobStart){bind->now,
+                      {bind->job_id[0], bind->job_id[1]},
+                      bind->rank_count,
+                      bind->infers_exactly,
+                      job_fingerprint(&call->script, bind, plan)};
 }
 
 static void start_as(BindOptions *bind, const JobStart *start) {
@@ -129,15 +135,15 @@ static void start_as(BindOptions *bind, const JobStart *start) {
 
 /* A job that goes on is compiled again as it first was, with the clock of that time. */
 static Status take_up_checkpoint(Invocation *call, LogicalPlan *plan) {
-    uint64_t fingerprint = job_fingerprint(&call->script, &call->bind, plan);
-    const JobStart now = start_of(&call->bind),
-                   *first = call->has_run ? NULL : checkpoint_match(call->checkpoint, fingerprint);
+    const JobStart now = start_of(call, plan);
+    if (!call->has_run) call->fingerprint = now.fingerprint;
+    const JobStart *first = call->has_run ? NULL : checkpoint_match(call->checkpoint, call->fingerprint);
     size_t stages = call->has_run ? 0 : checkpoint_stage_count(call->checkpoint);
     call->has_run = true;
     if (first) {
         start_as(&call->bind, first);
         Status status = compile(call, plan);
-        if (!status.error && job_fingerprint(&call->script, &call->bind, plan) == fingerprint) {
+        if (!status.error && job_fingerprint(&call->script, &call->bind, plan) == first->fingerprint) {
             print_note(call,
                        arena_printf(&call->arena, "going on from the checkpoint, after stage %zu", stages));
             return STATUS_OK;
@@ -148,7 +154,7 @@ static Status take_up_checkpoint(Invocation *call, LogicalPlan *plan) {
     }
     if (stages > 0)
         print_note(call, "the checkpoint is of another script, parameter, input or build: starting anew");
-    return checkpoint_start_anew(call->checkpoint, fingerprint, &now);
+    return checkpoint_start_anew(call->checkpoint, call->fingerprint, &now);
 }
 
 static Status act(Invocation *call, LogicalPlan *plan) {

@@ -105,6 +105,7 @@ static Status join_in_chunks(Operator *op, StoreCursor build, StoreCursor probe)
         TRY(join_pairs_emit_unmatched_build(&join->pairs));
         if (keeps_unmatched && !is_only_chunk) TRY(narrow_unmatched(op, probe));
     } while (rows_left > 0);
+    store_stop(&build); /* the last chunk may have filled up just before the end */
     if (join->unmatched) TRY(probe_with_stored(op, read_probe_rows(join, join->unmatched, 0, true), true));
     store_free(join->unmatched);
     join->unmatched = NULL;

@@ -74,10 +74,10 @@ def go_on(store, *arguments, ranks=1):
 
 
 @test()
-def after_each_stage_at_another_rank_count(store):
+def after_each_stage_at_another_rank_count_and_budget(store):
     wanted, stages = prepare(store), 1
     while kill_after(store, stages, ranks=3) != 0 and (store.path / "saved").exists():
-        first, said = go_on(store, ranks=(2, 4, 1)[stages % 3])
+        first, said = go_on(store, "--memory", ("1M", "1G")[stages % 2], ranks=(2, 4, 1)[stages % 3])
         assert take_outputs(store) == wanted, f"after stage {stages}"
         if first <= stages:  # the kill came in the commit
             break
@@ -117,6 +117,47 @@ def stale_work_is_not_used(store, change):
     got = take_outputs(store)
     store.run("job.usql", *arguments)
     assert got == take_outputs(store)
+
+
+MISGUESSED = """
+@t = EXTRACT * FROM "/t.csv" USING Extractors.Csv();
+@groups = SELECT col1, COUNT(*) AS n FROM @t GROUP BY col1;
+OUTPUT @groups TO "/groups.csv" ORDER BY n USING Outputters.Csv();
+"""
+
+
+def write_misguessed_job(store):
+    """The sample finds integers in a column of strings."""
+    store.write("t.csv", "1000000,7\n" * 40_000 + "1,seven\n")
+    store.write("job.usql", MISGUESSED)
+
+
+@test()
+def types_that_were_guessed_wrong(store):
+    write_misguessed_job(store)
+    assert kill_after(store, 3) != 0  # the log is started twice
+    first, said = go_on(store)
+    assert first == 2 and "after stage 1" in said, said
+    assert store.lines("groups.csv") == ['"seven",1', '"7",40000']
+
+
+@test()
+def a_folder_that_is_refused_is_not_used(store):
+    """Nor when the job is compiled again after that failure, since its types were guessed."""
+    write_misguessed_job(store)
+    said = store.run("job.usql", "--checkpoint", "t.csv", status=1).stderr
+    assert "cannot keep a checkpoint in 't.csv'" in said, said
+
+
+@test()
+def permissions_suit_the_target_as_it_is_now(store):
+    wanted = prepare(store)
+    store.write("out/early.csv", "old")
+    assert kill_after(store, 3) != 0
+    (store.path / "out/early.csv").unlink()
+    assert go_on(store)[0] == 4
+    assert len({path.stat().st_mode for path in store.path.glob("out/*")}) == 1
+    assert take_outputs(store) == wanted
 
 
 @test()
