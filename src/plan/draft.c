@@ -8,6 +8,7 @@ static void add_to_draft(Drafts *drafts, Draft *draft, DraftStep *step) {
     step->draft = draft;
     step->index = draft->step_count;
     draft->source_count += step_is_source(step->step.kind);
+    draft->sink_count += step_fills_store(step->step.kind) || step->step.kind == STEP_OUTPUT;
     if (step->filled) step->filled->filler = draft;
     ARENA_PUSH(&drafts->arena, draft->steps, draft->step_count, step);
 }

@@ -84,7 +84,7 @@ struct DraftStep {
 
 struct Draft {
     DraftStep **steps;
-    size_t step_count, source_count;
+    size_t step_count, source_count, sink_count;
     double broadcast_bytes; /* of the join tables that it holds all at once */
     bool cuts_exactly;      /* its files, since a guess was wrong */
     bool has_run;           /* or has been merged into another */

@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "expr/value_range.h"
 #include "plan/slicing.h"
 
 #define GUESSED_FILTER_SHARE 0.5
 #define GUESSED_ARRAY_ITEMS 4.0
+#define BUDGET_PER_SINK \
+    (2 * MIB)                /* it and the steps before it have buffers, however small their shares are */
 enum { DEEPEST_STEP = 500 }; /* each step calls the next, so a longer chain is cut by storing its rows */
 
 static double live_share(const Type *columns, size_t count) {
@@ -67,10 +70,16 @@ static Status plan_union(Planner *planner, const Rel *rel) {
     return STATUS_OK;
 }
 
+/* Whether its stage should run before more is added. Later consumers then read stored rows. */
+static bool is_crowded(const Planner *planner, const DraftStep *tip) {
+    return tip->depth >= DEEPEST_STEP ||
+           tip->draft->sink_count >= MAX(planner->drafts.options.memory, MEMORY_FLOOR) / BUDGET_PER_SINK;
+}
+
 static Status plan_rel(Planner *planner, const Rel *rel) {
     for (size_t i = 0; i < rel->input_count; i++) {
         const Rowset *rowset = input_of(planner, rel, i);
-        if (rowset->tip && rowset->tip->depth >= DEEPEST_STEP) TRY(measure(planner, rowset));
+        if (rowset->tip && is_crowded(planner, rowset->tip)) TRY(measure(planner, rowset));
     }
     switch (rel->kind) {
     case REL_EXTRACT: plan_extract(planner, rel); break;

@@ -113,6 +113,14 @@ def same_rows_as_in_memory(store, kind):
         assert spilled(stages) > 0
 
 
+@test()
+def many_consumers_of_one_rowset(store):
+    """Their buffers would not fit side by side."""
+    queries = [f"SELECT key + {n} AS k, MAX(note) AS note FROM @events GROUP BY key + {n}" for n in range(60)]
+    write_job(store, "@events = SELECT * FROM @events WHERE id < 5000;", queries)
+    assert run_job(store, queries, "16M", 1)[0] == run_job(store, queries, "4G", 1)[0]
+
+
 SKEWED = """
     @t = SELECT id, note, id % 2 == 0 ? (int?) null : key AS k FROM @events;
     @zero = SELECT id, note, id % 2 == 0 ? (int?) 0 : key AS k FROM @events;
