@@ -27,20 +27,20 @@ typedef struct JobStart {
 /* Makes the folder if need be. */
 MUST_USE Status checkpoint_open(const char *folder, Checkpoint **checkpoint);
 /* It stays if it holds a stage of a job that is not done. It may be NULL. */
-void checkpoint_close(Checkpoint *checkpoint, bool is_done);
+void checkpoint_close(Checkpoint *self, bool is_done);
 
 /* How many stages it holds, of any job. */
-size_t checkpoint_stage_count(const Checkpoint *checkpoint);
+size_t checkpoint_stage_count(const Checkpoint *self);
 /* How the job that it holds was bound, if that has this fingerprint and all its files are there. Else NULL.
  */
-const JobStart *checkpoint_match(Checkpoint *checkpoint, uint64_t fingerprint);
+const JobStart *checkpoint_match(Checkpoint *self, uint64_t fingerprint);
 /* Drops what it holds. A job that does not call this goes on from there. */
-MUST_USE Status checkpoint_start_anew(Checkpoint *checkpoint, uint64_t fingerprint, const JobStart *start);
+MUST_USE Status checkpoint_start_anew(Checkpoint *self, uint64_t fingerprint, const JobStart *start);
 /* A file that every host must see. */
-const char *checkpoint_file(const Checkpoint *checkpoint);
+const char *checkpoint_file(const Checkpoint *self);
 
 /* Like plan_job. */
-MUST_USE Status checkpoint_plan_job(Checkpoint *checkpoint, Cluster *cluster, Commit *commit,
+MUST_USE Status checkpoint_plan_job(Checkpoint *self, Cluster *cluster, Commit *commit,
                                     const LogicalPlan *plan, const PlanOptions *options,
                                     Dispatcher *dispatcher);
 
