@@ -56,8 +56,8 @@ sealed class Context
             : CodePagesEncodingProvider.Instance.GetEncoding(1252);
         SourceText text =
             SourceText.From(source.Bytes, source.Bytes.Length, encoding, SourceHashAlgorithm.Sha256);
-        return CSharpSyntaxTree.ParseText(text, new CSharpParseOptions(preprocessorSymbols: source.Debug
-            ? ["DEBUG", "TRACE"] : ["TRACE"]), source.Path);
+        var parsing = new CSharpParseOptions(preprocessorSymbols: source.Debug ? ["DEBUG", "TRACE"] : ["TRACE"]);
+        return CSharpSyntaxTree.ParseText(text, Shortcuts.Allow(parsing), source.Path);
     }
 
     public SyntaxTree Parse(Snippet snippet, int id, Dictionary<string, int> loops)
@@ -93,7 +93,7 @@ sealed class Context
     public byte[] EmitCodeBehind()
     {
         var stream = new MemoryStream();
-        EmitResult result = codeBehind.Emit(stream,
+        EmitResult result = Shortcuts.AddTo(codeBehind).Emit(stream,
             options: new EmitOptions(debugInformationFormat: DebugInformationFormat.Embedded));
         if (!result.Success) throw CodeBehindError(result.Diagnostics);
         byte[] image = stream.ToArray();
