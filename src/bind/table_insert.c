@@ -205,15 +205,16 @@ static Status bind_inserted_values(Insertion *self, const ValuesSource *values, 
     Rel *rel = *out = add_rel(binder, REL_VALUES, self->formula.pos, NULL, 0);
     rel->column_count = values->width;
     rel->columns = ARENA_NEW(binder->arena, Column, values->width);
-    for (size_t i = 0; i < values->width; i++)
-        rel->columns[i] = (Column){UNNAMED, self->table->columns[self->targets[i]].type};
     rel->values = (ValuesRel){values->rows, ARENA_NEW(binder->arena, Value, values->cells.count)};
-    for (size_t i = 0; i < values->cells.count; i++) {
-        const Node *node = values->cells.items[i];
-        Expr *cell;
-        TRY(bind_expression(binder, &(Scope){0}, node, &cell));
-        TRY(fit_value(self, node->pos, i % values->width, &cell));
-        TRY(typing_constant(&binder->typing, cell, &rel->values.cells[i]));
+    for (size_t t = 0; t < self->target_count; t++) {
+        rel->columns[t] = (Column){UNNAMED, self->table->columns[self->targets[t]].type};
+        for (size_t i = t; i < values->cells.count; i += values->width) {
+            const Node *node = values->cells.items[i];
+            Expr *cell;
+            TRY(bind_expression(binder, &(Scope){0}, node, &cell));
+            TRY(fit_value(self, node->pos, t, &cell));
+            TRY(typing_constant(&binder->typing, cell, &rel->values.cells[i]));
+        }
     }
     return STATUS_OK;
 }

@@ -86,9 +86,11 @@ def every_value_comes_back(store):
 
 
 ROWS = 300_000
+LABELS = ", ".join(f"PARTITION (new DateTime({day}, DateTimeKind.Utc))" for day in range(40))
 LAYOUTS = f"""
     @rows = SELECT i * 7919L % {ROWS} AS id, i % 40 AS day, i * 0.37 AS price FROM {numbers(ROWS)};
-    CREATE TABLE Hashed(id long, day int, price double, INDEX ix CLUSTERED(id) DISTRIBUTED BY HASH(id) INTO 7);
+    CREATE TABLE Hashed(id long, day int, price double, INDEX ix CLUSTERED(id))
+        DISTRIBUTED BY HASH(id) INTO 7;
     INSERT INTO Hashed SELECT * FROM @rows WHERE day > 1;
     INSERT INTO Hashed SELECT * FROM @rows WHERE day == 1 && id < 1000;
     CREATE TABLE Few(INDEX ix CLUSTERED(id) DISTRIBUTED BY DIRECT HASH(id) INTO 2)
@@ -97,7 +99,7 @@ LAYOUTS = f"""
     CREATE TABLE Dealt(INDEX ix CLUSTERED(id DESC) DISTRIBUTED BY ROUND ROBIN) AS SELECT * FROM @rows;
     CREATE TABLE Daily(id long, day DateTime, price double, INDEX ix CLUSTERED(id))
         PARTITIONED BY (day) DISTRIBUTED BY HASH(id);
-    ALTER TABLE Daily ADD {", ".join(f"PARTITION (new DateTime({day}, DateTimeKind.Utc))" for day in range(40))};
+    ALTER TABLE Daily ADD {LABELS};
     INSERT INTO Daily ON INTEGRITY VIOLATION IGNORE SELECT id, new DateTime(day) AS day, price FROM @rows;
 """
 DAYS = {i * 7919 % ROWS: i % 40 for i in range(ROWS)}
@@ -212,6 +214,7 @@ def random_query(rng, keys):
     listed = ", ".join(keys)
     on = " AND ".join(f"a.{key} == b.{key}" for key in rng.sample(keys, len(keys)))
     join = rng.choice(["INNER", "LEFT", "RIGHT", "FULL"])
+    few = "(SELECT * FROM {b} WHERE i < 50)"
     groups = f"(SELECT {listed}, MIN(i) AS i FROM {{b}} GROUP BY {listed})"
     return rng.choice(
         [
@@ -219,7 +222,7 @@ def random_query(rng, keys):
             f"SELECT MIN(i) AS i, COUNT(*) AS c FROM {{a}} GROUP BY {listed}{rng.choice(['', ', p'])}",
             f"SELECT i, RANK() OVER (PARTITION BY {listed} ORDER BY i) AS c FROM {{a}}",
             f"SELECT a.i, b.i AS j FROM {{a}} AS a {join} JOIN {groups} AS b ON {on}",
-            f"SELECT a.i, b.i AS j FROM {{a}} AS a {join} JOIN (SELECT * FROM {{b}} WHERE i < 50) AS b ON {on}",
+            f"SELECT a.i, b.i AS j FROM {{a}} AS a {join} JOIN {few} AS b ON {on}",
             f"SELECT i FROM {{a}} AS a {rng.choice(['', 'ANTI'])}SEMIJOIN {{b}} AS b ON {on}",
             f"SELECT MIN(i) AS i FROM {{a}} GROUP BY {listed} UNION ALL SELECT i FROM {groups} AS g",
         ]
