@@ -29,10 +29,14 @@ static void widen_span(const Node *node, SourcePos *first, SourcePos *last) {
 }
 
 /* The native message says more where both point at one mistake, unless it only says what is not built in. */
-static bool native_is_better(Status native, const Node *stumble, SourcePos rejected) {
+static bool native_is_better(Status native, const Node *stumble, Status rejection) {
+    SourcePos rejected = rejection.error->pos;
+    bool finds_no_name =
+        says(rejection, "not exist") || says(rejection, "not contain") || says(rejection, "not be found");
     if (stumble->kind == NODE_RAW || says(native, ONLY_INSIDE)) return false;
     if (says(native, NOT_BUILT_IN))
-        return rejected == native.error->pos && (says(native, "did you mean") || says(native, "no column"));
+        return rejected == native.error->pos && finds_no_name &&
+               (says(native, "did you mean") || says(native, "no column"));
     SourcePos first = native.error->pos, last = first;
     widen_span(stumble, &first, &last);
     return rejected >= first && rejected <= last;
@@ -42,8 +46,8 @@ static bool native_is_better(Status native, const Node *stumble, SourcePos rejec
 static Status better_error(Status native, const Node *stumble, Status rejection) {
     if (*rejection.error->place) return status_first(rejection, native);
     if (is_about_script(rejection))
-        return native_is_better(native, stumble, rejection.error->pos) ? status_first(native, rejection)
-                                                                       : status_first(rejection, native);
+        return native_is_better(native, stumble, rejection) ? status_first(native, rejection)
+                                                            : status_first(rejection, native);
     Error own = *native.error;
     native =
         status_hint(native, "%s%s%s%s: %s", own.hint, *own.hint ? ". " : "",
@@ -66,9 +70,15 @@ bool is_value_node(const Node *node) {
     }
 }
 
+/* The limits and rules that are U-SQL's own, and hold whatever C# would say. */
+static bool breaks_own_rule(Status failure) {
+    return says(failure, "the limit of") || says(failure, "must allow null") ||
+           says(failure, "can be assigned to");
+}
+
 /* Whether C# might take a node whose operands are native, though it is not. */
 static bool may_be_csharp(Binder *binder, const Node *node, Status failure, const Attempt *attempt) {
-    if (binder->node_budget == 0 || says(failure, "the limit of")) return false;
+    if (binder->node_budget == 0 || breaks_own_rule(failure)) return false;
     switch (node->kind) {
     case NODE_NAME:
     case NODE_AGGREGATE:
@@ -80,8 +90,9 @@ static bool may_be_csharp(Binder *binder, const Node *node, Status failure, cons
         return variable && variable->csharp;
     }
     case NODE_CAST: return attempt->has_object || says(failure, NOT_BUILT_IN) || strstr(node->text, "Func<");
+    case NODE_BINARY: /* C# would compare two collections as references */
+        return attempt->has_object && !(attempt->has_collection && word_is_among(node->text, " == != "));
     case NODE_UNARY:
-    case NODE_BINARY:
     case NODE_CHOOSE:
     case NODE_SWITCH:
     case NODE_IN:
@@ -172,6 +183,7 @@ Status bind_either_way(Binder *binder, const Scope *scope, const Node *node, Exp
     if (status.error) return status;
     TypeId id = (*out)->type.id;
     around->has_object |= id > TYPE_STRING || is_user_call(*out);
+    around->has_collection |= id > TYPE_STRING && id <= TYPE_CLR_ARRAY && id != TYPE_USER;
     around->has_user_type |= type_holds_user((*out)->type);
     return STATUS_OK;
 }
@@ -194,7 +206,7 @@ void keep_csharp(Binder *binder, Name type, const Node *node, Variable *variable
 
 Status declare_in_dotnet(Binder *binder, Name type, const Node *node, Status failure, const Node *stumble,
                          Variable *variable) {
-    if (says(failure, "the limit of")) return failure;
+    if (breaks_own_rule(failure)) return failure;
     CSharpCode code;
     Status mistake = csharp_of_operand(binder, node, &code);
     if (mistake.error) return status_first(mistake, failure);

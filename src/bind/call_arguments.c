@@ -39,7 +39,12 @@ static Status pass_table(Binder *binder, Context *callee, const Formal *paramete
 static Status pass_scalar(Binder *binder, Context *callee, const Formal *parameter, const Node *argument,
                           Variable *variable) {
     Name type = parameter->scalar_type;
-    type.text = csharp_of_type_name(binder, type.text);
+    Signature signature;
+    TRY(bind_signature(binder, type, &signature));
+    if (!signature.types) TRY(bind_type(binder, type, &variable->type));
+    /* Spelled out, so that the caller's USINGs do not change it. */
+    type.text =
+        signature.types ? csharp_of_type_name(binder, type.text) : csharp_of_type(binder, variable->type);
     switch_context(binder, callee->caller);
     return bind_declared_value(binder, type, argument, variable);
 }

@@ -13,7 +13,7 @@ typedef struct Using {
 typedef struct Attempt {
     bool is_native_only; /* no part of it may go to .NET */
     bool has_object;     /* C# may have operators or conversions for one of them that are not built in */
-    bool has_user_type;
+    bool has_collection, has_user_type;
     bool has_failed;
     const Node *stumble; /* where that failure arose, unless it is a mistake in C# too */
 } Attempt;

@@ -44,7 +44,8 @@ const char *replace_alias(Binder *binder, const char *name) {
 }
 
 const char *resolve_name(Binder *binder, const char *name) {
-    name = replace_alias(binder, name);
+    size_t root = strlen("global::");
+    name = strncmp(name, "global::", root) == 0 ? name + root : replace_alias(binder, name);
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
         if (strncmp(name, namespaces[i], strlen(namespaces[i])) == 0) return name + strlen(namespaces[i]);
     return name;

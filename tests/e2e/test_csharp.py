@@ -6,10 +6,11 @@ One test is long, so only every 24th seed is used. For more of them: scripts/tes
 import random
 import re
 
-from dotnet import run_csharp
 from harness import HERE, options, test
-from random_csharp import ROWS, Grammar, random_columns
+from random_csharp import ROWS, Expression, Grammar, random_columns
 from random_values import FIELD
+
+from dotnet import run_csharp
 
 NAMESPACES = [
     "",
@@ -20,6 +21,7 @@ NAMESPACES = [
     ".Text",
     ".Text.RegularExpressions",
 ]
+BRIDGED = 150  # expressions that are also sent to .NET
 FAILURES_TRIED = 40  # each takes a job of its own
 
 
@@ -92,6 +94,14 @@ def check_failure(store, columns, expression, row):
         raise AssertionError(f"{describe(expression, columns, row)} should fail: {error}") from None
 
 
+def through_dotnet(expression, rng):
+    """In a lambda that is not built in: one that the parser keeps as tokens, or one that it reads."""
+    start = rng.choice(["for (;;)", "object unused;"])
+    return Expression(
+        expression.kind, f"((Func<{expression.kind}>)(() => {{ {start} return {expression.text}; }}))()"
+    )
+
+
 def random_cases(store, rng):
     columns = random_columns(rng)
     expressions = Grammar(rng, columns).expressions()
@@ -105,6 +115,8 @@ def same_as_dotnet(store, seed):
     rng = random.Random(seed)
     columns, cases = random_cases(store, rng)
     faults = wrong_values(store, columns, cases)
+    bridged = [(through_dotnet(e, rng), fields) for e, fields in rng.sample(cases, BRIDGED)]
+    faults += wrong_values(store, columns, bridged)
     assert not faults, f"{len(faults)} expressions are wrong:\n" + "\n".join(sorted(faults, key=len)[:20])
     failing = [
         (e, [row for row in range(ROWS) if fields[row] is None]) for e, fields in cases if None in fields

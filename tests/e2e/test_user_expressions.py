@@ -90,6 +90,7 @@ EXPRESSIONS = [
     ('Regex.IsMatch(s, @"(?<=^a\\s*)b")', "True", "False"),
     ("(from x in s group x by char.IsDigit(x) into g select g.Count()).Max()", "3", "2"),
     ('(from x in s join y in "2b" on x equals y orderby x descending select x + "!").First()', "b!", "2!"),
+    ("s.Split(' ').Sum(x => { int f = 1; var q = x.Select(y => f); f = 2; return q.Sum(); })", "4", "4"),
     # What C# skips is skipped, on either side.
     ("k == 0 && Code.Fail(k) > 0", "False", "False"),
     ("(int) (k == 2 ? Code.Box(int.Parse(s)) : 0)", "0", "12"),
@@ -202,6 +203,7 @@ MISTAKES = [
     ("@a = SELECT Code.Same(s) AS x FROM @t GROUP BY k;", "'s' must be in GROUP BY"),
     ("DECLARE @a string = Code.Step;", "convert type 'int' to 'string'"),
     ("DECLARE @a Func<int, int> = x => { for (;;) return y; };", "'y' does not exist"),
+    ("@a = SELECT Code.Bump(ref k) AS x FROM @t;", "'void'"),
     ("DECLARE CONST @a = Code.Step;", "needs a constant"),
     ('DECLARE @a = "/".Twice(); OUTPUT @t TO @a USING Outputters.Csv();', "a constant is needed"),
     ("IF Code.Step > 1 THEN DECLARE @a = 1; END;", "a constant is needed"),

@@ -226,7 +226,7 @@ TEST(bad_queries_are_refused) {
         {"SELECT * FROM @t; @u = SELECT * FROM @t", "assigned again"},
         {"SELECT * FROM @t; DECLARE @t = 1", "already a rowset"},
         {"SELECT * FROM @t; OUTPUT @t TO \"/u.csv\" USING Outputters.Tsv()", "already writes"},
-        {"SELECT My.Code.F(k) AS a FROM @t", "My.Code.F is not supported yet"},
+        {"SELECT My.Code.F(k) AS a FROM @t", "My.Code.F is not built in"},
         {"SELECT MAP_AGG(k, i).Count FROM @t", "must be able to be null"},
         {"SELECT SUM(RANK() OVER ()) OVER () AS a FROM @t", "RANK is not allowed here"},
         {"SELECT COUNT(*) AS c, RANK() OVER () AS a FROM @t", "groups or aggregates"},
@@ -250,7 +250,6 @@ TEST(bad_queries_are_refused) {
         {"EXTRACT a int FROM \"{*}\" USING Extractors.Csv(skipFirstRows: 1)",
          "did you mean 'skipFirstNRows'?"},
         {"EXTRACT a int FROM \"{*}\" USING Extractors.Csv(outputHeader: true)", "no argument"},
-        {"EXTRACT a int FROM \"{*}\" USING new My.Extractor()", "not supported yet"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_refused(script_of(cases[i][0]), NULL, cases[i][1]);
 }

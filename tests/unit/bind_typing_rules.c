@@ -64,8 +64,7 @@ static void expect_error(const char *expression, ErrorKind kind, const char *wor
 
 TEST(compile_errors_say_what_to_write) {
     expect_error("s.toUpper()", ERROR_COMPILE,
-                 "string.toUpper is not supported yet, or does not exist; did you mean 'ToUpper'?");
-    expect_error("s.Normalize()", ERROR_COMPILE, "string.Normalize is not supported");
+                 "string.toUpper is not built in, or does not exist; did you mean 'ToUpper'?");
     expect_error("d.Year", ERROR_COMPILE, "DateTime? has no member 'Year'; did you mean '.Value.Year'?");
     expect_error("s.Length()", ERROR_COMPILE, "write it without ()");
     expect_error("s.Trim", ERROR_COMPILE, "write () after it");
