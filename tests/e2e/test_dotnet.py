@@ -124,9 +124,11 @@ def ending_a_rank_fails_the_job(store, how):
     expect_clean(store)
 
 
-def start(store, *arguments, **streams):
+def start(store, *arguments, env=None, **streams):
     command = [options.build / "usql-mpi", "--data-root", ".", *arguments, *JOB]
-    return subprocess.Popen(command, cwd=store.path, env={**os.environ, **ENVIRONMENT}, text=True, **streams)
+    return subprocess.Popen(
+        command, cwd=store.path, env={**os.environ, **ENVIRONMENT, **(env or {})}, text=True, **streams
+    )
 
 
 @test("SIGINT", "SIGTERM")
@@ -147,7 +149,8 @@ def a_signal_ends_the_job(store, name):
 @test()
 def debug_prints_the_process_and_waits(store):
     write_job(store, "a")
-    with start(store, "--debug", stderr=subprocess.PIPE) as job:
+    pipes = {"TMPDIR": str(store.path)}  # where .NET leaves a debugger's pipes
+    with start(store, "--debug", env=pipes, stderr=subprocess.PIPE) as job:
         try:
             assert job.stderr.readline().endswith(f"attach to process {job.pid}\n")
             assert list(store.path.glob("temp/*/__codeBehind.dll"))
