@@ -41,7 +41,7 @@ static bool is_usql_only(const Node *node) {
 }
 
 /* A constant stays in the text, where it has C#'s conversions, unless it may be the job's clock. */
-static bool is_worth_passing(const Writer *writer, const Node *node, const Expr *value) {
+static bool is_worth_passing(const Writer *writer, const Expr *value) {
     if (!can_pass(value->type)) return false;
     if (value->kind == EXPR_CONSTANT) return value->type.id == TYPE_DATETIME;
     return value->kind == EXPR_COLUMN || (!writer->may_skip && value->type.id != TYPE_CLR_ARRAY);
@@ -89,7 +89,7 @@ Status write_argument(Writer *writer, const Node *node, bool *is_written) {
     status_free(status);
     if (must && !can_pass(value->type))
         return compile_error(node->pos, "a %s cannot be passed to .NET", type_name(value->type).text);
-    *is_written = must || (!status.error && is_worth_passing(writer, node, value));
+    *is_written = must || (!status.error && is_worth_passing(writer, value));
     if (*is_written) write_param(writer, value);
     return STATUS_OK;
 }

@@ -221,13 +221,18 @@ static Status parse_foreign_clause(Parser *parser, Node **node) {
     if (at_word(parser, "group")) {
         TRY(append_after_word(parser, "group", &pieces));
         TRY(append_after_word(parser, "by", &pieces));
-    } else {
-        bool joins = strcmp(take_text(parser).text, "join") == 0;
-        TRY(append_words(parser, joins ? "join " : "into ", &pieces));
-        TRY(parse_local_with(parser, joins ? "in" : NULL, node));
+    } else if (take_word(parser, "join")) {
+        TRY(append_words(parser, "join ", &pieces));
+        TRY(parse_local_with(parser, "in", node));
         APPEND_NODE(parser, pieces, *node);
-        if (joins) TRY(append_after_word(parser, "on", &pieces));
-        if (joins) TRY(append_after_word(parser, "equals", &pieces));
+        TRY(append_after_word(parser, "on", &pieces));
+        TRY(append_after_word(parser, "equals", &pieces));
+    } else {
+        Name no_type = {"", take_text(parser).pos}, name;
+        TRY(append_words(parser, "into ", &pieces));
+        TRY(parse_name(parser, "a name", &name));
+        TRY(make_local(parser, no_type, name, NULL, node));
+        APPEND_NODE(parser, pieces, *node);
     }
     return make_node(parser, NODE_FRAGMENT, title, pieces, node);
 }
