@@ -52,13 +52,16 @@ class Pair:
     """Each script assigns @rows, which `summary` reads."""
 
     name: str
+    about: str
     csharp: str
     native: str
     summary: str
 
     def jobs(self) -> list[Job]:
         return [
-            Job(name, "", [LINEITEM], f"@rows = {usql};\n@result = {self.summary};", sql="", polars="")
+            Job(
+                name, self.about, [LINEITEM], f"@rows = {usql};\n@result = {self.summary};", sql="", polars=""
+            )
             for name, usql in [(self.name, self.csharp), (f"{self.name}-native", self.native)]
         ]
 
@@ -66,12 +69,14 @@ class Pair:
 PAIRS = [
     Pair(
         "cs-function",
+        "a string function in code-behind",
         "SELECT Words.Shout(comment) AS word FROM @lineitem",
         "SELECT comment.Substring(0, comment.IndexOf(' ')).ToUpper() AS word FROM @lineitem",
         "SELECT word, COUNT(*) AS n FROM @rows GROUP BY word",
     ),
     Pair(
         "cs-processor",
+        "PROCESS, with a column passed through",
         """PROCESS @lineitem PRODUCE shipmode, charge long READONLY shipmode REQUIRED price, discount
             USING new Charge()""",
         "SELECT shipmode, (long) (price * (1 - discount)) AS charge FROM @lineitem",
@@ -79,15 +84,22 @@ PAIRS = [
     ),
     Pair(
         "cs-reducer",
+        "REDUCE over small sorted groups",
         """REDUCE @lineitem PRESORT linenumber ON orderkey PRODUCE drops int REQUIRED quantity
             USING new Drops()""",
         """SELECT orderkey, SUM(quantity < last ? 1 : 0) AS drops
-            FROM (SELECT orderkey, quantity, LAG(quantity) OVER (PARTITION BY orderkey ORDER BY linenumber) AS last
+            FROM (SELECT orderkey, quantity,
+                         LAG(quantity) OVER (PARTITION BY orderkey ORDER BY linenumber) AS last
                   FROM @lineitem) AS l
             GROUP BY orderkey""",
         "SELECT drops, COUNT(*) AS n FROM @rows GROUP BY drops",
     ),
 ]
+
+
+def can_run(ours: UsqlMpi) -> bool:
+    folders = [ours.program.parent, ours.program.parent.parent]
+    return any((folder / "lib/usql-mpi/Usql.Runtime.dll").exists() for folder in folders)
 
 
 def time_pair(pair: Pair, ours: UsqlMpi, folder: Path, repeats: int, scale: float) -> list[str]:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from . import capped, stored, tables
+from . import capped, csharp, stored, tables
 from .engines import DuckDb, Polars, UsqlMpi
 from .job import Job
 from .jobs import GROUPS, JOBS, START_UP
@@ -46,12 +46,13 @@ def parse_options() -> argparse.Namespace:
         description=__doc__,
         epilog="\n\n".join(
             f"{name} jobs:" + "".join(f"\n  {job.name:16}{job.about}" for job in group)
-            for name, group in GROUPS.items()
+            for name, group in {**GROUPS, "csharp": [pair.jobs()[0] for pair in csharp.PAIRS]}.items()
         ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     groups = {name: [job.name for job in group] for name, group in GROUPS.items()}
-    jobs = some_of([job.name for job in JOBS], groups)
+    groups["csharp"] = [pair.name for pair in csharp.PAIRS]
+    jobs = some_of([name for group in groups.values() for name in group], groups)
     engines = some_of([UsqlMpi.name, DuckDb.name, Polars.name], {})
     program = Path(__file__).resolve().parents[2] / "build" / "usql-mpi"
     add = parser.add_argument
@@ -102,13 +103,16 @@ class Bench:
         known: list[UsqlMpi | DuckDb | Polars] = [self.ours, DuckDb(options.ranks), Polars(options.ranks)]
         self.engines = [engine for engine in known if engine.name in options.engines]
         self.jobs = [job for job in JOBS if job.name in options.jobs]
+        self.pairs = [
+            pair for pair in csharp.PAIRS if pair.name in options.jobs and self.ours in self.engines
+        ]
         self.capped = [job for job in capped.CAPPED if job.name in options.capped]
 
     def prepare(self) -> None:
         if self.ours in self.engines and not self.ours.program.is_file():
             raise BenchError(f"there is no {self.ours.program}: build it with scripts/demo, or pass --engine")
         (self.folder / "out").mkdir(parents=True, exist_ok=True)
-        for job in [*self.jobs, *self.capped]:
+        for job in [*self.jobs, *self.capped, *(pair.jobs()[0] for pair in self.pairs)]:
             for table in job.tables:
                 tables.ensure(table, self.options.scale, self.folder)
                 if table.layout and self.ours in self.engines:
@@ -164,6 +168,12 @@ class Bench:
                 self.compare(name, jobs)
         if self.ours in self.engines and all(job in self.jobs for job in GROUPS["tables"]):
             print_table(stored.lookups(self.ours, self.folder))
+        if self.pairs and not csharp.can_run(self.ours):
+            print("\nThe csharp jobs are left out: usql-mpi was built without a .NET SDK.")
+        elif self.pairs:
+            repeats, scale = self.options.repeats, self.options.scale
+            rows = [csharp.time_pair(pair, self.ours, self.folder, repeats, scale) for pair in self.pairs]
+            print_table([csharp.HEADINGS, *rows])
         scaled = [job for job in self.jobs if job.name in self.options.scaling]
         if scaled and self.ours in self.engines:
             self.scale(scaled)

@@ -37,6 +37,7 @@ void extract_spec_init(ExtractSpec *spec, const void *stage, const Step *steps, 
                            STAGE_ITEMS(stage, uint32_t, extract->projection), .context = spec},
                           fields,
                           step->columns.count};
+    spec->read.user_code = STAGE_ITEMS(stage, char, step->user_code);
     if (extract->format.kind == FORMAT_PARQUET) find_tests(spec, stage, steps, step, arena);
 }
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from harness import Skip, expect_equal, options, test
 
-ROWS = """@t = SELECT * FROM (VALUES ((int?) 1, 1), ((int?) 1, 2), ((int?) 1, 2), ((int?) 2, 3), ((int?) null, 4),
-    ((int?) null, 5)) AS T(k, v);
+ROWS = """@t = SELECT * FROM (VALUES ((int?) 1, 1), ((int?) 1, 2), ((int?) 1, 2), ((int?) 2, 3),
+    ((int?) null, 4), ((int?) null, 5)) AS T(k, v);
 """
 
 
@@ -43,16 +43,17 @@ def combine(combiner):
 def rows_and_groups(store, ranks):
     start = f"""{ROWS}DECLARE @what = "odd";
         @u = SELECT * FROM (VALUES (1L, 8), (1L, 7), (3L, 9)) AS T(key, v);
+        @one = SELECT v FROM @t WHERE v == 1;
         @none = SELECT * FROM @t WHERE v > 9;
         @money = SELECT * FROM (VALUES (1.0m, 1), (1.00m, 2)) AS T(k, v);"""
     wanted = {
         'PROCESS @t PRODUCE v USING new Act("same") ORDER BY v DESC FETCH 2': "5;4",
         'PROCESS @t PRODUCE v int? USING new Act("widen")': "1;2;2;3;4;5",
-        "PROCESS @t PRODUCE w int, seen string READONLY v(w) REQUIRED NONE USING new Act(@what)": "1,v;3,v;5,v",
-        'PROCESS (SELECT v FROM @t WHERE v == 1) PRODUCE v, s string READONLY * USING new Act("unit")': "1,ab",
+        "PROCESS @t PRODUCE w int, s string READONLY v(w) REQUIRED NONE USING new Act(@what)": "1,v;3,v;5,v",
+        'PROCESS @one PRODUCE v, s string READONLY * USING new Act("unit")': "1,ab",
         "SELECT k, v, i FROM @t OUTER APPLY new Count() AS c(i int) WHERE v > 2": "2,3,;,4,0;,5,0;,5,1",
         "SELECT COUNT(*) AS n FROM @t CROSS APPLY USING new Count() AS c(i int) READONLY k": "8",
-        "REDUCE @t PRESORT v ON k PRODUCE v, k SORTED BY v DESC USING new Reversed()": "1,1;2,1;2,1;3,2;4,;5,",
+        "REDUCE @t PRESORT v ON k PRODUCE v SORTED BY v DESC USING new Reversed()": "1;2;2;3;4;5",
         "REDUCE @t PRESORT v DESC ON k PRODUCE k, n int READONLY k USING new Rises()": "1,1;2,1;,1",
         "REDUCE @money PRESORT v ON k PRODUCE n int USING new Rises()": "2",
         """(REDUCE @none ALL PRODUCE n int USING new Rises())

@@ -19,6 +19,8 @@ sealed unsafe class Input(Ports ports, Layout layout, int side)
     public bool HasRow => next < count || Fetch();
     public long Group => HasRow ? ((long*)batch.Columns[batch.ColumnCount - 1].Data)[next] : NoGroup;
 
+    public Vector* Vectors => batch.Columns;
+
     public IRow Peek() => new(page ?? Convert(), next);
     public IRow Take() => new(page ?? Convert(), next++);
 

@@ -36,13 +36,16 @@ sealed unsafe class Output(Layout layout)
         return row.Page.Columns[own != null ? copy.Source : copy.OtherSource];
     }
 
-    /// <summary>For null, the operator's own columns are null.</summary>
-    public void Write(IRow row, Vector* vectors, int at, Arena* text)
+    /// <summary>For null, the operator's own columns are null. With `input`, copied columns come straight from
+    /// that batch, and share its text.</summary>
+    public void Write(IRow row, Vector* vectors, int at, Arena* text, Vector* input)
     {
         foreach (Copy copy in layout.Copies)
         {
             Vector* vector = vectors + copy.Target.Place;
-            if (vector->Data != null) copy.Target.Write(Source(copy, out int slot), slot, vector, at, text);
+            if (vector->Data == null) continue;
+            if (input != null) Share(input + layout.Inputs[0][copy.Source].Place, left.Slot, vector, at);
+            else copy.Target.Write(Source(copy, out int slot), slot, vector, at, text);
         }
         if (row is null)
         {
@@ -60,11 +63,20 @@ sealed unsafe class Output(Layout layout)
         }
     }
 
+    static bool IsWide(Vector* vector) => vector->Type >= TypeId.Decimal;
+
+    static void Share(Vector* from, int row, Vector* to, int at)
+    {
+        if (to->Nulls != null) to->Nulls[at] = from->Nulls != null ? from->Nulls[row] : (byte)0;
+        if (IsWide(to)) ((Str*)to->Data)[at] = ((Str*)from->Data)[row];
+        else ((long*)to->Data)[at] = ((long*)from->Data)[row];
+    }
+
     static void WriteNull(Vector* vector, int at)
     {
         if (vector->Data == null) return;
         vector->Nulls[at] = 1;
-        if (vector->Type >= TypeId.Decimal) ((Str*)vector->Data)[at] = default;
+        if (IsWide(vector)) ((Str*)vector->Data)[at] = default;
         else ((long*)vector->Data)[at] = 0;
     }
 

@@ -14,6 +14,8 @@ sealed class Runner(object instance, Layout layout, Ports ports)
     readonly Output output = new(layout);
     readonly Input left = layout.Inputs.Length > 0 ? new(ports, layout, 0) : null;
     readonly Input right = layout.Inputs.Length > 1 ? new(ports, layout, 1) : null;
+    // These two take one batch at a time, which outlasts all that they give for it.
+    readonly bool sharesInput = instance is IProcessor or IApplier;
     IEnumerator<IRow> rows;
     Part part;
 
@@ -25,7 +27,7 @@ sealed class Runner(object instance, Layout layout, Ports ports)
         int count = 0, room = (int)batch->Rows;
         bool hasMore = true;
         while (count < room && text->Size <= fullSize && (hasMore = rows.MoveNext()))
-            output.Write(rows.Current, batch->Columns, count++, text);
+            output.Write(rows.Current, batch->Columns, count++, text, sharesInput ? left.Vectors : null);
         batch->Rows = (nuint)count;
         if (!hasMore) rows = null;
         return !hasMore;
