@@ -104,7 +104,7 @@ static Status check_pattern(const MemberUse *use) {
 }
 
 static Status bind_use(Binder *binder, const MemberUse *use, Expr **out) {
-    if (!use->receiver && strcmp(use->owner, "Regex") == 0) TRY(check_pattern(use));
+    if (!use->receiver && use->owner && strcmp(use->owner, "Regex") == 0) TRY(check_pattern(use));
     return typing_member(&binder->typing, use, out);
 }
 

@@ -109,6 +109,9 @@ TEST(uris_and_paths) {
         {"Uri.UnescapeDataString(s)", "string: /a.b/c d.tar.gz|é?x=Aé%C3.|fails"},
         {"Path.GetFileName(s)", "string: c d.tar.gz|é?x=%41%C3%A9%C3.|null"},
         {"Path.GetFileNameWithoutExtension(s)", "string: c d.tar|é?x=%41%C3%A9%C3|null"},
+        {"Path.GetDirectoryName(s)", "string: /a.b||null"},
+        {"Path.GetDirectoryName(s == null ? \"/\" : \"//x//y//\" + s.Length)", "string: /x/y|/x/y|null"},
+        {"Path.Combine(\"x/\", \"\", \"y\", s)", "string: /a.b/c d.tar.gz|x/y/é?x=%41%C3%A9%C3.|fails"},
         {"Path.GetExtension(s)", "string: .gz||null"},
     };
     expect_all(rows, list, COUNT_OF(list));
