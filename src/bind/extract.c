@@ -173,11 +173,12 @@ Status bind_extract(Binder *binder, const Query *query, Rel **out) {
         .projection_count = call.projection_count, call.projection, .max_failures = call.max_failures};
     memcpy(&rel->extract.format, &call.format, sizeof call.format);
     if (extract->column_count > 0) TRY(bind_schema(binder, extract, rel));
-    for (size_t i = 0; i < extract->paths.count; i++) {
+    size_t i = 0;
+    do {
         const char *path;
         TRY(bind_path(binder, extract->paths.items[i], &path));
         TRY(status_at(add_files(binder, extract, path, rel), extract->paths.items[i]->pos));
-    }
+    } while (++i < extract->paths.count);
     add_properties(binder, extract, rel);
     if (extract->column_count == 0) TRY(status_at(infer_columns(binder, rel, call.default_type), query->pos));
     TRY(check_fields(extract, rel));

@@ -40,6 +40,8 @@ typedef struct WriterType {
     /* Gives the rows that it still holds, and appends to `index` what `tail` must know of this part. */
     Status (*end_part)(Writer *writer, Buffer *out, Buffer *index);
     Status (*tail)(Writer *writer, const WrittenPart *parts, size_t count, Buffer *out);
+    /* Is shown the first batch of each part before `head`, which may then depend on it. */
+    Status (*preview)(Writer *writer, const Batch *batch);
 } WriterType;
 
 extern const WriterType text_writer_type, json_writer_type, parquet_writer_type, user_writer_type;

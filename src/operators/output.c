@@ -84,7 +84,10 @@ static Status end_segment(Output *output) {
 
 static Status write_rows(Operator *op, const Batch *batch) {
     Output *output = op->state;
+    Batch held = {batch->rows, output->spec->column_count, batch->columns};
     if (output->rows == 0) {
+        Writer *writer = output->encoder.writer;
+        if (writer->type->preview) TRY(writer->type->preview(writer, &held));
         bool is_set = op->step->output.is_set;
         output->encoder.compression =
             compression_of(is_set ? output->name.bytes : STEP_ITEMS(op, char, output.name));
@@ -93,7 +96,6 @@ static Status write_rows(Operator *op, const Batch *batch) {
         shared_file_begin_segment(output->file, is_set ? output->name.bytes : "", &output->head);
     }
     output->rows += batch->rows;
-    Batch held = {batch->rows, output->spec->column_count, batch->columns};
     TRY(file_encoder_rows(&output->encoder, &held, shared_file_buffer(output->file)));
     return shared_file_offer(output->file);
 }

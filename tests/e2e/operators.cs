@@ -5,13 +5,15 @@ using System.IO;
 using System.Linq;
 using System.Text;
 using Microsoft.Analytics.Interfaces;
+using Microsoft.Analytics.Types.Sql;
 using Microsoft.Analytics.UnitTest;
 
 static class Rows
 {
     public static IRow With(this IUpdatableRow output, params object[] values)
     {
-        int[] own = Enumerable.Range(0, output.Schema.Count).Where(c => !output.Schema[c].IsReadOnly).ToArray();
+        int[] own =
+            Enumerable.Range(0, output.Schema.Count).Where(c => !output.Schema[c].IsReadOnly).ToArray();
         for (int i = 0; i < values.Length; i++) output.Set(own[i], values[i]);
         return output.AsReadOnly();
     }
@@ -20,7 +22,8 @@ static class Rows
 public class Records(string delimiter = "") : IExtractor
 {
     public override IEnumerable<IRow> Extract(IUnstructuredReader input, IUpdatableRow output) =>
-        input.Split(Encoding.UTF8.GetBytes(delimiter)).Select(record => output.With(new StreamReader(record).ReadToEnd()));
+        input.Split(Encoding.UTF8.GetBytes(delimiter))
+            .Select(record => output.With(new StreamReader(record).ReadToEnd()));
 }
 
 public class Bytes : IExtractor
@@ -39,7 +42,7 @@ public class Lines : IOutputter
 
     public override void Output(IRow row, IUnstructuredWriter output)
     {
-        using var writer = new StreamWriter(stream = output.BaseStream, this is Counted ? Encoding.UTF8 : new UTF8Encoding());
+        using var writer = new StreamWriter(stream = output.BaseStream, Encoding.UTF8);
         writer.Write(row.Get<object>(0) + "\r\n");
         count++;
     }
@@ -59,16 +62,20 @@ public class Act(string what) : IProcessor
         switch (what)
         {
         case "same": return input;
-        case "odd": return input.Get<int>("v") % 2 == 1 ? output.With(string.Join(" ", input.Schema.Select(c => c.Name))) : null;
+        case "odd": return input.Get<int>("v") % 2 == 1
+            ? output.With(string.Join(" ", input.Schema.Select(c => c.Name))) : null;
         case "widen": output.Set(0, input.Get<int>("v")); break;
         case "unknown": input.Get<int>("nope"); break;
         case "mistyped": input.Get<int?>("v"); break;
         case "readonly": output.Set("v", 1); break;
+        case "map":
+            return output.With(new SqlMap<string, int?>(null) { { "b", 1 }, { "a", 2 }, { "b", null } });
         case "unit":
             var schema = new USqlSchema(new USqlColumn<string>("line"));
             var reader = new USqlStreamReader(new MemoryStream(Encoding.UTF8.GetBytes("a\nb")));
             var rows = new Records().Extract(reader, new USqlRow(schema, null).AsUpdatable()).ToList();
-            return output.With(string.Concat(UnitTestHelper.GetRowsetFromCollection(rows, rows[0]).Rows.Select(r => r.Get<string>(0))));
+            IRowset rowset = UnitTestHelper.GetRowsetFromCollection(rows, rows[0]);
+            return output.With(string.Concat(rowset.Rows.Select(r => r.Get<string>(0))));
         }
         return output.AsReadOnly();
     }
@@ -91,7 +98,8 @@ public class Rises : IReducer
     public override IEnumerable<IRow> Reduce(IRowset input, IUpdatableRow output)
     {
         int rises = 0, last = -1;
-        foreach (IRow row in input.Rows) (rises, last) = (rises + (row.Get<int>("v") > last ? 1 : 0), row.Get<int>("v"));
+        foreach (IRow row in input.Rows)
+            (rises, last) = (rises + (row.Get<int>("v") > last ? 1 : 0), row.Get<int>("v"));
         yield return output.With(rises);
     }
 }
@@ -114,7 +122,8 @@ public class Zip : ICombiner
 {
     public override IEnumerable<IRow> Combine(IRowset left, IRowset right, IUpdatableRow output)
     {
-        yield return output.With(left.Rows.Zip(right.Rows).Count(pair => pair.First.Get<int>("v") == pair.Second.Get<int>("v")));
+        var matches = left.Rows.Zip(right.Rows, (a, b) => a.Get<int>("v") == b.Get<int>("v"));
+        yield return output.With(matches.Count(isMatch => isMatch));
     }
 }
 

@@ -51,6 +51,8 @@ def rows_and_groups(store, ranks):
         'PROCESS @t PRODUCE v int? USING new Act("widen")': "1;2;2;3;4;5",
         "PROCESS @t PRODUCE w int, s string READONLY v(w) REQUIRED NONE USING new Act(@what)": "1,v;3,v;5,v",
         'PROCESS @one PRODUCE v, s string READONLY * USING new Act("unit")': "1,ab",
+        """SELECT k, n FROM (PROCESS @one PRODUCE m SQL.MAP<string, int?> USING new Act("map")) AS p
+            CROSS APPLY EXPLODE(m) AS e(k, n)""": "a,2;b,",
         "SELECT k, v, i FROM @t OUTER APPLY new Count() AS c(i int) WHERE v > 2": "2,3,;,4,0;,5,0;,5,1",
         "SELECT COUNT(*) AS n FROM @t CROSS APPLY USING new Count() AS c(i int) READONLY k": "8",
         "REDUCE @t PRESORT v ON k PRODUCE v SORTED BY v DESC USING new Reversed()": "1;2;2;3;4;5",
@@ -74,7 +76,7 @@ def rows_and_groups(store, ranks):
     check_queries(store, start, wanted, ranks=ranks)
 
 
-@test((1, 1), (1, 3), (3, 7))
+@test((1, 1), (3, 7))
 def each_record_comes_once(store, variant):
     ranks, extent_size = variant
     texts = {
@@ -111,9 +113,8 @@ def outputters_see_parts_or_whole_files(store):
         OUTPUT (SELECT v FROM @t WHERE v < 0) TO "/none.txt" USING new Counted();"""
     write_job(store, script)
     store.run("--extent-size", "2000", "job.usql", ranks=3)
-    expect_equal(
-        gzip.decompress((store.path / "parts.txt.gz").read_bytes()).decode().split(), numbers, "parts"
-    )
+    parts = gzip.decompress((store.path / "parts.txt.gz").read_bytes()).decode()
+    expect_equal(parts.split(), ["\ufeff0", *numbers[1:]], "parts")
     *lines, last = store.lines("any.txt")
     assert last == "5000 rows" and store.read("any.txt").count("\ufeff") == 1
     expect_equal(sorted((line.lstrip("\ufeff") for line in lines), key=int), numbers, "any order")

@@ -1,5 +1,5 @@
-// Rows keep their values by column, in typed arrays that neighbouring rows share. So reading a value boxes nothing
-// and makes no virtual call, and a row is valid for as long as anyone holds it.
+// Rows keep their values by column, in typed arrays that neighbouring rows share. So reading a value boxes
+// nothing and makes no virtual call, and a row is valid for as long as anyone holds it.
 using System;
 using System.Linq;
 
@@ -14,11 +14,13 @@ abstract class Cells
     public abstract void Copy(int slot, Cells target, int targetSlot);
 
     public static InvalidCastException Mismatch(IColumn column, string verb, Type asked) =>
-        new($"Cannot {verb} the column '{column.Name}' as {(asked == null ? "null" : Show(asked))}: its type is {Show(column.Type)}.");
+        new($"Cannot {verb} the column '{column.Name}' as {(asked == null ? "null" : Show(asked))}: " +
+            $"its type is {Show(column.Type)}.");
 
     public static string Show(Type type) =>
         Nullable.GetUnderlyingType(type) is Type inner ? Show(inner) + "?"
-        : type.IsGenericType ? $"{type.Name.Split('`')[0]}<{string.Join(", ", type.GenericTypeArguments.Select(Show))}>"
+        : type.IsGenericType
+            ? $"{type.Name.Split('`')[0]}<{string.Join(", ", type.GenericTypeArguments.Select(Show))}>"
         : type.Name;
 }
 
@@ -38,7 +40,8 @@ sealed class Cells<T>(int count) : Cells
         return true;
     }
 
-    public override void Copy(int slot, Cells target, int targetSlot) => ((Cells<T>)target).Items[targetSlot] = Items[slot];
+    public override void Copy(int slot, Cells target, int targetSlot) =>
+        ((Cells<T>)target).Items[targetSlot] = Items[slot];
 }
 
 /// <summary>The values of some rows.</summary>

@@ -35,12 +35,14 @@ public abstract class IReducer : IUserDefinedOperator
 public abstract class ICombiner : IUserDefinedOperator
 {
     public abstract IEnumerable<IRow> Combine(IRowset left, IRowset right, IUpdatableRow output);
-    public virtual IEnumerable<IRow> Combine(List<IRowset> inputs, IUpdatableRow output) => Combine(inputs[0], inputs[1], output);
+    public virtual IEnumerable<IRow> Combine(List<IRowset> inputs, IUpdatableRow output) =>
+        Combine(inputs[0], inputs[1], output);
 }
 
 public abstract class IAggregate
 {
-    /// <summary>Aggregates the rows, which start with the arguments, into the only column of the output.</summary>
+    /// <summary>Aggregates the rows, which start with the arguments, into the only column of the
+    /// output.</summary>
     internal abstract void Run(IEnumerable<IRow> rows, IUpdatableRow output);
 }
 

@@ -3,8 +3,8 @@ using System.IO;
 
 namespace Microsoft.Analytics.Interfaces;
 
-/// <summary>What an outputter writes to. Closing it does nothing. It claims that it can seek, since a StreamWriter
-/// only then looks at Position to see whether a byte order mark is due.</summary>
+/// <summary>What an outputter writes to. Closing it does nothing. It claims that it can seek, since a
+/// StreamWriter only then looks at Position to see whether a byte order mark is due.</summary>
 sealed class OutputStream(Stream target, long written = 0) : Stream
 {
     public override bool CanRead => false;

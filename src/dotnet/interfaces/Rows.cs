@@ -31,7 +31,8 @@ public class IRow
     static T ReadAsOther<T>(Page page, int slot, int index)
     {
         IColumn column = page.Schema[index];
-        return typeof(T) == typeof(object) ? (T)page.Columns[index].Get(slot) : throw Cells.Mismatch(column, "get", typeof(T));
+        return typeof(T) == typeof(object)
+            ? (T)page.Columns[index].Get(slot) : throw Cells.Mismatch(column, "get", typeof(T));
     }
 }
 
@@ -45,9 +46,11 @@ public class IUpdatableRow
     internal Page Page;
     internal int Slot;
 
-    internal IUpdatableRow(ISchema schema, bool[] isReadOnly) => (Page, this.isReadOnly) = (new(schema, capacity), isReadOnly);
+    internal IUpdatableRow(ISchema schema, bool[] isReadOnly) =>
+        (Page, this.isReadOnly) = (new(schema, capacity), isReadOnly);
 
-    internal IUpdatableRow(IRow row) : this(row.Schema, new bool[row.Schema.Count]) => row.Page.Copy(row.Slot, Page, Slot);
+    internal IUpdatableRow(IRow row) : this(row.Schema, new bool[row.Schema.Count]) =>
+        row.Page.Copy(row.Slot, Page, Slot);
 
     public ISchema Schema => Page.Schema;
 
@@ -60,7 +63,8 @@ public class IUpdatableRow
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void Set<T>(int index, T value)
     {
-        if ((uint)index < (uint)isReadOnly.Length && !isReadOnly[index] && Page.Columns[index] is Cells<T> cells)
+        if ((uint)index < (uint)isReadOnly.Length && !isReadOnly[index]
+            && Page.Columns[index] is Cells<T> cells)
             cells.Items[Slot].Value = value;
         else
             SetAsOther(index, value);
@@ -72,7 +76,8 @@ public class IUpdatableRow
     void SetAsOther<T>(int index, T value)
     {
         IColumn column = Schema[index];
-        if (isReadOnly[index]) throw new InvalidOperationException($"Cannot set the column '{column.Name}': it is READONLY.");
+        if (isReadOnly[index])
+            throw new InvalidOperationException($"Cannot set the column '{column.Name}': it is READONLY.");
         if (typeof(T) != typeof(object) && typeof(T) != Nullable.GetUnderlyingType(column.Type))
             throw Cells.Mismatch(column, "set", typeof(T));
         if (!Page.Columns[index].TrySet(Slot, value)) throw Cells.Mismatch(column, "set", value?.GetType());

@@ -50,10 +50,13 @@ public class ISchema : IEnumerable<IColumn>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal int Find(string name) => IndexOf(name) is >= 0 and int index ? index : throw NoColumn(name);
 
-    Exception NoColumn(string name) =>
-        new ArgumentException($"The row has no column '{name}'. It has: {string.Join(", ", columns.Select(c => c.Name))}.");
+    string Names => string.Join(", ", columns.Select(column => column.Name));
 
-    Exception NoColumn(int index) => new ArgumentOutOfRangeException(null, $"The row has no column {index}. It has {Count}, from 0.");
+    Exception NoColumn(string name) =>
+        new ArgumentException($"The row has no column '{name}'. It has: {Names}.");
+
+    Exception NoColumn(int index) =>
+        new ArgumentOutOfRangeException(null, $"The row has no column {index}. It has {Count}, from 0.");
 
     internal Cells[] NewCells(int count) => Array.ConvertAll(columns, column => column.NewCells(count));
 

@@ -1,7 +1,9 @@
-// A record belongs to the extent in which the delimiter before it begins, and the first record to the first extent.
+// A record belongs to the extent in which the delimiter before it begins, and the first record to the first
+// extent.
 //
-// Delimiters are those that one pass from the start of the file finds. If a delimiter can overlap itself, as "\n\n"
-// does, a match need not be one of those. So the search starts behind the extent, at a place that no match spans.
+// Delimiters are those that one pass from the start of the file finds. If a delimiter can overlap itself, as
+// "\n\n" does, a match need not be one of those. So the search starts behind the extent, at a place that no
+// match spans.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -26,7 +28,8 @@ sealed class Splitter(IUnstructuredReader input, byte[] delimiter)
         while (true)
         {
             bool isFound = Find(long.MaxValue, out int length, out int size);
-            if (isFound || length > 0) yield return new MemoryStream(buffer.AsSpan(next, length).ToArray(), false);
+            if (isFound || length > 0)
+                yield return new MemoryStream(buffer.AsSpan(next, length).ToArray(), false);
             if (!isFound || position + length >= limit) yield break;
             Pass(length + size);
         }
@@ -61,7 +64,8 @@ sealed class Splitter(IUnstructuredReader input, byte[] delimiter)
         }
     }
 
-    /// <summary>The last place, with enough bytes on both sides to tell, that is inside no match; or -1.</summary>
+    /// <summary>The last place, with enough bytes on both sides to tell, that is inside no match; or
+    /// -1.</summary>
     int LastUnspanned(ReadOnlySpan<byte> bytes)
     {
         ReadOnlySpan<byte> match = delimiter.Length == 0 ? "\r\n"u8 : delimiter;
@@ -71,13 +75,15 @@ sealed class Splitter(IUnstructuredReader input, byte[] delimiter)
         return -1;
     }
 
-    /// <summary>Finds the next delimiter, `length` bytes on. It may give up once that would begin past `limit`.</summary>
+    /// <summary>Finds the next delimiter, `length` bytes on. It may give up once that would begin past
+    /// `limit`.</summary>
     bool Find(long limit, out int length, out int size)
     {
         for (int searched = 0; ; Fill())
         {
             ReadOnlySpan<byte> rest = buffer.AsSpan(next + searched, end - next - searched);
-            int at = delimiter.Length == 0 ? rest.IndexOfAny((byte)'\r', (byte)'\n') : rest.IndexOf(delimiter);
+            int at = delimiter.Length == 0
+                ? rest.IndexOfAny((byte)'\r', (byte)'\n') : rest.IndexOf(delimiter);
             if (at >= 0 && (isAtEnd || at + Longest <= rest.Length))
             {
                 length = searched + at;
@@ -96,7 +102,8 @@ sealed class Splitter(IUnstructuredReader input, byte[] delimiter)
         {
             int held = end - next;
             if (held == Array.MaxLength) throw new InvalidDataException("A record is longer than 2 GB.");
-            byte[] target = held > buffer.Length / 2 ? new byte[Math.Min(2L * buffer.Length, Array.MaxLength)] : buffer;
+            byte[] target = held > buffer.Length / 2
+                ? new byte[Math.Min(2L * buffer.Length, Array.MaxLength)] : buffer;
             Array.Copy(buffer, next, target, 0, held);
             (buffer, next, end) = (target, 0, held);
         }

@@ -16,7 +16,8 @@ public abstract class IUnstructuredReader
     public abstract long Length { get; }
 
     /// <summary>The records that this extent owns. With no delimiter they end at CRLF, LF or CR.</summary>
-    public virtual IEnumerable<Stream> Split(params byte[] delimiter) => new Splitter(this, delimiter ?? []).Records();
+    public virtual IEnumerable<Stream> Split(params byte[] delimiter) =>
+        new Splitter(this, delimiter ?? []).Records();
 
     /// <summary>Whether BaseStream ends with the extent, so that its length need not be asked for.</summary>
     internal virtual bool IsLast => true;

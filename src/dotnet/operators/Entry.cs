@@ -31,9 +31,11 @@ static unsafe class Entry
     {
         try
         {
-            if (!layouts.TryGetValue(layoutId, out Layout layout)) layouts[layoutId] = layout = (Layout)Program.Create(layoutId, null);
+            if (!layouts.TryGetValue(layoutId, out Layout layout))
+                layouts[layoutId] = layout = (Layout)Program.Create(layoutId, null);
             object instance = Program.Create(factory, args);
-            if (instance is null) return Status.Failure("the expression after USING gives null, and not an operator");
+            if (instance is null)
+                return Status.Failure("the expression after USING gives null, and not an operator");
             *handle = GCHandle.ToIntPtr(GCHandle.Alloc(new Runner(instance, layout, *ports)));
             return default;
         }

@@ -44,17 +44,19 @@ sealed unsafe class ExtentStream(Ports ports) : Stream
     public override long Position
     {
         get => position;
-        set => position = value >= 0 ? value : throw new IOException("Cannot seek to before the start of the stream.");
+        set => position = value >= 0 ? value : throw new IOException("Cannot seek to before the start.");
     }
 
     public override long Seek(long offset, SeekOrigin origin) =>
-        Position = offset + (origin == SeekOrigin.Begin ? 0 : origin == SeekOrigin.Current ? position : Length);
+        Position =
+            offset + (origin == SeekOrigin.Begin ? 0 : origin == SeekOrigin.Current ? position : Length);
 
     /// <summary>It fills `bytes`, unless the file ends.</summary>
     public int ReadAt(long offset, Span<byte> bytes)
     {
         nuint got;
-        fixed (byte* into = bytes) ports.Read(ports.Context, (ulong)offset, into, (nuint)bytes.Length, &got).Check();
+        fixed (byte* into = bytes)
+            ports.Read(ports.Context, (ulong)offset, into, (nuint)bytes.Length, &got).Check();
         return (int)got;
     }
 

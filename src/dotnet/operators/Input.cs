@@ -5,7 +5,8 @@ using Microsoft.Analytics.Interfaces;
 
 namespace Usql.Operators;
 
-/// <summary>The rows of one side. If they are in groups, the last column numbers those, in rising order.</summary>
+/// <summary>The rows of one side. If they are in groups, the last column numbers those, in rising
+/// order.</summary>
 sealed unsafe class Input(Ports ports, Layout layout, int side)
 {
     public const long NoGroup = long.MaxValue;
@@ -59,7 +60,9 @@ sealed class Group(Input input, long number) : IRowset, IEnumerable<IRow>, IEnum
 
     public IEnumerator<IRow> GetEnumerator()
     {
-        if (isRead) throw new InvalidOperationException("Rows can be enumerated only once. Keep them in a list to read them again.");
+        if (isRead)
+            throw new InvalidOperationException(
+                "Rows can be enumerated only once. Keep them in a list to read them again.");
         isRead = true;
         return this;
     }

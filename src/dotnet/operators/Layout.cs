@@ -21,12 +21,13 @@ public sealed class Layout
     ISchema[] inputSchemas;
     ISchema outputSchema;
 
-    internal ISchema InputSchema(int side) => (inputSchemas ??= Array.ConvertAll(Inputs, fields => new ISchema(fields)))[side];
+    internal ISchema InputSchema(int side) =>
+        (inputSchemas ??= Array.ConvertAll(Inputs, fields => new ISchema(fields)))[side];
     internal ISchema OutputSchema => outputSchema ??= new(Output);
 }
 
-/// <summary>A column that the engine fills from a field of the input. If a combiner's side has no row, the other
-/// side's key stands in. `Shown` is its place among the output's fields, or -1.</summary>
+/// <summary>A column that the engine fills from a field of the input. If a combiner's side has no row, the
+/// other side's key stands in. `Shown` is its place among the output's fields, or -1.</summary>
 public sealed record Copy(Field Target, int Shown, int Side, int Source, int OtherSource);
 
 public sealed record Order(int Field, bool IsDescending);

@@ -4,16 +4,19 @@ using Microsoft.Analytics.Interfaces;
 
 namespace Usql.Operators;
 
-/// <summary>Puts the rows that an operator gives into batches, with the columns that are copied for it.</summary>
+/// <summary>Puts the rows that an operator gives into batches, with the columns that are copied for
+/// it.</summary>
 sealed unsafe class Output(Layout layout)
 {
-    readonly int[] ownFields = Enumerable.Range(0, layout.Output.Length).Where(c => !layout.Output[c].IsReadOnly).ToArray();
+    readonly int[] ownFields =
+        Enumerable.Range(0, layout.Output.Length).Where(c => !layout.Output[c].IsReadOnly).ToArray();
     IRow left, right; // what the present call of the operator copies from
     IRow previous;    // of that call
     ISchema foreignSchema;
     int[] foreignFields;
 
-    public readonly IUpdatableRow Row = new(layout.OutputSchema, Array.ConvertAll(layout.Output, field => field.IsReadOnly));
+    public readonly IUpdatableRow Row =
+        new(layout.OutputSchema, Array.ConvertAll(layout.Output, field => field.IsReadOnly));
     public bool HasCopies => layout.Copies.Length > 0;
 
     /// <summary>Comes before each call of the operator.</summary>
@@ -36,8 +39,8 @@ sealed unsafe class Output(Layout layout)
         return row.Page.Columns[own != null ? copy.Source : copy.OtherSource];
     }
 
-    /// <summary>For null, the operator's own columns are null. With `input`, copied columns come straight from
-    /// that batch, and share its text.</summary>
+    /// <summary>For null, the operator's own columns are null. With `input`, copied columns come straight
+    /// from that batch, and share its text.</summary>
     public void Write(IRow row, Vector* vectors, int at, Arena* text, Vector* input)
     {
         foreach (Copy copy in layout.Copies)
@@ -84,7 +87,8 @@ sealed unsafe class Output(Layout layout)
     IRow Adopt(IRow row)
     {
         if (row.Schema != foreignSchema)
-            (foreignFields, foreignSchema) = (Array.ConvertAll(ownFields, c => Match(row.Schema, layout.Output[c])), row.Schema);
+            (foreignFields, foreignSchema) =
+                (Array.ConvertAll(ownFields, c => Match(row.Schema, layout.Output[c])), row.Schema);
         var columns = new Cells[layout.Output.Length];
         for (int i = 0; i < ownFields.Length; i++) columns[ownFields[i]] = row.Page.Columns[foreignFields[i]];
         return new IRow(new Page(layout.OutputSchema, columns), row.Slot);
@@ -93,7 +97,8 @@ sealed unsafe class Output(Layout layout)
     static int Match(ISchema schema, Field field) =>
         schema.IndexOf(field.Name) is >= 0 and int index && schema[index].Type == field.Type
             ? index
-            : throw new OperatorFault($"the operator gave a row that has no column '{field.Name}' of the type {Cells.Show(field.Type)}");
+            : throw new OperatorFault($"the operator gave a row that has no column '{field.Name}' " +
+                $"of the type {Cells.Show(field.Type)}");
 
     void CheckOrder(IRow row)
     {
@@ -102,11 +107,13 @@ sealed unsafe class Output(Layout layout)
         foreach (var (c, isDescending) in layout.SortedBy)
         {
             Cells earlier = before.Page.Columns[c], later = row.Page.Columns[c];
-            int order = layout.Output[c].Compare(earlier, before.Slot, later, row.Slot, isDescending ? -1 : 1);
+            int order =
+                layout.Output[c].Compare(earlier, before.Slot, later, row.Slot, isDescending ? -1 : 1);
             if (order == 0) continue;
             if (order < 0) return;
-            throw new OperatorFault($"the operator's rows are not in the order of SORTED BY: in the column '{layout.Output[c].Name}', " +
-                                    $"{later.Get(row.Slot) ?? "null"} comes after {earlier.Get(before.Slot) ?? "null"}");
+            throw new OperatorFault("the operator's rows are not in the order of SORTED BY: " +
+                $"in the column '{layout.Output[c].Name}', " +
+                $"{later.Get(row.Slot) ?? "null"} comes after {earlier.Get(before.Slot) ?? "null"}");
         }
     }
 }

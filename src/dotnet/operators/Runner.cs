@@ -1,5 +1,5 @@
-// One instance of an operator. Each kind is an iterator over the rows that it gives for the input at hand, so that
-// the engine can take them a batch at a time.
+// One instance of an operator. Each kind is an iterator over the rows that it gives for the input at hand, so
+// that the engine can take them a batch at a time.
 using System;
 using System.Collections.Generic;
 using System.Reflection;
@@ -51,7 +51,8 @@ sealed class Runner(object instance, Layout layout, Ports ports)
 
     IEnumerable<IRow> Extract(IExtractor extractor)
     {
-        foreach (IRow row in Checked(extractor.Extract(new Extent(ports), output.Row))) yield return Checked(row);
+        foreach (IRow row in Checked(extractor.Extract(new Extent(ports), output.Row)))
+            yield return Checked(row);
     }
 
     /// <summary>With no input at hand, it closes the outputter.</summary>
@@ -95,21 +96,24 @@ sealed class Runner(object instance, Layout layout, Ports ports)
         for (long group; (group = left.Group) != Input.NoGroup; left.Skip(group))
         {
             output.Begin(left.Peek());
-            foreach (IRow row in Checked(reducer.Reduce(new Group(left, group), output.Row))) yield return Checked(row);
+            foreach (IRow row in Checked(reducer.Reduce(new Group(left, group), output.Row)))
+                yield return Checked(row);
         }
     }
 
     IEnumerable<IRow> Combine(ICombiner combiner)
     {
-        CombinerMode mode = combiner.GetType().GetCustomAttribute<SqlUserDefinedCombinerAttribute>()?.Mode ?? CombinerMode.Full;
-        bool needsLeft = mode is CombinerMode.Left or CombinerMode.Inner, needsRight = mode is CombinerMode.Right or CombinerMode.Inner;
-        for (long group; (group = Math.Min(left.Group, right.Group)) != Input.NoGroup; left.Skip(group), right.Skip(group))
+        CombinerMode? mode = combiner.GetType().GetCustomAttribute<SqlUserDefinedCombinerAttribute>()?.Mode;
+        bool needsLeft = mode is CombinerMode.Left or CombinerMode.Inner;
+        bool needsRight = mode is CombinerMode.Right or CombinerMode.Inner;
+        for (long group; (group = Math.Min(left.Group, right.Group)) != Input.NoGroup;
+             left.Skip(group), right.Skip(group))
         {
             bool hasLeft = left.Group == group, hasRight = right.Group == group;
             if (needsLeft && !hasLeft || needsRight && !hasRight) continue;
             output.Begin(hasLeft ? left.Peek() : null, hasRight ? right.Peek() : null);
-            foreach (IRow row in Checked(combiner.Combine([new Group(left, group), new Group(right, group)], output.Row)))
-                yield return Checked(row);
+            List<IRowset> sides = [new Group(left, group), new Group(right, group)];
+            foreach (IRow row in Checked(combiner.Combine(sides, output.Row))) yield return Checked(row);
         }
     }
 
@@ -129,13 +133,15 @@ sealed class Runner(object instance, Layout layout, Ports ports)
         }
     }
 
-    /// <summary>Both sides have the same rows: the left their arguments, and the right all that is handed on.</summary>
+    /// <summary>Both sides have the same rows: the left their arguments, and the right all that is handed
+    /// on.</summary>
     IEnumerable<IRow> AggregateWindows(IAggregate aggregate)
     {
         const long Unbounded = 1L << 60;
         for (long group; (group = left.Group) != Input.NoGroup; left.Skip(group))
         {
-            IRow whole = layout.First == -Unbounded && layout.Last == Unbounded ? Result(aggregate, new Group(left, group)) : null;
+            IRow whole = layout.First == -Unbounded && layout.Last == Unbounded
+                ? Result(aggregate, new Group(left, group)) : null;
             var frame = new Queue<IRow>();
             for (long row = 0, end = 0; right.Group == group; row++)
             {

@@ -18,10 +18,11 @@ public sealed class SqlMap<K, V> : IReadOnlyCollection<KeyValuePair<K, V>>
 
     public SqlMap() { }
 
+    /// <summary>Null gives an empty map. Assemblies that were built against Microsoft's library pass it
+    /// where their source has no argument.</summary>
     public SqlMap(IEnumerable<KeyValuePair<K, V>> pairs)
     {
-        ArgumentNullException.ThrowIfNull(pairs);
-        foreach (var (key, value) in pairs) Add(key, value);
+        foreach (var (key, value) in pairs ?? []) Add(key, value);
     }
 
     public int Count => pairs.Count;
@@ -49,7 +50,8 @@ public sealed class SqlMap<K, V> : IReadOnlyCollection<KeyValuePair<K, V>>
 public static class SqlMap
 {
     public static SqlMap<K, V> Create<K, V>(IEnumerable<KeyValuePair<K, V>> pairs) => new(pairs);
-    public static SqlMap<K, V> Update<K, V>(SqlMap<K, V> map, IEnumerable<KeyValuePair<K, V>> pairs) => new(map.Concat(pairs));
+    public static SqlMap<K, V> Update<K, V>(SqlMap<K, V> map, IEnumerable<KeyValuePair<K, V>> pairs) =>
+        new(map.Concat(pairs));
 }
 
 /// <summary>The order of UTF-8 bytes, which is the engine's.</summary>

@@ -32,9 +32,11 @@ public class USqlRow : IRow
     {
         if (values == null) return;
         if (values.Length != schema.Count)
-            throw new ArgumentException($"There are {values.Length} values for {schema.Count} columns.", nameof(values));
+            throw new ArgumentException($"There are {values.Length} values for {schema.Count} columns.",
+                nameof(values));
         for (int c = 0; c < values.Length; c++)
-            if (!Page.Columns[c].TrySet(0, values[c])) throw Cells.Mismatch(schema[c], "set", values[c]?.GetType());
+            if (!Page.Columns[c].TrySet(0, values[c]))
+                throw Cells.Mismatch(schema[c], "set", values[c]?.GetType());
     }
 }
 
