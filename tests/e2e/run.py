@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -29,7 +30,7 @@ def parse_options() -> None:
     add("--seeds", type=seed_range, default="1-16", help="of the random tests: N or N-M (%(default)s)")
     add("--jobs", type=int, default=min(8, len(os.sched_getaffinity(0))), help="tests at a time")
     add("--no-skips", action="store_true", help="fail a test that cannot run")
-    add("--without", metavar="TEXT", help="leave out the tests whose names hold this")
+    add("--without", metavar="REGEX", help="leave out the tests whose names have a match")
     add("--list", action="store_true", help="print the tests' names")
     parser.parse_args(namespace=options)
     options.build = options.build.resolve()
@@ -56,7 +57,7 @@ def main() -> int:
         importlib.import_module(path.stem)
     names = [name for name in tests if any(part in name for part in options.names or [""])]
     if options.without:
-        names = [name for name in names if options.without not in name]
+        names = [name for name in names if not re.search(options.without, name)]
     if options.list:
         print("\n".join(names))
         return 0
