@@ -177,7 +177,8 @@ Status bind_extract(Binder *binder, const Query *query, Rel **out) {
     do {
         const char *path;
         TRY(bind_path(binder, extract->paths.items[i], &path));
-        TRY(status_at(add_files(binder, extract, path, rel), extract->paths.items[i]->pos));
+        Status status = add_files(binder, extract, path, rel);
+        if (status.error) return status_at(status, extract->paths.items[i]->pos);
     } while (++i < extract->paths.count);
     add_properties(binder, extract, rel);
     if (extract->column_count == 0) TRY(status_at(infer_columns(binder, rel, call.default_type), query->pos));
