@@ -114,7 +114,7 @@ Status parse_new(Parser *parser, Node **node) {
     if (at(parser, "{")) return parse_anonymous(parser, node);
     Name type = {"", here(parser)};
     NodeList parts = {0};
-    if (!at(parser, "[")) TRY(parse_type(parser, &type));
+    if (!at(parser, "[") || at_quoted_word(parser)) TRY(parse_type(parser, &type));
     if (take(parser, "[")) {
         if (*type.text && !at(parser, ",")) TRY(append_expression(parser, &parts));
         if (at(parser, ",")) return parse_grid(parser, type, parts, node);

@@ -21,6 +21,8 @@ MUST_USE Status parse_arguments(Parser *parser, NodeList *list);
 
 /* parse_type.c */
 MUST_USE Status parse_type(Parser *parser, Name *type);
+/* Whether a word in brackets is next, as a name in capitals must be: System.[IO].Path. */
+bool at_quoted_word(const Parser *parser);
 /* Whether the `(` that is next opens a cast. */
 bool at_cast(const Parser *parser);
 /* Whether a type and then a name are next. */

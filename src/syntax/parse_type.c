@@ -8,6 +8,12 @@ static bool is_type_word(const Token *token) {
     return token->kind == TOKEN_NAME || token_is_among(token, " SQL ARRAY MAP" TYPE_KEYWORDS);
 }
 
+bool at_quoted_word(const Parser *parser) {
+    if (!at(parser, "[")) return false;
+    Token word = token_after(parser, &parser->token);
+    return word.kind == TOKEN_NAME || word.kind == TOKEN_KEYWORD;
+}
+
 /* Moves on from a '<' to its '>'. False if what stands between them cannot be types. */
 static bool skip_type_arguments(const Parser *parser, Token *token) {
     for (int depth = 0, count = 0; count < TYPE_TOKEN_LIMIT; count++) {
@@ -52,6 +58,7 @@ static Status append_type(Parser *parser, Buffer *text) {
     }
     for (uint32_t parts = 0; parts == 0 || take(parser, "."); parts++) {
         TRY(check_nesting(parts, here(parser)));
+        if (at_quoted_word(parser)) parser->token = lex_quoted_name(&parser->lexer, parser->token.start);
         if (!is_type_word(&parser->token)) return expected(parser, "a type, such as int or string");
         buffer_printf(text, "%s%s", parts ? "." : "", take_text(parser).text);
     }

@@ -54,7 +54,7 @@ def rows_and_groups(store, ranks):
         """SELECT k, n FROM (PROCESS @one PRODUCE m SQL.MAP<string, int?> USING new Act("map")) AS p
             CROSS APPLY EXPLODE(m) AS e(k, n)""": "a,2;b,",
         "SELECT k, v, i FROM @t OUTER APPLY new Count() AS c(i int) WHERE v > 2": "2,3,;,4,0;,5,0;,5,1",
-        "SELECT COUNT(*) AS n FROM @t CROSS APPLY USING new Count() AS c(i int) READONLY k": "8",
+        "SELECT COUNT(*) AS n FROM @t CROSS APPLY USING new [Count]() AS c(i int) READONLY k": "8",
         "REDUCE @t PRESORT v ON k PRODUCE v SORTED BY v DESC USING new Reversed()": "1;2;2;3;4;5",
         "REDUCE @t PRESORT v DESC ON k PRODUCE k, n int READONLY k USING new Rises()": "1,1;2,1;,1",
         "REDUCE @money PRESORT v ON k PRODUCE n int USING new Rises()": "2",
@@ -67,7 +67,7 @@ def rows_and_groups(store, ranks):
         """SELECT k, AGG<Total>(v) + 1 AS a, AGG<Total>(DISTINCT v) AS b, MAX(v) AS c FROM @t GROUP BY k
             HAVING AGG<Total>(k) != 2""": "1,6,3,2;,10,9,5",
         "SELECT (int) k AS k, AGG<Total>(v) AS a FROM @money GROUP BY k": "1,3",
-        "SELECT AGG<Total>(v) AS a FROM @none UNION ALL SELECT AGG<Total>(v) AS a FROM @t": "0;17",
+        "SELECT AGG<[Total]>(v) AS a FROM @none UNION ALL SELECT AGG<Total>(v) AS a FROM @t": "0;17",
         "SELECT * FROM @t PIVOT (AGG<Total>(v) FOR v IN (2 AS two, 5 AS five)) AS p": "1,4,;2,,;,,5",
         """SELECT v, AGG<Total>(v) OVER (PARTITION BY k) AS a, AGG<Total>(v) OVER (ORDER BY v) AS b,
             AGG<Total>(v) OVER (ORDER BY v ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING) AS c, SUM(v) OVER () AS d
