@@ -71,10 +71,7 @@ static Status open_log(Checkpoint *self, const char *folder) {
 Status checkpoint_open(const char *folder, Checkpoint **checkpoint) {
     Checkpoint *self = memory_zeroed(sizeof *self);
     Status status = open_log(self, folder);
-    if (status.error) {
-        checkpoint_log_close(&self->log);
-        memory_free(self);
-    }
+    if (status.error) checkpoint_leave(self);
     *checkpoint = status.error ? NULL : self;
     return status;
 }
@@ -85,12 +82,16 @@ static void forget_last_stage(LastStage *last) {
     *last = (LastStage){0};
 }
 
-void checkpoint_close(Checkpoint *self, bool is_done) {
-    if (!self) return;
-    if (is_done || (self->stage_count == 0 && !self->has_saved)) checkpoint_log_remove(&self->log);
+void checkpoint_leave(Checkpoint *self) {
     checkpoint_log_close(&self->log);
     forget_last_stage(&self->last);
     memory_free(self);
+}
+
+void checkpoint_close(Checkpoint *self, bool is_done) {
+    if (!self) return;
+    if (is_done || (self->stage_count == 0 && !self->has_saved)) checkpoint_log_remove(&self->log);
+    checkpoint_leave(self);
 }
 
 size_t checkpoint_stage_count(const Checkpoint *self) { return self->stage_count; }
@@ -137,6 +138,10 @@ static bool files_are_intact(const Checkpoint *self, Arena *arena) {
         if (!outputs_are_intact(self->log.folder, self->stages[s], self->stages[s]->outputs, arena))
             return false;
     return true;
+}
+
+const JobStart *checkpoint_start(const Checkpoint *self) {
+    return self->log.count > 0 ? &((const JobRecord *)self->log.records[0])->start : NULL;
 }
 
 const JobStart *checkpoint_match(Checkpoint *self, uint64_t fingerprint) {

@@ -22,15 +22,20 @@ typedef struct JobStart {
     int rank_count;
     bool infers_exactly;
     uint64_t fingerprint; /* of the plan that was so bound, whose types may not be those first guessed */
+    uint64_t request;     /* the first fingerprint less the catalog's part, which the commit changes */
 } JobStart;
 
 /* Makes the folder if need be. */
 MUST_USE Status checkpoint_open(const char *folder, Checkpoint **checkpoint);
 /* It stays if it holds a stage of a job that is not done. It may be NULL. */
 void checkpoint_close(Checkpoint *self, bool is_done);
+/* Closes it, and it stays whatever it holds. */
+void checkpoint_leave(Checkpoint *self);
 
 /* How many stages it holds, of any job. */
 size_t checkpoint_stage_count(const Checkpoint *self);
+/* Of the job that it holds, whichever that is; or NULL. */
+const JobStart *checkpoint_start(const Checkpoint *self);
 /* How the job that it holds was bound, if that has this fingerprint and all its files are there. Else NULL.
  */
 const JobStart *checkpoint_match(Checkpoint *self, uint64_t fingerprint);

@@ -114,10 +114,11 @@ Status checkpoint_log_clear(CheckpointLog *log) {
     return STATUS_OK;
 }
 
-/* On NFS, a file that is open keeps its folder from being removed. */
+/* The log goes last, as it tells a job that is run again that it has committed. On NFS, a file that is open
+ * keeps its folder from being removed. */
 void checkpoint_log_remove(CheckpointLog *log) {
     if (!log->folder) return;
-    status_free(checkpoint_log_clear(log));
+    checkpoint_log_sweep(log, NULL, NULL);
     unlink(log->path);
     close(log->fd);
     log->fd = -1;

@@ -40,12 +40,12 @@ static uint64_t slice_of_file(const CatalogFile *file) {
     return is_known ? 1U << file->slice_bits | file->slice : WHOLE_SLICE;
 }
 
-static Status add_files(Binder *binder, CatalogRead read, CatalogEntry *partition, ExtractRel *extract) {
+static Status add_files(Binder *binder, CatalogEntry *table, CatalogEntry *partition, ExtractRel *extract) {
     const CatalogFile *files;
     size_t count, key_count = extract->table->partition_key_count;
-    TRY(catalog_read_files(binder->catalog, read, partition, &files, &count));
+    TRY(catalog_files(binder->catalog, partition ? partition : table, &files, &count));
     for (const CatalogFile *file = files; file < files + count; file++) {
-        TRY(catalog_check_file(binder->catalog, read.table, file));
+        TRY(catalog_check_file(binder->catalog, table, file));
         Value *values = ARENA_NEW(binder->arena, Value, key_count + TABLE_FILE_VALUES);
         for (size_t k = 0; k < key_count; k++) values[k] = partition->values[k];
         values[key_count + TABLE_FILE_SLICE].u64 = slice_of_file(file);
@@ -90,11 +90,10 @@ static void describe_scan(Binder *binder, const CatalogEntry *entry, Rel *rel) {
 Status add_table_scan(Binder *binder, SourcePos pos, CatalogEntry *table, Rel **rel) {
     *rel = add_rel(binder, REL_EXTRACT, pos, NULL, 0);
     describe_scan(binder, table, *rel);
-    CatalogRead read = catalog_begin_read(binder->catalog, table);
     CatalogList partitions;
     TRY(status_at(list_partitions(binder, table, &partitions), pos));
     for (size_t p = 0; p < partitions.count; p++)
-        TRY(status_at(add_files(binder, read, partitions.entries[p], &(*rel)->extract), pos));
+        TRY(status_at(add_files(binder, table, partitions.entries[p], &(*rel)->extract), pos));
     return STATUS_OK;
 }
 

@@ -216,12 +216,16 @@ static Item *make_item(Catalog *catalog, CatalogEntry *parent, CatalogKind kind,
     return remember(catalog, item);
 }
 
+static Status check_unreserved(CatalogKind kind, const char *name) {
+    if (kind != CATALOG_SCHEMA || strcmp(name, "usql") != 0) return STATUS_OK;
+    return compile_error(0, "the schema usql is reserved for the catalog views");
+}
+
 Status catalog_create(Catalog *catalog, CatalogEntry *parent, CatalogKind kind, const char *name,
                       bool if_not_exists, CatalogEntry **entry) {
     CatalogEntry *existing;
     *entry = NULL;
-    if (kind == CATALOG_SCHEMA && strcmp(name, "usql") == 0)
-        return compile_error(0, "the schema usql is reserved for the catalog views");
+    TRY(check_unreserved(kind, name));
     TRY(catalog_find(catalog, parent, kind, name, &existing));
     if (existing && if_not_exists) return STATUS_OK;
     if (existing)
@@ -235,6 +239,7 @@ Status catalog_create(Catalog *catalog, CatalogEntry *parent, CatalogKind kind, 
 Status catalog_drop(Catalog *catalog, CatalogEntry *parent, CatalogKind kind, const char *name,
                     bool if_exists) {
     CatalogEntry *entry;
+    TRY(check_unreserved(kind, name));
     TRY((if_exists ? catalog_find : catalog_get)(catalog, parent, kind, name, &entry));
     if (!entry || entry->kind != kind) return STATUS_OK;
     if (entry->id == MASTER_ID || (kind == CATALOG_SCHEMA && strcmp(name, "dbo") == 0))

@@ -138,7 +138,7 @@ MUST_USE Status catalog_list_stored(Catalog *catalog, CatalogEntry *parent, Cata
  * schema usql. */
 MUST_USE Status catalog_create(Catalog *catalog, CatalogEntry *parent, CatalogKind kind, const char *name,
                                bool if_not_exists, CatalogEntry **entry);
-/* With all that it holds. It refuses master and dbo. */
+/* With all that it holds. It refuses master, dbo and usql. */
 MUST_USE Status catalog_drop(Catalog *catalog, CatalogEntry *parent, CatalogKind kind, const char *name,
                              bool if_exists);
 /* Whether it, or something that holds it, has been dropped since it was handed out. */
@@ -147,7 +147,7 @@ bool catalog_is_dropped(const CatalogEntry *entry);
 void catalog_alter(Catalog *catalog, CatalogEntry *entry);
 
 /* The files of an assembly, of a partition, or of a table that has no partitioning, in the order in which
- * they were added. Rows that this script inserts are not among them. */
+ * they were added. Those that this script has truncated or inserted are not among them. */
 MUST_USE Status catalog_files(Catalog *catalog, CatalogEntry *owner, const CatalogFile **files,
                               size_t *count);
 /* Fails if the file is missing or has changed; a data file is judged by its size. */
@@ -174,18 +174,6 @@ MUST_USE Status catalog_check_readable(Catalog *catalog, const CatalogEntry *tab
 /* Of a table or a partition. */
 void catalog_truncate(Catalog *catalog, CatalogEntry *entry);
 
-/* What is left of a table's stored rows at one point of the script, whatever follows. */
-typedef struct CatalogRead {
-    CatalogEntry *table;
-    uint64_t step;
-} CatalogRead;
-
-CatalogRead catalog_begin_read(Catalog *catalog, CatalogEntry *table);
-/* As catalog_files, but at that point. It may be called until the catalog is closed, so that only partitions
- * that pass the filters are looked at. `partition` is NULL for a table that has none. */
-MUST_USE Status catalog_read_files(Catalog *catalog, CatalogRead read, CatalogEntry *partition,
-                                   const CatalogFile **files, size_t *count);
-
 /* The files that one statement adds. Those of a table or partition that a later statement drops or truncates
  * are left out at the commit. */
 typedef struct CatalogInsert CatalogInsert;
@@ -203,5 +191,3 @@ CatalogInsert *catalog_begin_insert(Catalog *catalog, CatalogEntry *table, Catal
 const char *catalog_job_folder(const Catalog *catalog);
 /* For a file in that folder that is whole and synced. Its path is copied. */
 void catalog_add_data_file(CatalogInsert *insert, CatalogFile file);
-/* Forgets the files, for a stage that is run again. */
-void catalog_restart_insert(CatalogInsert *insert);

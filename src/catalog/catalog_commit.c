@@ -150,6 +150,9 @@ static Status record_job(const Transaction *self, uint64_t job_id, JobIsUnsettle
             TRY(QUERY(self->store, NULL, "DELETE FROM jobs WHERE id = ?", number_field(id)));
     }
     TRY(QUERY(self->store, NULL, "INSERT INTO jobs VALUES (?)", number_field(job_id)));
+    if (self->catalog->checkpoint_id)
+        TRY(QUERY(self->store, NULL, "INSERT INTO checkpoints VALUES (?)",
+                  number_field(self->catalog->checkpoint_id)));
     return QUERY(self->store, NULL, "UPDATE state SET version = ?", self->version);
 }
 
@@ -171,11 +174,15 @@ Status catalog_commit(Catalog *catalog, uint64_t job_id, JobIsUnsettled *is_unse
     return store_end(&catalog->store, write_changes(catalog, job_id, is_unsettled));
 }
 
+void catalog_set_checkpoint(Catalog *catalog, uint64_t id) { catalog->checkpoint_id = id; }
+
 Status catalog_has_committed(Catalog *catalog, uint64_t job_id, bool *has_committed) {
     Rows rows = {0};
     TRY(store_look(&catalog->store));
     if (catalog->store.has_tables)
-        TRY(QUERY(&catalog->store, &rows, "SELECT 1 FROM jobs WHERE id = ?", number_field(job_id)));
+        TRY(QUERY(&catalog->store, &rows,
+                  "SELECT 1 FROM jobs WHERE id = ?1 UNION ALL SELECT 1 FROM checkpoints WHERE id = ?1",
+                  number_field(job_id)));
     *has_committed = rows.count > 0;
     return STATUS_OK;
 }

@@ -14,6 +14,9 @@ typedef bool JobIsUnsettled(const char *data_root, uint64_t job_id);
 /* One transaction, which records `job_id`. It fails, and changes nothing, if a job that has committed since
  * this one began has changed what this one changes. */
 MUST_USE Status catalog_commit(Catalog *catalog, uint64_t job_id, JobIsUnsettled *is_unsettled);
+/* Has the commit record this id too, and for good, since a checkpoint may be taken up at any time. */
+void catalog_set_checkpoint(Catalog *catalog, uint64_t id);
+/* Of either kind of id. */
 MUST_USE Status catalog_has_committed(Catalog *catalog, uint64_t job_id, bool *has_committed);
 
 /* For a job that has ended. Removes the files that it and dead jobs did not commit, and dropped ones that no

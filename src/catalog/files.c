@@ -59,31 +59,15 @@ static Status load_files(Catalog *catalog, Item *owner) {
     return STATUS_OK;
 }
 
-CatalogRead catalog_begin_read(Catalog *catalog, CatalogEntry *table) {
-    return (CatalogRead){table, ++catalog->view.steps};
-}
-
-static bool is_truncated_before(const Item *item, uint64_t step) {
-    return item->first_truncated && item->first_truncated < step;
-}
-
-Status catalog_read_files(Catalog *catalog, CatalogRead read, CatalogEntry *partition,
-                          const CatalogFile **files, size_t *count) {
-    Item *owner = item_of(partition ? partition : read.table);
+Status catalog_files(Catalog *catalog, CatalogEntry *owner, const CatalogFile **files, size_t *count) {
+    Item *item = item_of(owner);
     *files = NULL;
     *count = 0;
-    if (is_truncated_before(owner, read.step) || is_truncated_before(item_of(read.table), read.step))
-        return STATUS_OK;
-    TRY(load_files(catalog, owner));
-    *files = owner->files;
-    *count = owner->file_count;
+    if (item->last_truncated || item_of(owner->parent)->last_truncated) return STATUS_OK;
+    TRY(load_files(catalog, item));
+    *files = item->files;
+    *count = item->file_count;
     return STATUS_OK;
-}
-
-Status catalog_files(Catalog *catalog, CatalogEntry *owner, const CatalogFile **files, size_t *count) {
-    bool is_partition = owner->kind == CATALOG_PARTITION;
-    return catalog_read_files(catalog, catalog_begin_read(catalog, is_partition ? owner->parent : owner),
-                              owner, files, count);
 }
 
 Status catalog_is_empty(Catalog *catalog, CatalogEntry *table, bool *is_empty) {
@@ -114,9 +98,7 @@ Status catalog_check_readable(Catalog *catalog, const CatalogEntry *table) {
 }
 
 void catalog_truncate(Catalog *catalog, CatalogEntry *entry) {
-    Item *item = item_of(entry);
-    item->last_truncated = ++catalog->view.steps;
-    if (!item->first_truncated) item->first_truncated = item->last_truncated;
+    item_of(entry)->last_truncated = ++catalog->view.steps;
 }
 
 CatalogInsert *catalog_begin_insert(Catalog *catalog, CatalogEntry *table, CatalogInsertKind kind) {
@@ -136,11 +118,6 @@ void catalog_add_data_file(CatalogInsert *insert, CatalogFile file) {
     Arena *arena = insert->catalog->arena;
     file.path = arena_text(arena, file.path, strlen(file.path));
     ARENA_PUSH(arena, insert->files, insert->file_count, file);
-}
-
-void catalog_restart_insert(CatalogInsert *insert) {
-    insert->files = NULL;
-    insert->file_count = 0;
 }
 
 bool insert_keeps(const CatalogInsert *insert, const CatalogFile *file) {

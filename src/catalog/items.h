@@ -16,10 +16,9 @@ typedef struct Item {
     struct Item **children; /* those that have been loaded or made */
     uint32_t listed_kinds;  /* a bit for each kind of which all are loaded */
     bool is_new, is_dropped, is_altered, is_inserted, is_rebuilt;
-    bool may_be_shared;       /* if another job makes the same meanwhile, that will do */
-    bool is_verified;         /* at the commit: no other job has changed it */
-    uint64_t first_truncated; /* steps of the script, or 0 */
-    uint64_t last_truncated;
+    bool may_be_shared;      /* if another job makes the same meanwhile, that will do */
+    bool is_verified;        /* at the commit: no other job has changed it */
+    uint64_t last_truncated; /* a step of the script, or 0 */
     bool has_files;
     size_t file_count;
     CatalogFile *files;
@@ -51,6 +50,7 @@ struct Catalog {
     bool is_pinned;
     uint64_t version; /* that the job sees */
     uint64_t folder_id;
+    uint64_t checkpoint_id; /* or 0 */
     bool has_marker;
     int marker; /* see folders.c */
     View view;

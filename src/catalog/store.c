@@ -12,6 +12,7 @@ static const char schema[] =
     "CREATE TABLE state(version INTEGER NOT NULL);"
     "INSERT INTO state VALUES (0);"
     "CREATE TABLE jobs(id INTEGER PRIMARY KEY);"
+    "CREATE TABLE checkpoints(id INTEGER PRIMARY KEY);"
     "CREATE TABLE entries(id INTEGER NOT NULL, parent INTEGER NOT NULL, space TEXT NOT NULL,"
     " name TEXT NOT NULL, kind TEXT NOT NULL, definition TEXT NOT NULL, created INTEGER NOT NULL,"
     " modified INTEGER NOT NULL, born INTEGER NOT NULL, died INTEGER);"

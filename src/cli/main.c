@@ -22,6 +22,7 @@ typedef struct Invocation {
     size_t warnings_printed;
     Checkpoint *checkpoint; /* or NULL */
     uint64_t fingerprint;   /* of the first plan that ran: a later start finds the checkpoint by it */
+    uint64_t request;       /* see JobStart */
     bool has_run;
     Job job;
 } Invocation;
@@ -112,9 +113,12 @@ static Status compile(Invocation *call, LogicalPlan *plan) {
     }
     TRY(status);
     rewrite_plan(plan, &call->arena);
-    plan->surroundings ^= catalog_fingerprint(call->bind.catalog);
     if (!plan->drops_guessed_files) return STATUS_OK;
     return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};
+}
+
+static uint64_t fingerprint_of(const Invocation *call, const LogicalPlan *plan) {
+    return job_fingerprint(&call->script, &call->bind, plan) ^ catalog_fingerprint(call->bind.catalog);
 }
 
 static JobStart start_of(const Invocation *call, const LogicalPlan *plan) {
@@ -123,7 +127,8 @@ static JobStart start_of(const Invocation *call, const LogicalPlan *plan) {
                       {bind->job_id[0], bind->job_id[1]},
                       bind->rank_count,
                       bind->infers_exactly,
-                      job_fingerprint(&call->script, bind, plan)};
+                      fingerprint_of(call, plan),
+                      call->request};
 }
 
 static void start_as(BindOptions *bind, const JobStart *start) {
@@ -143,7 +148,7 @@ static Status take_up_checkpoint(Invocation *call, LogicalPlan *plan) {
     if (first) {
         start_as(&call->bind, first);
         Status status = compile(call, plan);
-        if (!status.error && job_fingerprint(&call->script, &call->bind, plan) == first->fingerprint) {
+        if (!status.error && fingerprint_of(call, plan) == first->fingerprint) {
             print_note(call,
                        arena_printf(&call->arena, "going on from the checkpoint, after stage %zu", stages));
             return STATUS_OK;
@@ -157,6 +162,29 @@ static Status take_up_checkpoint(Invocation *call, LogicalPlan *plan) {
     return checkpoint_start_anew(call->checkpoint, call->fingerprint, &now);
 }
 
+/* A job that was killed just after its commit must not insert its rows a second time. */
+static Status open_checkpoint(Invocation *call, const LogicalPlan *plan, bool *has_committed) {
+    const char *folder = call->options.checkpoint;
+    TRY(checkpoint_open(folder, &call->checkpoint));
+    call->request = job_fingerprint(&call->script, &call->bind, plan);
+    const JobStart *held = checkpoint_start(call->checkpoint);
+    if (!held) return STATUS_OK;
+    Status status = catalog_has_committed(call->bind.catalog, held->id[0], has_committed);
+    if (*has_committed && held->request != call->request)
+        status = status_hint(
+            run_error("the job of the checkpoint in '%s' has committed, and this one differs in its script, "
+                      "parameters, inputs or build",
+                      folder),
+            "if that job was all that you wanted, it is done; to run this one too, remove the checkpoint");
+    if (status.error) {
+        checkpoint_leave(call->checkpoint);
+        call->checkpoint = NULL;
+    }
+    if (!status.error && *has_committed)
+        print_note(call, "the job of the checkpoint has committed already: nothing is left to do");
+    return status;
+}
+
 static Status act(Invocation *call, LogicalPlan *plan) {
     const Options *options = &call->options;
     call->job = (Job){&call->script,
@@ -168,9 +196,13 @@ static Status act(Invocation *call, LogicalPlan *plan) {
     if (options->action == ACTION_CHECK) return STATUS_OK;
     if (options->action == ACTION_EXPLAIN) return explain(call);
     TRY(cluster_check_launch(call->cluster));
-    if (options->checkpoint && !call->checkpoint)
-        TRY(checkpoint_open(options->checkpoint, &call->checkpoint));
-    if (call->checkpoint) TRY(take_up_checkpoint(call, plan));
+    bool has_committed = false;
+    if (options->checkpoint && !call->checkpoint) TRY(open_checkpoint(call, plan, &has_committed));
+    if (has_committed) return STATUS_OK;
+    if (call->checkpoint) {
+        TRY(take_up_checkpoint(call, plan));
+        catalog_set_checkpoint(call->bind.catalog, call->bind.job_id[0]);
+    }
     call->job.checkpoint = call->checkpoint;
     return coordinator_run(call->cluster, &call->job);
 }

@@ -1,5 +1,7 @@
 #include "formats/parquet_write_chunk.h"
 
+#include <isa-l/crc.h>
+
 #include "formats/parquet_write_encodings.h"
 
 enum {
@@ -50,6 +52,8 @@ static Status put_page(ChunkWriter *self, PageType type, size_t count, PageEncod
     field_i32(&header, 1, type);
     field_i32(&header, 2, page->size);
     field_i32(&header, 3, packed->size);
+    if (self->leaf->exact)
+        field_i32(&header, 4, (int32_t)crc32_gzip_refl(0, (const uint8_t *)packed->bytes, packed->size));
     Fields details = field_struct(&header, type == PAGE_TYPE_DATA ? 5 : 7);
     field_i32(&details, 1, count);
     field_i32(&details, 2, encoding);

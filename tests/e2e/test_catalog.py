@@ -81,6 +81,32 @@ def a_kill_at_each_step_commits_all_or_nothing(store):
 
 
 @test()
+def a_job_that_goes_on_from_a_checkpoint_inserts_once(store):
+    set_up(store, 10)
+    # Two inserts, so that a stage which has written a table is saved.
+    halves = "FROM @rows WHERE n < 5; INSERT INTO T SELECT @batch AS batch, n FROM @rest;"
+    rest = "@rest = SELECT n FROM @rows ORDER BY n DESC FETCH 5 ROWS; INSERT"
+    store.write("insert.usql", INSERT.replace("INSERT", rest).replace("FROM @rows;", halves))
+    notes = ""
+    for at in itertools.count(1):
+        arguments = "--checkpoint", "saved", "--param", f"batch={at}", "insert.usql"
+        env = fault(store, "fdatasync rename", at, SIGNAL=signal.SIGKILL)
+        with jobs.started(store, *arguments, env=env) as job:
+            if jobs.end(job)[0] == 0:
+                break
+        notes += store.run(*arguments, env=NO_LEAK_CHECK).stderr
+    expect_equal(batches(store, 10), list(range(1, at + 1)), "the batches")
+    assert "going on" in notes and "committed already" in notes, notes
+
+    with jobs.started(store, *arguments, env=fault(store, "rename", 2, SIGNAL=signal.SIGKILL)) as job:
+        assert jobs.end(job)[0]
+    run(store, "CREATE DATABASE Later;")
+    store.write("numbers.txt", "1\n")
+    for _ in range(2):
+        assert "has committed" in store.run(*arguments, status=1).error()
+
+
+@test()
 def a_first_job_that_is_killed_leaves_all_or_nothing(store):
     for at in itertools.count(1):
         shutil.rmtree(store.path)

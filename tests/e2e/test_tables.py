@@ -2,6 +2,7 @@
 
 import json
 import random
+import struct
 
 from harness import expect_equal, test
 
@@ -252,12 +253,14 @@ def tables_answer_as_files_do(store, seed):
 def a_damaged_file_is_reported_by_its_table(store):
     run(
         store,
-        "CREATE TABLE Parts(INDEX ix CLUSTERED(i) DISTRIBUTED BY HASH(i)) AS SELECT i FROM "
+        "CREATE TABLE Parts(INDEX ix CLUSTERED(i) DISTRIBUTED BY HASH(i)) AS SELECT i, i + 0.5 AS d FROM "
         + numbers(9)
         + ";",
     )
     [name] = [name for name, content in store.files().items() if content.startswith(b"PAR1")]
-    (store.path / name).write_bytes(bytes((store.path / name).stat().st_size))
+    whole = (store.path / name).read_bytes()
     store.write("job.usql", output("SELECT * FROM Parts", "q"))
-    result = store.run("job.usql", status=1)
-    assert "master.dbo.Parts" in result.error() and "create it again" in result.stderr, result.stderr
+    for damaged in bytes(len(whole)), whole.replace(struct.pack("<d", 3.5), struct.pack("<d", 4.5)):
+        (store.path / name).write_bytes(damaged)
+        result = store.run("job.usql", status=1)
+        assert "master.dbo.Parts" in result.error() and "create it again" in result.stderr, result.stderr
