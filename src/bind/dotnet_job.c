@@ -3,7 +3,9 @@
 #include "bind/assemblies.h"
 
 DotnetCompiler *binder_dotnet(Binder *binder) {
-    if (!binder->dotnet) binder->dotnet = dotnet_compiler(&binder->options->dotnet, binder->arena);
+    DotnetOptions options = binder->options->dotnet;
+    options.script_text = binder->script->text;
+    if (!binder->dotnet) binder->dotnet = dotnet_compiler(&options, binder->arena);
     return binder->dotnet;
 }
 

@@ -161,6 +161,7 @@ static Status deploy_user_files(DotnetCompiler *compiler, FileList *folder, uint
 static Status lay_out(DotnetCompiler *compiler, bool diagnostics, const FileList *folder, Bytes compiled,
                       Buffer *out) {
     put_number(out, compiler->sources.options.debug);
+    put_number(out, compiler->sources.has_cultures);
     put_number(out, diagnostics);
     put_number(out, compiler->count);
     for (size_t i = 0; i < folder->count; i++) {

@@ -69,6 +69,7 @@ typedef struct DotnetOptions {
     size_t reference_count;
     const char *const *references; /* as given to --reference */
     bool debug;
+    const char *script_text; /* may be NULL */
 } DotnetOptions;
 
 /* It lives in `arena`, as do its answers. It touches no file yet. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "dotnet/cultures.h"
 
 #define LEAST_HEAP (128 * MIB) /* Roslyn must fit */
 #define NURSERY "0x800000"     /* short-lived strings then stay in the processor's caches */
@@ -33,6 +34,7 @@ size_t host_heap_share(size_t budget) { return budget / 3; }
 static void set_environment(bool debug) {
     setenv("TZ", "UTC", 1);
     unsetenv("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT");
+    unsetenv("DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY");
     /* A debugger needs pipes in /tmp, which a killed rank would leave there. */
     setenv("DOTNET_EnableDiagnostics", debug ? "1" : "0", debug);
     /* A rank that is bound to a core would run unoptimised code for a whole second. */
@@ -44,7 +46,7 @@ static Status start_error(const char *cause) {
     return run_error("cannot start the .NET in '%s': %s", installation.root, cause);
 }
 
-static Status start(const char *parts) {
+static Status start(const char *parts, bool has_cultures) {
     void *library = dlopen(installation.hostfxr, RTLD_NOW);
     if (!library) return start_error(dlerror());
     Initialize *initialize = dlsym(library, "hostfxr_initialize_for_dotnet_command_line");
@@ -60,13 +62,14 @@ static Status start(const char *parts) {
     snprintf(text, sizeof text, "0x%zx", MAX(host_heap_share(memory_limit()), LEAST_HEAP));
     if (code >= 0 && memory_limit() < SIZE_MAX) code = set_property(context, "System.GC.HeapHardLimit", text);
     if (code >= 0) code = set_property(context, "System.GC.Gen0Size", NURSERY);
+    if (code >= 0 && has_cultures) code = set_property(context, "System.Globalization.Invariant", "false");
     if (code >= 0) code = get_delegate(context, DELEGATE_GET_FUNCTION, (void **)&get_function);
     snprintf(text, sizeof text, "hostfxr gives the error 0x%x", (unsigned)code);
     return code >= 0 ? STATUS_OK : start_error(text);
 }
 
 /* .NET's threads inherit the mask, and the handlers that it installs are taken away again. */
-static Status start_keeping_signals(const char *parts) {
+static Status start_keeping_signals(const char *parts, bool has_cultures) {
     struct sigaction actions[STOP_SIGNAL_COUNT];
     sigset_t stops, mask;
     sigemptyset(&stops);
@@ -75,20 +78,28 @@ static Status start_keeping_signals(const char *parts) {
         sigaction(host_stop_signals[i], NULL, &actions[i]);
     }
     pthread_sigmask(SIG_BLOCK, &stops, &mask);
-    Status status = start(parts);
+    Status status = start(parts, has_cultures);
     for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) sigaction(host_stop_signals[i], &actions[i], NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return status;
 }
 
-Status host_start(bool debug, const Installation **started) {
+static Status settle(void) {
+    int (*function)(void);
+    TRY(host_method("Usql.Runtime", "Usql.Surroundings", "Settle", (void **)&function));
+    return function() == 0 ? STATUS_OK : start_error("its hash codes cannot be made the same on every rank");
+}
+
+Status host_start(bool debug, bool has_cultures, const Installation **started) {
     *started = &installation;
     if (get_function) return STATUS_OK;
     const char *parts;
     TRY(find_parts(&parts));
     TRY(find_installation(&installation));
+    if (has_cultures) TRY(check_icu(installation.root));
     set_environment(debug);
-    return start_keeping_signals(parts);
+    TRY(start_keeping_signals(parts, has_cultures));
+    return settle();
 }
 
 Status host_method(const char *assembly, const char *class_name, const char *method, void **function) {

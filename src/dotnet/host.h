@@ -3,8 +3,8 @@
 
 #include "dotnet/places.h"
 
-/* Does nothing the second time. */
-MUST_USE Status host_start(bool debug, const Installation **installation);
+/* Does nothing the second time. For `has_cultures`, see cultures.h. */
+MUST_USE Status host_start(bool debug, bool has_cultures, const Installation **installation);
 MUST_USE Status host_method(const char *assembly, const char *class_name, const char *method,
                             void **function);
 /* What .NET's heap may take, of a rank's whole budget. */

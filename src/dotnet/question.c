@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "dotnet/cultures.h"
 #include "dotnet/host.h"
 #include "dotnet/whole_file.h"
 #include "dotnet/work_folder.h"
@@ -161,7 +162,7 @@ static Status ask_roslyn(Sources *sources, Bytes question, Bytes *answer) {
                           int files_size, int *answer_size);
     const Installation *installation;
     work_folder_watch_crashes();
-    TRY(host_start(sources->options.debug, &installation));
+    TRY(host_start(sources->options.debug, sources->has_cultures, &installation));
     if (!*installation->sdk) return no_sdk_error();
     if (!entry) TRY(host_method("Usql.Compiler", "Usql.Compiler.Entry", "Ask", (void **)&entry));
 
@@ -195,8 +196,19 @@ static Status placed_error(const Question *question, const char *cursor) {
     return status;
 }
 
+/* At the first question, whether or not the cache answers it, so that every run chooses alike. */
+static void choose_cultures(Sources *sources, Bytes question) {
+    const char *script = sources->options.script_text;
+    bool asks = asks_for_culture(question) || (script && asks_for_culture((Bytes){script, strlen(script)}));
+    for (size_t i = 0; i < sources->file_count && !asks; i++)
+        asks = asks_for_culture(sources->files[i]->content);
+    sources->has_cultures = asks;
+    sources->has_chosen = true;
+}
+
 static Status answer_question(Sources *sources, const Question *question, Bytes *answer, Digest *key) {
     Bytes fields = {question->fields.bytes, question->fields.size}, whole = {"", 0};
+    if (!sources->has_chosen) choose_cultures(sources, fields);
     *key = digest_of(fields);
     if (!cache_find(key, sources->arena, &whole)) {
         TRY(ask_roslyn(sources, fields, &whole));

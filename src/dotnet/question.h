@@ -16,8 +16,9 @@ typedef struct Sources {
     Arena *arena;
     DotnetOptions options;
     bool is_open;
-    Digest build;          /* of our own assemblies */
-    ReadFile *code_behind; /* or NULL */
+    bool has_chosen, has_cultures; /* see cultures.h */
+    Digest build;                  /* of our own assemblies */
+    ReadFile *code_behind;         /* or NULL */
     size_t file_count, reference_count;
     ReadFile **files;
     DotnetFile *references; /* the assemblies among options.references */

@@ -69,12 +69,13 @@ static Status await_debugger(void) {
 Status dotnet_load(const char *program, const char *temp_dir, bool is_first_rank) {
     static const EngineCalls engine = {new_error, grow_arena, array_pack, pack_map, array_pack_row};
     dotnet_unload();
-    bool debug = take_number(&program), diagnostics = take_number(&program);
+    bool debug = take_number(&program), has_cultures = take_number(&program),
+         diagnostics = take_number(&program);
     size_t function_count = take_number(&program);
     const Installation *installation;
     const char *folder;
     work_folder_watch_crashes();
-    TRY(host_start(debug, &installation));
+    TRY(host_start(debug, has_cultures, &installation));
     share_memory();
     TRY(work_folder_make(temp_dir, &folder));
     for (const char *name; *(name = take_text(&program));) TRY(work_folder_add(name, take_bytes(&program)));

@@ -1,8 +1,5 @@
 /* System.String: the members that measure, cut and build. Those that search or compare are in
  * string_search.c. */
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "column/collection.h"
 #include "expr/text.h"
 
@@ -185,7 +182,42 @@ ROW_KERNEL(is_blank) {
 
 MAP1(is_empty, str, u64, x.words[1] == 0)
 
-MAP1(hash_code, str, i64, (int32_t)XXH3_64bits(str_bytes(&x), str_length(&x)))
+/* .NET's hash of UTF-16 units, Marvin32, with the seed 0 that dotnet/runtime/Surroundings.cs gives it. */
+typedef struct Marvin {
+    uint32_t low, high;
+    bool is_half_full;
+} Marvin;
+
+static uint32_t rotated(uint32_t bits, int by) { return bits << by | bits >> (32 - by); }
+
+static void marvin_mix(Marvin *hash) {
+    hash->high ^= hash->low;
+    hash->low = rotated(hash->low, 20) + hash->high;
+    hash->high = rotated(hash->high, 9) ^ hash->low;
+    hash->low = rotated(hash->low, 27) + hash->high;
+    hash->high = rotated(hash->high, 19);
+}
+
+static void marvin_add(Marvin *hash, uint32_t unit) {
+    hash->low += hash->is_half_full ? unit << 16 : unit;
+    if (hash->is_half_full) marvin_mix(hash);
+    hash->is_half_full = !hash->is_half_full;
+}
+
+static int32_t hash_of(const Str *s) {
+    Marvin hash = {0};
+    for (const char *at = str_bytes(s), *end = at + str_length(s); at < end;) {
+        uint32_t point = (uint8_t)*at < 0x80 ? *at++ : point_read(&at, end);
+        if (point > 0xFFFF) marvin_add(&hash, 0xD800 + ((point - 0x10000) >> 10));
+        marvin_add(&hash, point > 0xFFFF ? 0xDC00 + (point & 0x3FF) : point);
+    }
+    marvin_add(&hash, 0x80);
+    if (hash.is_half_full) marvin_mix(&hash);
+    marvin_mix(&hash);
+    return (int32_t)(hash.low ^ hash.high);
+}
+
+MAP1(hash_code, str, i64, hash_of(&x))
 
 /* `datum` is whether to upper case. */
 ROW_KERNEL(change_case) {

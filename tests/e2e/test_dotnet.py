@@ -34,6 +34,8 @@ public static class Code
         case "sleep": Console.WriteLine("asleep"); System.Threading.Thread.Sleep(-1); break;
         case "casing": return "@AZ[`az{ Mixed".ToUpper() + what?.ToLower() + "@AZ[`az{".ToLowerInvariant()
                               + "déjà vu, again".ToUpperInvariant();
+        case "hash": return ((object)what).GetHashCode() + " " + (what, 1).GetHashCode();
+        case "order": return "" + Math.Sign("a".CompareTo("B"));
         }
         return what;
     }
@@ -71,11 +73,30 @@ def every_rank_has_the_same_surroundings(store):
         "json": "b",
         "litter": "left",
         "casing": "@AZ[`AZ{ MIXEDcasing@az[`az{DÉJÀ VU, AGAIN",
+        "order": "1",
     }
     write_job(store, *list(wanted) * 3)
     store.run(*JOB, ranks=3, env={"TZ": "Asia/Tokyo", "LC_ALL": "de_DE.UTF-8"})
     expect_equal(store.lines("out.csv"), list(wanted.values()) * 3, "out.csv")
     expect_clean(store)
+
+
+@test()
+def named_cultures_and_hash_codes_are_alike_on_every_rank(store):
+    words = ["hash", "a", "ab", "abc", "é€", "a😀", "😀 and a longer text"]
+    write_job(store, *words * 3)
+    store.write(
+        "job.usql",
+        SCRIPT.replace(
+            "Code.Do(what) AS result",
+            """DISTINCT Code.Do("hash") AS hash, Code.Do("culture") AS usual,
+            what.GetHashCode() == StringComparer.Ordinal.GetHashCode(what) AS same,
+            1234.5.ToString("N1", new CultureInfo("de-DE")) AS german""",
+        ),
+    )
+    store.run(*JOB, ranks=3, env={"LC_ALL": "fr_FR.UTF-8"})
+    (line,) = store.lines("out.csv")
+    assert line.endswith(",1.5 02/03/2001 00:00:00,True,1.234,5"), line
 
 
 @test()
@@ -163,7 +184,7 @@ def debug_prints_the_process_and_waits(store):
 def a_broken_code_behind_counts_only_if_it_is_used(store):
     write_job(store, "a/b")
     store.write("job.usql.cs", CODE.replace("return what;", "return wat;"))
-    assert store.run("--check", *JOB, status=2).error().startswith("job.usql.cs:28:16: error: ")
+    assert store.run("--check", *JOB, status=2).error().startswith("job.usql.cs:30:16: error: ")
     store.write("job.usql", SCRIPT.replace("Code.Do", "System.[IO].Path.GetFileName"))
     store.run(*JOB)
     assert store.lines("out.csv") == ["b"]

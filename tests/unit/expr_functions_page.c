@@ -23,7 +23,7 @@ static const char introduction[] =
     "  and a time before its date. A `Guid` has no format `X`.\n"
     "- An encoding writes `?` for a character that it lacks, and never a similar one.\n"
     "- `Path` takes both `/` and `\\` as separators.\n"
-    "- `GetHashCode` of a string is the same on every rank and in every run, and is not .NET's value.\n"
+    "- `GetHashCode` of a string is the same on every rank, in every run and in your own C#.\n"
     "- The local time zone is UTC, and the clock is read once for the job.\n"
     "\n"
     "A member that starts with a dot follows a value. Parameters in brackets may be left out, and `...` "

@@ -27,7 +27,7 @@ static class Shortcuts
                 && model.GetInterceptableLocation(call) is InterceptableLocation place)
                 methods.Append($"{place.GetInterceptsLocationAttributeSyntax()} ")
                     .Append($"public static string At{methods.Length}(this string text) => ")
-                    .Append($"global::Usql.Casing.{name.Replace("Invariant", "")}(text);\n");
+                    .Append($"global::Usql.Casing.{name}(text);\n");
         }
         return methods.Length == 0 ? compilation : compilation.AddSyntaxTrees(CSharpSyntaxTree.ParseText($$"""
             namespace System.Runtime.CompilerServices {

@@ -8,9 +8,17 @@ namespace Usql;
 
 public static class Casing
 {
-    public static string ToUpper(string text) => FlipAscii(text, 'a') ?? text.ToUpperInvariant();
+    /// <summary>With ICU, user code may have set the current culture.</summary>
+    static readonly bool hasCultures =
+        AppContext.TryGetSwitch("System.Globalization.Invariant", out bool isInvariant) && !isInvariant;
 
-    public static string ToLower(string text) => FlipAscii(text, 'A') ?? text.ToLowerInvariant();
+    public static string ToUpper(string text) => hasCultures ? text.ToUpper() : ToUpperInvariant(text);
+
+    public static string ToLower(string text) => hasCultures ? text.ToLower() : ToLowerInvariant(text);
+
+    public static string ToUpperInvariant(string text) => FlipAscii(text, 'a') ?? text.ToUpperInvariant();
+
+    public static string ToLowerInvariant(string text) => FlipAscii(text, 'A') ?? text.ToLowerInvariant();
 
     /// <summary>Of the 26 letters from `first` on. Null if the text is short, or is not all ASCII.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]

@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Globalization;
 using System.Reflection;
 using System.Text;
 
@@ -54,8 +55,8 @@ public unsafe struct Status
     static string HintFor(Exception exception) => exception switch
     {
         OutOfMemoryException => "user code may take a third of --memory; raise that",
-        System.Globalization.CultureNotFoundException =>
-            "use CultureInfo.InvariantCulture, or a NumberFormatInfo or DateTimeFormatInfo of your own",
+        CultureNotFoundException when CultureInfo.GetCultures(CultureTypes.AllCultures).Length == 1 =>
+            "to load named cultures, put DECLARE @culture = new CultureInfo(\"en-US\"); in the script",
         _ => "",
     };
 

@@ -1,0 +1,47 @@
+#include "dotnet/cultures.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+
+enum { OLDEST_ICU = 60, NEWEST_ICU = 90 }; /* those that .NET 10 tries */
+
+/* A literal such as "de-DE". In an assembly its size, 11, stands in place of the quote. */
+static bool has_culture_name(const char *text) {
+    for (const char *at = text; (at = strpbrk(at, "\"\v")); at++) {
+        char start[sizeof "de-DE"] = "";
+        memcpy(start, at + 1, strnlen(at + 1, sizeof start - 1));
+        if (start[2] == '-' && fnmatch("[a-z][a-z]-[A-Za-z][A-Za-z]", start, 0) == 0) return true;
+    }
+    return false;
+}
+
+bool asks_for_culture(Bytes code) {
+    static const char *const calls[] = {"CultureInfo(",   "CultureInfo (", "RegionInfo",
+                                        "GetCultureInfo", "GetCultures",   "CreateSpecificCulture"};
+    Arena arena = {0};
+    char *text = arena_bytes(&arena, code.size + 1), *end = text;
+    for (size_t i = 0; i < code.size; i++)
+        end += (*end = code.at[i]) != '\0'; /* UTF-16 reads as ASCII then */
+    *end = '\0';
+    bool asks = strstr(text, "CultureInfo") && has_culture_name(text);
+    for (size_t i = 0; i < COUNT_OF(calls) && !asks; i++) asks = strstr(text, calls[i]) != NULL;
+    arena_free(&arena);
+    return asks;
+}
+
+Status check_icu(const char *dotnet_root) {
+    char path[PATH_MAX + 32], host[HOST_NAME_MAX + 1] = "";
+    for (int version = NEWEST_ICU; version >= OLDEST_ICU; version--) {
+        snprintf(path, sizeof path, "%s/../libicui18n.so.%d", dotnet_root, version); /* conda-forge's place */
+        if (dlopen(path, RTLD_LAZY) || dlopen(basename(path), RTLD_LAZY)) return STATUS_OK;
+    }
+    gethostname(host, HOST_NAME_MAX);
+    return status_hint(
+        run_error("this C# asks for a culture by name, and ICU was not found on %s", host),
+        "install the distribution's libicu on every host, or use CultureInfo.InvariantCulture");
+}
