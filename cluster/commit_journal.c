@@ -49,8 +49,9 @@ bool journal_is_there(const Journal *journal) {
 
 static void add_record(Journal *journal, RecordKind kind, uint64_t number, OldFile old, const char *path) {
     size_t length = journal->root ? strlen(journal->root) : 0;
-    bool is_under_root = kind != RECORD_START && length > 0 && strncmp(path, journal->root, length) == 0 &&
-                         path[length] == '/';
+    bool is_relative = kind == RECORD_FOLDER || kind == RECORD_TARGET;
+    bool is_under_root =
+        is_relative && length > 0 && strncmp(path, journal->root, length) == 0 && path[length] == '/';
     buffer_printf(&journal->records, "%c %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %s%c", kind, number,
                   old.inode, old.size, old.modified, is_under_root ? path + length + 1 : path, '\0');
 }

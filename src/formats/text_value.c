@@ -19,7 +19,6 @@ bool text_value_parse(TypeId type, const char *text, size_t length, const TextOp
                       Value *value) {
     *value = (Value){0};
     if (type == TYPE_CHAR && options->char_as_string) return parse_letter(text, length, &value->u64);
-    if (type == TYPE_BYTES && length == 0) return false;
     if (type == TYPE_DATETIME) {
         if (!parse_datetime(text, length, options->culture.order, options->today, &value->u64)) return false;
         value->i64 = datetime_ticks(value->u64);

@@ -73,7 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (size < sizeof choices) return 0;
     memcpy(&choices, bytes, sizeof choices);
     InputFile file = file_in_memory(bytes + sizeof choices, size - sizeof choices);
-    FileFormat format = {FORMAT_TEXT, choose_options(choices)};
+    FileFormat format = {FORMAT_TEXT, .text = choose_options(choices)};
     Guess guess = choices.flags & 32 ? GUESS_NAME : GUESS_NONE;
     FileColumn columns[MOST_COLUMNS] = {{"a", type_of(TYPE_STRING), true, guess},
                                         {"b", type_nullable(type_of(TYPE_INT)), choices.columns & 4, guess},

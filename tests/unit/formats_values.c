@@ -28,7 +28,7 @@ static FieldTable table_of(const char *fields) {
 
 /* What the outputter makes of one column named `a,b`, or its error. Zero bytes are shown as 0. */
 static const char *written(Vector column, size_t rows, TextOptions options) {
-    FileFormat format = {FORMAT_TEXT, options};
+    FileFormat format = {FORMAT_TEXT, .text = options};
     WriteSpec spec = {&format, 1, &(FileColumn){"a,b", NULLABLE(column.type)}};
     Writer *writer = writer_new(&spec);
     Buffer out = {0};

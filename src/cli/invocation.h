@@ -1,0 +1,33 @@
+/* One run of the program, as rank 0 sees it. */
+#pragma once
+
+#include "bind/bind.h"
+#include "cli/options.h"
+#include "cluster/coordinator.h"
+
+typedef struct Invocation {
+    Arena arena;
+    Options options;
+    Cluster *cluster; /* NULL where no MPI is needed */
+    Script script;
+    BindOptions bind;
+    size_t warnings_printed;
+    Checkpoint *checkpoint; /* or NULL */
+    uint64_t fingerprint;   /* of the first plan that ran: a later start finds the checkpoint by it */
+    uint64_t request;       /* see JobStart */
+    bool has_run;
+    Job job;
+} Invocation;
+
+/* messages.c. `place` may be empty. */
+void print_message(const Invocation *call, const char *severity, const char *place, SourcePos pos,
+                   const char *message, const char *hint);
+void print_note(const Invocation *call, const char *note);
+
+/* compile.c. A script may be compiled more than once. */
+MUST_USE Status prepare_to_compile(Invocation *call);
+MUST_USE Status compile(Invocation *call, LogicalPlan *plan);
+
+/* restart.c. Opens the checkpoint, and either goes on from it, with the plan as it first was, or starts it
+ * anew. */
+MUST_USE Status use_checkpoint(Invocation *call, LogicalPlan *plan, bool *has_committed);
