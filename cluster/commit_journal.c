@@ -47,13 +47,15 @@ bool journal_is_there(const Journal *journal) {
            named.st_ino == opened.st_ino;
 }
 
-static void add_record(Journal *journal, RecordKind kind, uint64_t number, OldFile old, const char *path) {
+static const char *relative_to_root(const Journal *journal, const char *path) {
     size_t length = journal->root ? strlen(journal->root) : 0;
-    bool is_relative = kind == RECORD_FOLDER || kind == RECORD_TARGET;
-    bool is_under_root =
-        is_relative && length > 0 && strncmp(path, journal->root, length) == 0 && path[length] == '/';
+    return length > 0 && strncmp(path, journal->root, length) == 0 && path[length] == '/' ? path + length + 1
+                                                                                          : path;
+}
+
+static void add_record(Journal *journal, RecordKind kind, uint64_t number, OldFile old, const char *path) {
     buffer_printf(&journal->records, "%c %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %s%c", kind, number,
-                  old.inode, old.size, old.modified, is_under_root ? path + length + 1 : path, '\0');
+                  old.inode, old.size, old.modified, path, '\0');
 }
 
 static Status write_records(Journal *journal) {
@@ -116,7 +118,7 @@ Status journal_add_folder(Journal *journal, const char *folder) {
     sigset_t before = block_signals();
     ARENA_PUSH(&journal->arena, journal->folders, journal->folder_count, folder);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    add_record(journal, RECORD_FOLDER, 0, (OldFile){0}, folder);
+    add_record(journal, RECORD_FOLDER, 0, (OldFile){0}, relative_to_root(journal, folder));
     return write_records(journal);
 }
 
@@ -132,7 +134,7 @@ Status journal_add_target(Journal *journal, const char *target) {
     sigset_t before = block_signals();
     journal_push_entry(journal, target);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    add_record(journal, RECORD_TARGET, 0, (OldFile){0}, target);
+    add_record(journal, RECORD_TARGET, 0, (OldFile){0}, relative_to_root(journal, target));
     return write_records(journal);
 }
 

@@ -83,7 +83,7 @@ TEST(nulls_and_empties) {
     CHECK(string, "|\"\"| |", "~|| |", .empty_string_is_null = true);
     CHECK(string, "NuLL|\"null\"|nulls||", "~|null|nulls||", .null_word_is_null = true);
     CHECK(optional, "null|\"null\"|", "~|!|", .null_word_is_null = true);
-    CHECK(NULLABLE(TYPE_BYTES), "|\"\"|0aFF|", "~|!|0AFF|");
+    CHECK(NULLABLE(TYPE_BYTES), "|\"\"|0aFF|", "~||0AFF|");
     CHECK(optional, "1|x|\"\"|", "1|~|~|", .silent = true);
     CHECK(required, "1|x||2|", "1|!|!|2|", .silent = true);
     CHECK(NULLABLE(TYPE_CHAR), "7| |é|\"\"\"\"|ab|😀||", "7| |é|\"|!|!|~|", .char_as_string = true);
