@@ -20,18 +20,27 @@ static bool has_culture_name(const char *text) {
     return false;
 }
 
-bool asks_for_culture(Bytes code) {
-    static const char *const calls[] = {"CultureInfo(",   "CultureInfo (", "RegionInfo",
-                                        "GetCultureInfo", "GetCultures",   "CreateSpecificCulture"};
+static bool has_any(const char *text, const char *const *words) {
+    while (*words && !strstr(text, *words)) words++;
+    return *words != NULL;
+}
+
+IcuNeed icu_need_of(Bytes code) {
+    static const char *const unsafe[] = {"NormalizationForm", ".Normalize()",  "IsNormalized",
+                                         "IgnoreNonSpace",    "IgnoreSymbols", NULL};
+    static const char *const throwing[] = {
+        "CultureInfo(", "CultureInfo (",         "RegionInfo",     "GetCultureInfo",
+        "GetCultures",  "CreateSpecificCulture", "SystemTimeZone", NULL};
     Arena arena = {0};
     char *text = arena_bytes(&arena, code.size + 1), *end = text;
-    for (size_t i = 0; i < code.size; i++)
-        end += (*end = code.at[i]) != '\0'; /* UTF-16 reads as ASCII then */
+    for (size_t i = 0; i < code.size; i++) end += (*end = code.at[i]) != '\0'; /* so UTF-16 reads as ASCII */
     *end = '\0';
-    bool asks = strstr(text, "CultureInfo") && has_culture_name(text);
-    for (size_t i = 0; i < COUNT_OF(calls) && !asks; i++) asks = strstr(text, calls[i]) != NULL;
+    IcuNeed need = ICU_UNUSED;
+    if (has_any(text, throwing) || (strstr(text, "CultureInfo") && has_culture_name(text)))
+        need = ICU_OR_THROWS;
+    if (has_any(text, unsafe)) need = ICU_OR_IS_WRONG;
     arena_free(&arena);
-    return asks;
+    return need;
 }
 
 Status check_icu(const char *dotnet_root) {
@@ -42,6 +51,6 @@ Status check_icu(const char *dotnet_root) {
     }
     gethostname(host, HOST_NAME_MAX);
     return status_hint(
-        run_error("this C# asks for a culture by name, and ICU was not found on %s", host),
-        "install the distribution's libicu on every host, or use CultureInfo.InvariantCulture");
+        run_error("this C# needs ICU for cultures, time zones or normalization, and %s has none", host),
+        "install the distribution's libicu on every host");
 }

@@ -85,9 +85,10 @@ static Status start_keeping_signals(const char *parts, bool has_cultures) {
 }
 
 static Status settle(void) {
-    int (*function)(void);
+    int (*function)(void) = NULL;
     TRY(host_method("Usql.Runtime", "Usql.Surroundings", "Settle", (void **)&function));
-    return function() == 0 ? STATUS_OK : start_error("its hash codes cannot be made the same on every rank");
+    if (function && function() == 0) return STATUS_OK;
+    return start_error("its hash codes cannot be made the same on every rank");
 }
 
 Status host_start(bool debug, bool has_cultures, const Installation **started) {

@@ -196,19 +196,31 @@ static Status placed_error(const Question *question, const char *cursor) {
     return status;
 }
 
-/* At the first question, whether or not the cache answers it, so that every run chooses alike. */
-static void choose_cultures(Sources *sources, Bytes question) {
-    const char *script = sources->options.script_text;
-    bool asks = asks_for_culture(question) || (script && asks_for_culture((Bytes){script, strlen(script)}));
-    for (size_t i = 0; i < sources->file_count && !asks; i++)
-        asks = asks_for_culture(sources->files[i]->content);
-    sources->has_cultures = asks;
+static IcuNeed icu_need(const Sources *sources, Bytes question) {
+    IcuNeed need = icu_need_of(question);
+    for (size_t i = 0; i < sources->file_count; i++) {
+        IcuNeed other = icu_need_of(sources->files[i]->content);
+        need = MAX(need, other);
+    }
+    return need;
+}
+
+/* At the first question, whether or not the cache answers it, so that every run chooses alike. The last one,
+ * about the whole program, may show more code. */
+static Status choose_cultures(Sources *sources, const char *kind, Bytes question) {
+    const char *script = sources->options.script_text ? sources->options.script_text : "";
+    if (!sources->has_chosen)
+        sources->has_cultures = icu_need_of((Bytes){script, strlen(script)}) || icu_need(sources, question);
     sources->has_chosen = true;
+    bool is_last = strcmp(kind, "function") == 0 || strcmp(kind, "factory") == 0;
+    if (sources->has_cultures || !is_last || icu_need(sources, question) != ICU_OR_IS_WRONG) return STATUS_OK;
+    return status_hint(
+        compile_error(0, "C# that this script refers to needs ICU, and .NET has started without it"),
+        "to load it, put DECLARE @culture = new CultureInfo(\"en-US\"); in the script");
 }
 
 static Status answer_question(Sources *sources, const Question *question, Bytes *answer, Digest *key) {
     Bytes fields = {question->fields.bytes, question->fields.size}, whole = {"", 0};
-    if (!sources->has_chosen) choose_cultures(sources, fields);
     *key = digest_of(fields);
     if (!cache_find(key, sources->arena, &whole)) {
         TRY(ask_roslyn(sources, fields, &whole));
@@ -223,6 +235,8 @@ static Status answer_question(Sources *sources, const Question *question, Bytes 
 Status ask(Sources *sources, const Asked *asked, size_t count, Bytes *answer, Digest *key) {
     Question question = {0};
     Status status = write_question(sources, asked, count, &question);
+    if (!status.error)
+        status = choose_cultures(sources, asked->kind, (Bytes){question.fields.bytes, question.fields.size});
     if (!status.error) status = answer_question(sources, &question, answer, key);
     question_free(&question);
     return status_as(status_at(status, asked->snippet.pos), ERROR_COMPILE);

@@ -14,13 +14,28 @@ bool at_quoted_word(const Parser *parser) {
     return word.kind == TOKEN_NAME || word.kind == TOKEN_KEYWORD;
 }
 
+/* Makes `[IO]`, if the token starts one such word, a single name. */
+static void join_quoted_word(const Parser *parser, Token *token) {
+    if (!token_is(token, "[")) return;
+    Token word = token_after(parser, token);
+    if (word.kind != TOKEN_NAME && word.kind != TOKEN_KEYWORD) return;
+    Token end = token_after(parser, &word);
+    if (!token_is(&end, "]")) return;
+    word.kind = TOKEN_NAME;
+    word.start = token->start;
+    word.end = end.end;
+    *token = word;
+}
+
 /* Moves on from a '<' to its '>'. False if what stands between them cannot be types. */
 static bool skip_type_arguments(const Parser *parser, Token *token) {
     for (int depth = 0, count = 0; count < TYPE_TOKEN_LIMIT; count++) {
         depth += token_is(token, "<") - token_is(token, ">") - 2 * token_is(token, ">>");
         if (depth <= 0) return depth == 0;
         bool after_mark = token_is(token, "?");
+        bool starts_name = token_is_among(token, " < , . ");
         *token = token_after(parser, token);
+        if (starts_name) join_quoted_word(parser, token);
         if (after_mark && !token_is_among(token, " , > >> [ ")) return false;
         if (!is_type_word(token) && !token_is_among(token, " < > >> , . ? [ ] ")) return false;
     }
@@ -116,6 +131,7 @@ static bool follows_cast(const Token *token, const char *name) {
 /* Moves past what could be a type. `*name` is its last name, or NULL if it can be nothing but a type. */
 static bool skip_type(const Parser *parser, Token *token, const char **name) {
     for (bool more = true; more;) {
+        join_quoted_word(parser, token);
         if (!is_type_word(token)) return false;
         *name = token->kind == TOKEN_NAME ? token->text : NULL;
         *token = token_after(parser, token);

@@ -91,12 +91,26 @@ def named_cultures_and_hash_codes_are_alike_on_every_rank(store):
             "Code.Do(what) AS result",
             """DISTINCT Code.Do("hash") AS hash, Code.Do("culture") AS usual,
             what.GetHashCode() == StringComparer.Ordinal.GetHashCode(what) AS same,
+            "é".Normalize(NormalizationForm.FormD).Length AS units,
             1234.5.ToString("N1", new CultureInfo("de-DE")) AS german""",
         ),
     )
     store.run(*JOB, ranks=3, env={"LC_ALL": "fr_FR.UTF-8"})
     (line,) = store.lines("out.csv")
-    assert line.endswith(",1.5 02/03/2001 00:00:00,True,1.234,5"), line
+    assert line.endswith(",1.5 02/03/2001 00:00:00,True,2,1.234,5"), line
+
+
+@test()
+def stored_code_that_would_be_wrong_without_icu_is_refused(store):
+    write_job(store, "a")
+    store.write(
+        "make.usql",
+        """CREATE FUNCTION Parted() RETURNS @r AS BEGIN
+        @r = SELECT s.Normalize(NormalizationForm.FormD) AS s FROM (VALUES ("é")) AS v(s); END;""",
+    )
+    store.run("make.usql")
+    store.write("job.usql", SCRIPT + 'OUTPUT Parted() TO "/parted.csv" USING Outputters.Csv();')
+    assert "needs ICU" in store.run(*JOB, status=2).error()
 
 
 @test()

@@ -68,6 +68,11 @@ EXPRESSIONS = [
     ("Code.Kind(1) + Code.Kind(k) + c.Step", "bytelong5", "bytelong5"),
     ('s.Twice(between: "-").ToUpper()', "A B-A B", "12-12"),
     ("Code.Same<long?>(n) ?? -1", "-1", "7"),
+    (
+        "((System.[IO].FileMode) k).ToString() + Code.Same<System.[IO].FileMode>(0) + ([k]) + 1",
+        "CreateNew011",
+        "Create021",
+    ),
     ("Code.Box(k) is int ? 1 : 0", "0", "1"),
     ('Code.Box(k) as string ?? "none"', "one", "none"),
     ("typeof(SQL.ARRAY<int>).Name + nameof(s)", "SqlArray`1s", "SqlArray`1s"),

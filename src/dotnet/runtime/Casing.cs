@@ -9,12 +9,12 @@ namespace Usql;
 public static class Casing
 {
     /// <summary>With ICU, user code may have set the current culture.</summary>
-    static readonly bool hasCultures =
+    internal static readonly bool HasCultures =
         AppContext.TryGetSwitch("System.Globalization.Invariant", out bool isInvariant) && !isInvariant;
 
-    public static string ToUpper(string text) => hasCultures ? text.ToUpper() : ToUpperInvariant(text);
+    public static string ToUpper(string text) => HasCultures ? text.ToUpper() : ToUpperInvariant(text);
 
-    public static string ToLower(string text) => hasCultures ? text.ToLower() : ToLowerInvariant(text);
+    public static string ToLower(string text) => HasCultures ? text.ToLower() : ToLowerInvariant(text);
 
     public static string ToUpperInvariant(string text) => FlipAscii(text, 'a') ?? text.ToUpperInvariant();
 

@@ -55,8 +55,8 @@ public unsafe struct Status
     static string HintFor(Exception exception) => exception switch
     {
         OutOfMemoryException => "user code may take a third of --memory; raise that",
-        CultureNotFoundException when CultureInfo.GetCultures(CultureTypes.AllCultures).Length == 1 =>
-            "to load named cultures, put DECLARE @culture = new CultureInfo(\"en-US\"); in the script",
+        CultureNotFoundException or TimeZoneNotFoundException when !Casing.HasCultures =>
+            "to load ICU, put DECLARE @culture = new CultureInfo(\"en-US\"); in the script",
         _ => "",
     };
 
