@@ -11,7 +11,9 @@
 #include "base/buffer.h"
 #include "base/files.h"
 
-#define SEGMENT (256 * KIB) /* the unit in which space is given back, and the least size of a write */
+/* The unit in which space is used again. Punching holes instead would wait for the disk at each. */
+#define SEGMENT (1 * MIB)
+#define WRITE_SIZE (256 * KIB)
 /* Blocks are compact already. A level that looks harder for matches takes longer than all the rest of a job.
  */
 enum { LEVEL = -50 };
@@ -21,10 +23,12 @@ static struct {
     int fd;
     ZSTD_CCtx *compressor; /* NULL while there is no file */
     ZSTD_DCtx *decompressor;
-    uint64_t written; /* the size of the file */
-    Buffer tail;      /* whole frames that follow it */
+    uint64_t size;
+    uint64_t tail_offset, room_end; /* what is left of the segment that is being filled */
+    Buffer tail;                    /* whole frames that are not written yet */
     Buffer incoming;
-    Buffer live; /* uint32_t for each segment: its bytes that are not released */
+    Buffer users;  /* uint32_t for each segment: its frames, and one more while it is being filled */
+    Buffer unused; /* uint64_t: offsets of segments that have none */
     uint64_t frame_count;
     SpillTotals totals;
 } file;
@@ -73,73 +77,95 @@ static Status open_file(void) {
 }
 
 static Status flush_tail(void) {
-    TRY(as_folder_error(file_write_at(file.fd, "", file.written, file.tail.bytes, file.tail.size),
+    TRY(as_folder_error(file_write_at(file.fd, "", file.tail_offset, file.tail.bytes, file.tail.size),
                         "write to"));
-    file.written += file.tail.size;
+    file.tail_offset += file.tail.size;
     file.tail.size = 0;
-    if (file.tail.capacity > 16 * SEGMENT) buffer_free(&file.tail);
     return STATUS_OK;
 }
 
-static uint32_t bytes_in_segment(SpillFrame frame, uint64_t segment) {
-    return MIN(frame.offset + frame.compressed_size, (segment + 1) * SEGMENT) -
-           MAX(frame.offset, segment * SEGMENT);
+static uint32_t *users_of(uint64_t offset) { return (uint32_t *)file.users.bytes + offset / SEGMENT; }
+
+static void leave_segment(uint64_t offset) {
+    if (--*users_of(offset) == 0)
+        buffer_append(&file.unused, &(uint64_t){offset - offset % SEGMENT}, sizeof offset);
 }
 
-static uint32_t *live_bytes(uint64_t segment) {
-    while (file.live.size <= segment * sizeof(uint32_t))
-        buffer_append(&file.live, &(uint32_t){0}, sizeof(uint32_t));
-    return (uint32_t *)file.live.bytes + segment;
+/* A frame that is larger than a segment has several, at the end of the file. */
+static void start_segment(size_t frame_size) {
+    if (file.room_end > 0) leave_segment(file.room_end - 1);
+    if (frame_size <= SEGMENT && file.unused.size > 0) {
+        file.unused.size -= sizeof(uint64_t);
+        file.tail_offset = load_u64(file.unused.bytes + file.unused.size);
+    } else {
+        file.tail_offset = file.size;
+        file.size += round_up(frame_size, SEGMENT);
+    }
+    file.room_end = file.tail_offset + round_up(frame_size, SEGMENT);
+    while (file.users.size < file.size / SEGMENT * sizeof(uint32_t))
+        buffer_append(&file.users, &(uint32_t){0}, sizeof(uint32_t));
+    ++*users_of(file.room_end - 1);
 }
+
+/* The frame stands after the tail, and is to be the last part of it. */
+static Status place_frame(size_t size) {
+    size_t start = file.tail.size;
+    if (file.tail_offset + start + size > file.room_end) {
+        TRY(flush_tail());
+        memmove(file.tail.bytes, file.tail.bytes + start, size);
+        start_segment(size);
+    }
+    file.tail.size += size;
+    Status status = file.tail.size >= WRITE_SIZE ? flush_tail() : STATUS_OK;
+    if (status.error) file.tail.size -= size;
+    if (file.tail.size == 0 && file.tail.capacity > 4 * SEGMENT) buffer_free(&file.tail);
+    return status;
+}
+
+#define FOR_EACH_SEGMENT(at, frame)                               \
+    for (uint64_t at = (frame).offset - (frame).offset % SEGMENT; \
+         (at) < (frame).offset + (frame).compressed_size; (at) += SEGMENT)
 
 Status spill_write(const void *bytes, size_t size, SpillFrame *frame) {
     if (!file.compressor) TRY(open_file());
-    size_t room = ZSTD_compressBound(size), start = file.tail.size;
+    size_t room = ZSTD_compressBound(size);
     size_t compressed =
         ZSTD_compressCCtx(file.compressor, buffer_reserve(&file.tail, room), room, bytes, size, LEVEL);
     if (ZSTD_isError(compressed)) return folder_error("write to", ZSTD_getErrorName(compressed));
-    SpillFrame added = {file.written + start, compressed, size};
-    file.tail.size += compressed;
-    Status status = file.tail.size >= SEGMENT ? flush_tail() : STATUS_OK;
-    if (status.error) {
-        file.tail.size = start;
-        return status;
-    }
-    for (uint64_t segment = added.offset / SEGMENT; segment * SEGMENT < added.offset + compressed; segment++)
-        *live_bytes(segment) += bytes_in_segment(added, segment);
+    TRY(place_frame(compressed));
+    *frame = (SpillFrame){file.tail_offset + file.tail.size - compressed, compressed, size};
+    FOR_EACH_SEGMENT(at, *frame)++ *users_of(at);
     file.frame_count++;
     file.totals.bytes += size;
     file.totals.compressed_bytes += compressed;
-    *frame = added;
     return STATUS_OK;
 }
 
 Status spill_read(SpillFrame frame, void *bytes) {
-    bool is_written = frame.offset < file.written;
+    bool is_written = frame.offset < file.tail_offset || frame.offset >= file.tail_offset + file.tail.size;
     char *from = is_written ? buffer_reserve(&file.incoming, frame.compressed_size)
-                            : file.tail.bytes + (frame.offset - file.written);
+                            : file.tail.bytes + (frame.offset - file.tail_offset);
     errno = EIO; /* what a short file comes to */
     if (is_written)
         TRY(as_folder_error(file_read_exactly(file.fd, "", frame.offset, from, frame.compressed_size),
                             "read from"));
     size_t size = ZSTD_decompressDCtx(file.decompressor, bytes, frame.size, from, frame.compressed_size);
-    if (file.incoming.capacity > 16 * SEGMENT) buffer_free(&file.incoming);
+    if (file.incoming.capacity > 4 * SEGMENT) buffer_free(&file.incoming);
     return size == frame.size ? STATUS_OK : folder_error("read from", "the data has changed");
 }
 
 void spill_release(SpillFrame frame) {
     if (--file.frame_count == 0 && ftruncate(file.fd, 0) == 0) {
-        file.written = file.tail.size = file.live.size = 0;
+        file.size = file.tail_offset = file.room_end = file.tail.size = file.users.size = file.unused.size =
+            0;
         return;
     }
-    uint64_t end = frame.offset + frame.compressed_size;
-    for (uint64_t segment = frame.offset / SEGMENT; segment * SEGMENT < end; segment++) {
-        bool is_dead = (*live_bytes(segment) -= bytes_in_segment(frame, segment)) == 0;
-        /* Where the file system cannot make holes, the space comes back with the last frame. */
-        if (is_dead)
-            fallocate(file.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)(segment * SEGMENT),
-                      SEGMENT);
-    }
+    /* No other large frame will have its segments. Where there are no holes, its space comes back with the
+     * last. */
+    if (frame.compressed_size > SEGMENT)
+        fallocate(file.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)frame.offset,
+                  (off_t)frame.compressed_size);
+    FOR_EACH_SEGMENT(at, frame) leave_segment(at);
 }
 
 SpillTotals spill_take_totals(void) {
@@ -154,6 +180,7 @@ void spill_close(void) {
     ZSTD_freeDCtx(file.decompressor);
     buffer_free(&file.tail);
     buffer_free(&file.incoming);
-    buffer_free(&file.live);
+    buffer_free(&file.users);
+    buffer_free(&file.unused);
     memset(&file, 0, sizeof file);
 }

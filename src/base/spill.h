@@ -1,7 +1,7 @@
 /* This rank's temporary file, for bytes that do not fit in its memory budget.
  *
  * The file is made at the first write. It has no name and only its owner's permissions, so it is gone when
- * the process is, however that ends. It holds zstd frames, and gives their space back as they are released.
+ * the process is, however that ends. It holds zstd frames, and uses their space again once they are released.
  */
 #pragma once
 

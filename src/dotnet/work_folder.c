@@ -3,12 +3,15 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "dotnet/host.h"
 #include "dotnet/runtime.h"
 #include "dotnet/whole_file.h"
 
+#define LOCKED_MARK ".locked"
 enum { DEEPEST_REMOVED = 16 };
 
 /* Signal handlers can be given nothing else. */
@@ -80,6 +83,36 @@ void work_folder_watch_crashes(void) {
     is_watching = true;
 }
 
+static bool is_abandoned(int fd) {
+    struct stat about;
+    return fstat(fd, &about) == 0 && about.st_uid == geteuid() && flock(fd, LOCK_EX | LOCK_NB) == 0;
+}
+
+/* A rank marks its folder once it has locked it, so one with the mark and no lock is a killed
+ * rank's. Names hold the host's, since such locks may not reach other hosts. */
+static void clear_abandoned(const char *parent, const char *prefix) {
+    DIR *listing = opendir(parent);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0) continue;
+        int fd = openat(dirfd(listing), entry->d_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (fd < 0) continue;
+        if (faccessat(fd, LOCKED_MARK, F_OK, 0) == 0 && is_abandoned(fd))
+            remove_tree(dirfd(listing), entry->d_name, DEEPEST_REMOVED);
+        close(fd);
+    }
+    if (listing) closedir(listing);
+}
+
+static void make_locked(const char *parent) {
+    char host[HOST_NAME_MAX + 1] = "", prefix[HOST_NAME_MAX + 32];
+    gethostname(host, HOST_NAME_MAX);
+    snprintf(prefix, sizeof prefix, ".usql-work-%s@", host);
+    clear_abandoned(parent, prefix);
+    snprintf(path, sizeof path, "%s/%sXXXXXX", parent, prefix);
+    if (mkdtemp(path)) folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0 && flock(folder, LOCK_EX) == 0) mkdirat(folder, LOCKED_MARK, 0700);
+}
+
 Status work_folder_make(const char *parent, const char **made) {
     if (engine_folder < 0) {
         engine_folder = open(".", O_PATH | O_CLOEXEC);
@@ -88,9 +121,8 @@ Status work_folder_make(const char *parent, const char **made) {
         atexit(on_exit_of_user_code);
     }
     for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) handle(host_stop_signals[i], on_stop_signal);
-    snprintf(path, sizeof path, "%s/usql-mpi-XXXXXX", parent);
+    make_locked(parent);
     *made = path;
-    if (mkdtemp(path)) folder = open(path, O_PATH | O_CLOEXEC);
     if (folder >= 0) return STATUS_OK;
     return status_hint(system_error("make a folder for user code in", parent),
                        "name another with --temp-dir");

@@ -182,6 +182,19 @@ def a_signal_ends_the_job(store, name):
 
 
 @test()
+def the_next_job_clears_only_a_killed_jobs_folder(store):
+    write_job(store, "sleep")
+    with start(store, stdout=subprocess.PIPE) as job:
+        assert job.stdout.readline() == "asleep\n"
+        write_job(store, "a")
+        store.run(*JOB)
+        assert len(list((store.path / "temp").iterdir())) == 1
+        job.kill()
+    store.run(*JOB)
+    expect_clean(store)
+
+
+@test()
 def debug_prints_the_process_and_waits(store):
     write_job(store, "a")
     pipes = {"TMPDIR": str(store.path)}  # where .NET leaves a debugger's pipes
