@@ -1,6 +1,7 @@
 #include "plan/planning.h"
 
 #define ALWAYS_BROADCAST_BYTES (1.0 * MIB)
+#define TABLES_IN_BUDGET 6
 
 /* How both sides of a partitioned join are hashed. */
 typedef struct Hashing {
@@ -33,6 +34,11 @@ static bool is_hashed(Planner *planner, const Rel *rel, size_t side, Hashing wan
            memcmp(present.keys, wanted.keys, rel->join.key_count * sizeof *wanted.keys) == 0;
 }
 
+static double table_bytes(Planner *planner, const Rel *rel, size_t build) {
+    Size size = size_of(input_of(planner, rel, build));
+    return 2 * size.bytes + size.rows * (48 + GUESSED_FIELD_BYTES * (double)rel->inputs[build]->column_count);
+}
+
 /* A side's own hashing is kept, unless its partitions would be far too large. */
 static Hashing choose_hashing(Planner *planner, const Rel *rel, size_t build) {
     double build_bytes = size_of(input_of(planner, rel, build)).bytes,
@@ -43,12 +49,13 @@ static Hashing choose_hashing(Planner *planner, const Rel *rel, size_t build) {
         if (present.keys && 4 * present.partition_count >= needed) return present;
     }
     const uint32_t *keys = numbers_from(0, rel->join.key_count, planner_arena(planner));
-    return (Hashing){keys, partitions_for(planner, 4 * build_bytes + probe_bytes / 4)};
-}
-
-static double table_bytes(Planner *planner, const Rel *rel, size_t build) {
-    Size size = size_of(input_of(planner, rel, build));
-    return 2 * size.bytes + size.rows * (48 + GUESSED_FIELD_BYTES * (double)rel->inputs[build]->column_count);
+    /* Past the usual number, partitions are only as many as it takes for each table to fit: blocks get small.
+     */
+    const PlanOptions *options = &planner->drafts.options;
+    double enough = MAX(USUAL_MOST_PARTITIONS,
+                        TABLES_IN_BUDGET * table_bytes(planner, rel, build) / (double)options->memory);
+    size_t count = partitions_for(planner, 4 * build_bytes + probe_bytes / 4);
+    return (Hashing){keys, MIN(count, round_up((size_t)MIN(enough, 1e9), options->rank_count))};
 }
 
 static bool should_broadcast(Planner *planner, const Rel *rel, size_t build, Hashing hashing) {

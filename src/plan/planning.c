@@ -1,7 +1,6 @@
 #include "plan/planning.h"
 
 #define PARTITION_BYTES (1.0 * MIB) /* so that a partition is sorted or hashed within the caches */
-enum { USUAL_MOST_PARTITIONS = 256 };
 
 Stream take_input(Planner *planner, const Rel *rel, size_t input) {
     Rowset *rowset = input_of(planner, rel, input);

@@ -1,7 +1,7 @@
 // With no culture data, .NET changes case a character at a time. compiler/Shortcuts.cs sends calls here.
 using System;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
+
 using System.Runtime.Intrinsics;
 
 namespace Usql;
@@ -20,26 +20,38 @@ public static class Casing
 
     public static string ToLowerInvariant(string text) => FlipAscii(text, 'A') ?? text.ToLowerInvariant();
 
-    /// <summary>Of the 26 letters from `first` on. Null if the text is short, or is not all ASCII.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    static Vector128<ushort> Flip(Vector128<ushort> units, ushort first) => units
+        ^ Vector128.LessThan(units - Vector128.Create(first), Vector128.Create((ushort)26))
+        & Vector128.Create((ushort)('a' - 'A'));
+
+    /// <summary>Of the 26 letters from `first` on. Null if the text is very short, or is not all ASCII.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    static string FlipAscii(string text, ushort first)
+    static unsafe string FlipAscii(string text, ushort first)
     {
-        int last = text.Length - Vector128<ushort>.Count;
-        if (last < 0) return null;
+        const int Step = 8, HalfStep = 4;
+        // A string is followed by a zero, which is copied with the rest.
+        int length = text.Length + 1;
+        if (length < HalfStep) return null;
         string result = new('\0', text.Length);
-        ref ushort from = ref Unsafe.As<char, ushort>(ref MemoryMarshal.GetReference(text.AsSpan()));
-        ref ushort to = ref Unsafe.As<char, ushort>(ref MemoryMarshal.GetReference(result.AsSpan()));
-        Vector128<ushort> all = default, changed = default;
-        for (int next = 0; next < text.Length; next += Vector128<ushort>.Count)
+        Vector128<ushort> all = default;
+        fixed (char* from = text, to = result)
         {
-            nuint at = (nuint)Math.Min(next, last);
-            Vector128<ushort> units = Vector128.LoadUnsafe(ref from, at), place = units - Vector128.Create(first);
-            Vector128<ushort> isLetter = Vector128.LessThan(place, Vector128.Create((ushort)26));
-            (units ^ isLetter & Vector128.Create((ushort)('a' - 'A'))).StoreUnsafe(ref to, at);
-            all |= units;
-            changed |= isLetter;
+            if (length < Step)
+            {
+                int last = length - HalfStep;
+                all = Vector128.Create(*(ulong*)from, *(ulong*)(from + last)).AsUInt16();
+                Vector128<ulong> flipped = Flip(all, first).AsUInt64();
+                (*(ulong*)to, *(ulong*)(to + last)) = (flipped[0], flipped[1]);
+            }
+            for (int next = 0; length >= Step && next < length; next += Step)
+            {
+                int at = Math.Min(next, length - Step);
+                Vector128<ushort> units = Vector128.Load((ushort*)from + at);
+                Flip(units, first).Store((ushort*)to + at);
+                all |= units;
+            }
         }
-        if (all >> 7 != Vector128<ushort>.Zero) return null;
-        return changed == Vector128<ushort>.Zero ? text : result;
+        return all >> 7 == Vector128<ushort>.Zero ? result : null;
     }
 }
