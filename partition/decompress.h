@@ -14,9 +14,9 @@ typedef struct Decompressor Decompressor;
 
 /* Reads the first `size` bytes of an open file. `name` is the file as messages show it. */
 Decompressor *decompressor_new(Compression compression, int fd, const char *name, uint64_t size);
-void decompressor_free(Decompressor *decompressor); /* which may be NULL */
+void decompressor_free(Decompressor *self); /* which may be NULL */
 
 /* Gives at least one byte, or none at the end. What comes before a fault is given before its error. */
-MUST_USE Status decompressor_read(Decompressor *decompressor, char *into, size_t room, size_t *got);
+MUST_USE Status decompressor_read(Decompressor *self, char *into, size_t room, size_t *got);
 /* How many bytes of the file it has used. */
-uint64_t decompressor_position(const Decompressor *decompressor);
+uint64_t decompressor_position(const Decompressor *self);

@@ -1,6 +1,5 @@
 #include "bind/assemblies.h"
 
-#include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -161,10 +160,10 @@ Status bind_assembly(Binder *binder, const Definition *definition, Code *code) {
 }
 
 Status fill_assembly(Binder *binder, const Definition *definition, CatalogEntry *entry) {
-    Code code = {0};
+    Code code = {.text = ""};
     SourcePos pos = definition->files->pos;
     TRY(bind_assembly(binder, definition, &code));
-    assert(code.text);
+
     entry->text = code.text;
     TRY(status_at(check_one_version(binder, entry), pos));
     for (size_t i = 0; i < code.file_count; i++)

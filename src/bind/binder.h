@@ -21,8 +21,8 @@ typedef struct Variable {
     /* Its value as C#, if it is no constant of a column type. With `needs_dotnet`, it has no other form. */
     const struct CSharpCode *csharp;
     bool needs_dotnet;
-    const struct Code *code;         /* of a script-scoped object, in place of a value */
-    struct Variable *first_result;   /* of @b in `(@a, @b) = f()`: @a, which counts as read if either is */
+    const struct Code *code;       /* of a script-scoped object, in place of a value */
+    struct Variable *first_result; /* of @b in `(@a, @b) = f()`: @a, which counts as read if either is */
     bool is_exported;
 } Variable;
 

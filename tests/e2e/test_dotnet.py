@@ -14,6 +14,8 @@ using System.Linq;
 public static class Code
 {
     static int Deep(int n) { return Deep(n + 1) + 1; }
+    static string ShortCases() => string.Concat(Enumerable.Range(0, 10).Select(n => "a`z{bYdeé".Substring(0, n))
+        .Where(s => s.ToUpperInvariant() != string.Concat(s.Select(char.ToUpperInvariant))));
     static int Parse(string text) { return int.Parse(text); }
     public static string Do(string what)
     {
@@ -33,7 +35,7 @@ public static class Code
         case "hoard": Enumerable.Range(0, 400).Select(i => new byte[1 << 20]).ToList(); break;
         case "sleep": Console.WriteLine("asleep"); System.Threading.Thread.Sleep(-1); break;
         case "casing": return "@AZ[`az{ Mixed".ToUpper() + what?.ToLower() + "@AZ[`az{".ToLowerInvariant()
-                              + "déjà vu, again".ToUpperInvariant();
+                              + "déjà vu, again".ToUpperInvariant() + ShortCases();
         case "hash": return ((object)what).GetHashCode() + " " + (what, 1).GetHashCode();
         case "order": return "" + Math.Sign("a".CompareTo("B"));
         }
