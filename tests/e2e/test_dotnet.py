@@ -14,7 +14,8 @@ using System.Linq;
 public static class Code
 {
     static int Deep(int n) { return Deep(n + 1) + 1; }
-    static string ShortCases() => string.Concat(Enumerable.Range(0, 10).Select(n => "a`z{bYdeé".Substring(0, n))
+    static string ShortCases() => string.Concat(Enumerable.Range(0, 10)
+        .Select(n => "a`z{bYdeé".Substring(0, n))
         .Where(s => s.ToUpperInvariant() != string.Concat(s.Select(char.ToUpperInvariant))));
     static int Parse(string text) { return int.Parse(text); }
     public static string Do(string what)
