@@ -14,9 +14,6 @@ using System.Linq;
 public static class Code
 {
     static int Deep(int n) { return Deep(n + 1) + 1; }
-    static string ShortCases() => string.Concat(Enumerable.Range(0, 10)
-        .Select(n => "a`z{bYdeé".Substring(0, n))
-        .Where(s => s.ToUpperInvariant() != string.Concat(s.Select(char.ToUpperInvariant))));
     static int Parse(string text) { return int.Parse(text); }
     public static string Do(string what)
     {
@@ -42,6 +39,9 @@ public static class Code
         }
         return what;
     }
+    static string ShortCases() => string.Concat(Enumerable.Range(0, 10)
+        .Select(n => "a`z{bYdeé".Substring(0, n))
+        .Where(s => s.ToUpperInvariant() != string.Concat(s.Select(char.ToUpperInvariant))));
 }
 """
 SCRIPT = """DEPLOY RESOURCE "/data/deployed.txt";
