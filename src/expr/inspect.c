@@ -12,6 +12,12 @@ bool any_node(const Expr *expr, NodeTest *test, const void *context) {
     return true;
 }
 
+bool is_operator(const Expr *node, const char *name) {
+    if (node->kind != EXPR_CALL) return false;
+    const Builtin *builtin = builtin_at(node->function);
+    return builtin->form == OPERATOR && strcmp(builtin->name, name) == 0;
+}
+
 bool is_volatile_call(const Expr *node) {
     return node->kind == EXPR_CALL && builtin_at(node->function)->is_volatile;
 }

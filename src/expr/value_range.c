@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "column/map.h"
-#include "expr/builtin.h"
+#include "expr/inspect.h"
 #include "expr/value_set.h"
 
 typedef struct Comparison {
@@ -16,12 +16,6 @@ static const Comparison comparisons[] = {
     {">=", false, true, true}, {">", false, false, true},
 };
 
-static bool is_call_of(const Expr *node, const char *name) {
-    if (node->kind != EXPR_CALL) return false;
-    const Builtin *builtin = builtin_at(node->function);
-    return builtin->form == OPERATOR && strcmp(builtin->name, name) == 0;
-}
-
 /* The result is held in the same word as the value. */
 static bool keeps_word(TypeId from, TypeId to) {
     if (type_is_integer(from) && type_is_integer(to))
@@ -30,8 +24,8 @@ static bool keeps_word(TypeId from, TypeId to) {
 }
 
 const Expr *key_source(const Expr *expr) {
-    while (is_call_of(expr, "key") || is_call_of(expr, "value") ||
-           (is_call_of(expr, "cast") && keeps_word(expr->args[0]->type.id, expr->type.id)))
+    while (is_operator(expr, "key") || is_operator(expr, "value") ||
+           (is_operator(expr, "cast") && keeps_word(expr->args[0]->type.id, expr->type.id)))
         expr = expr->args[0];
     return expr->kind == EXPR_COLUMN ? expr : NULL;
 }
@@ -39,7 +33,7 @@ const Expr *key_source(const Expr *expr) {
 /* The range of a column, or of a conversion of one that keeps its order. */
 static ValueRange range_of(const Expr *operand, const ValueRange *ranges) {
     if (operand->kind == EXPR_COLUMN) return ranges[operand->column];
-    if (!is_call_of(operand, "cast") || operand->args[0]->kind != EXPR_COLUMN) return (ValueRange){0};
+    if (!is_operator(operand, "cast") || operand->args[0]->kind != EXPR_COLUMN) return (ValueRange){0};
     ValueRange range = ranges[operand->args[0]->column];
     TypeId from = operand->args[0]->type.id, to = operand->type.id;
     if (keeps_word(from, to)) return range;
@@ -84,11 +78,11 @@ static bool test_may_hold(const Expr *test, const ValueRange *ranges) {
     if (test->kind == EXPR_COLUMN)
         return may_compare((Comparison){.if_equal = true}, TYPE_BOOL, ranges[test->column],
                            &(Value){.i64 = true});
-    if (is_call_of(test, "is null")) return !range_of(test->args[0], ranges).has_no_nulls;
-    if (is_call_of(test, "is not null")) return !range_of(test->args[0], ranges).has_only_nulls;
-    if (is_call_of(test, "in")) return set_may_hold(test, ranges);
+    if (is_operator(test, "is null")) return !range_of(test->args[0], ranges).has_no_nulls;
+    if (is_operator(test, "is not null")) return !range_of(test->args[0], ranges).has_only_nulls;
+    if (is_operator(test, "in")) return set_may_hold(test, ranges);
     for (size_t i = 0; i < COUNT_OF(comparisons); i++)
-        if (is_call_of(test, comparisons[i].name)) return comparison_may_hold(comparisons[i], test, ranges);
+        if (is_operator(test, comparisons[i].name)) return comparison_may_hold(comparisons[i], test, ranges);
     return true;
 }
 

@@ -1,12 +1,6 @@
 /* Taking expressions apart and putting them together. */
 #include "plan/rewrite_internal.h"
 
-bool is_operator(const Expr *node, const char *name) {
-    if (node->kind != EXPR_CALL) return false;
-    const Builtin *builtin = builtin_at(node->function);
-    return builtin->form == OPERATOR && strcmp(builtin->name, name) == 0;
-}
-
 static bool is_unsafe_node(const Expr *node, const void *context __attribute__((unused))) {
     if (node->kind != EXPR_CALL) return is_opaque(node);
     const Builtin *builtin = builtin_at(node->function);

@@ -50,7 +50,7 @@ typedef struct ExprList {
 
 /* A step that has locals or loops. Nothing is taken out of one, and it is assumed that it can fail. */
 static inline bool is_opaque(const Expr *node) { return node->kind > EXPR_COALESCE; }
-bool is_operator(const Expr *node, const char *name);
+
 /* Whether it may run on more rows, or more often, than the script says. */
 bool is_safe(const Expr *expr);
 
