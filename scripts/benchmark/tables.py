@@ -27,6 +27,9 @@ class Type(Enum):
     DECIMAL = ("decimal", "DECIMAL(15, 2)", "pl.Decimal(15, 2)")
     STRING = ("string", "VARCHAR", "pl.String")
     DATE = ("DateTime", "DATE", "pl.Date")
+    INT_OR_NULL = ("int?", "INTEGER", "pl.Int32")
+    LONG_OR_NULL = ("long?", "BIGINT", "pl.Int64")
+    DOUBLE_OR_NULL = ("double?", "DOUBLE", "pl.Float64")
 
     def __init__(self, usql: str, sql: str, polars: str) -> None:
         self.usql, self.sql, self.polars = usql, sql, polars
@@ -43,6 +46,7 @@ class Form(Enum):
 
 
 SMALL_FILE_COUNT = 10_000
+SHUFFLED = "draw(i, 0, 1e18), i"  # an order in which no key arrives clustered or sorted
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Table:
     stem: str = ""  # of its file's name, if that is not the table's
     layout: str = ""  # if set, usql-mpi reads a catalog table with this index, which is loaded from the file
     partitions: Sequence[str] = ()  # of that table: the values of each
+    order: str = SHUFFLED  # of the rows, as SQL over i; if empty, they come by number, which needs no sort
+    source: str = "numbers"  # what the columns select from: that table of each i, or a query over it
 
     @property
     def file(self) -> str:
@@ -78,6 +84,10 @@ def words(salt: int, least: int, most: int) -> str:
     length = f"{least} + draw(i, {salt}, {most - least + 1})"
     optional = ", ".join(f"if({length} > {n}, {word}, NULL)" for n, word in enumerate(rest, 1))
     return f"concat_ws(' ', {first} || if(draw(i, {salt + 1}, 8) = 0, ',', ''), {optional})"
+
+
+def sometimes_null(salt: int, percent: int, value: str) -> str:
+    return f"if(draw(i, {salt}, 100) < {percent}, NULL, {value})"
 
 
 def day(offset: str) -> str:
@@ -177,8 +187,8 @@ REQUESTS = Table(
 )
 
 
-def generator(table: Table, scale: float) -> str:
-    """SQL that writes the table. Rows are shuffled, so that no key arrives clustered or sorted."""
+def generator(table: Table, scale: float, seed: int) -> str:
+    """SQL that writes the table."""
     is_typed = table.form is Form.PARQUET
     values = ", ".join(
         f'({sql})::{kind.sql} AS "{name}"' if is_typed else f'{sql} AS "{name}"'
@@ -189,7 +199,8 @@ def generator(table: Table, scale: float) -> str:
     options = {Form.JSON: "FORMAT json", Form.PARQUET: "FORMAT parquet"}.get(
         table.form, f"FORMAT csv, HEADER false{quoting}"
     )
-    noise = f"hash((({SEED} * 256 + salt)::BIGINT << 40) + i)"
+    noise = f"hash((({seed} * 256 + salt)::BIGINT << 40) + i)"
+    order = f" ORDER BY {table.order}" if table.order else ""
     return f"""
         CREATE MACRO scaled(n) AS greatest(1, n * {scale}::DOUBLE)::BIGINT;
         CREATE MACRO draw(i, salt, n) AS ({noise} % n::UBIGINT)::BIGINT;
@@ -198,8 +209,8 @@ def generator(table: Table, scale: float) -> str:
             if(i % 16 = 0, '"%s %s", model %d', '%s %s, model %d'),
             {one_of(60, WORDS, " ")}, {one_of(61, WORDS, " ")}, i);
         CREATE TABLE numbers AS
-            SELECT range AS i FROM range(scaled({table.rows})) ORDER BY draw(i, 0, 1e18), i;
-        COPY (SELECT {values} FROM numbers) TO '{table.file}' ({options});
+            SELECT range AS i FROM range(scaled({table.rows})){order};
+        COPY (SELECT {values} FROM {table.source}) TO '{table.file}' ({options});
     """
 
 
@@ -210,9 +221,9 @@ def split_into_folder(path: Path) -> None:
     whole.unlink()
 
 
-def ensure(table: Table, scale: float, folder: Path) -> None:
+def ensure(table: Table, scale: float, folder: Path, seed: int = SEED) -> None:
     """Writes the table's file, unless the same SQL already has."""
-    sql = generator(table, scale)
+    sql = generator(table, scale, seed)
     recipe = folder / f"{table.file}.sql"
     if (folder / table.file).exists() and recipe.exists() and recipe.read_text() == sql:
         return
