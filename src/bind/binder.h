@@ -27,6 +27,7 @@ typedef struct Variable {
 } Variable;
 
 typedef struct Binder {
+    bool is_sql; /* the script is in the Data Accelerator dialect: see sql_query.h */
     Arena *arena;
     Typing typing;
     const BindOptions *options;
@@ -44,6 +45,8 @@ typedef struct Binder {
     size_t inlined_count, inlined_size; /* uses of code, and their bytes */
     DotnetCompiler *dotnet;             /* NULL until C# needs it */
     bool wants_diagnostics;
+    struct FlowState *flow;                  /* the dialect's tables and sinks */
+    const struct CommonTable *common_tables; /* those of the WITH clauses around, innermost first */
 } Binder;
 
 typedef struct ScopeColumn {
