@@ -3,8 +3,8 @@
  *
  * An array is its count and a flag, in one word; a word for each item; a byte for each if the flag says that
  * some may be null; and text. The word of an item that is a Str is the place of its piece of the text. An
- * empty array has no bytes. A tuple or a pair is an array whose items differ in type, and a map is a pair of
- * arrays: its keys, in order, and their values. A byte[] alone is just its bytes. */
+ * empty array has no bytes. A tuple, a pair or a struct is an array whose items differ in type, and a map is
+ * a pair of arrays: its keys, in order, and their values. A byte[] alone is just its bytes. */
 #pragma once
 
 #include "base/status.h"

@@ -2,6 +2,7 @@
 
 #include <search.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/arena.h"
 
@@ -9,6 +10,9 @@ typedef struct Shape {
     uint32_t number; /* 1 + its index in `shapes` */
     size_t count;
     const Type *parts;
+    size_t text_size;
+    const char *text; /* of a struct: the name of each part, and a 0 after it */
+    const char **names;
 } Shape;
 
 /* These last as long as the process. */
@@ -33,32 +37,78 @@ static int compare_shapes(const void *left, const void *right) {
     for (size_t i = 0; i < a->count && i < b->count; i++)
         if (!type_equal(a->parts[i], b->parts[i]))
             return rank_of(a->parts[i]) < rank_of(b->parts[i]) ? -1 : 1;
-    return (a->count > b->count) - (a->count < b->count);
+    if (a->count != b->count) return a->count < b->count ? -1 : 1;
+    if (a->text_size != b->text_size) return a->text_size < b->text_size ? -1 : 1;
+    return a->text_size ? memcmp(a->text, b->text, a->text_size) : 0;
 }
 
-Type type_generic(TypeId id, const Type *parts, size_t count) {
-    Shape wanted = {shape_count + 1, count, parts};
+static void keep_names(Shape *shape) {
+    const char *name = shape->text = arena_copy(&arena, shape->text, shape->text_size);
+    shape->names = ARENA_ARRAY(&arena, const char *, shape->count);
+    for (size_t i = 0; i < shape->count; name += strlen(name) + 1) shape->names[i++] = name;
+}
+
+static uint32_t number_shape(Shape wanted) {
     Shape **found = (Shape **)tfind(&wanted, &shape_tree, compare_shapes);
-    if (found) return (Type){id, true, (*found)->number};
-    wanted.parts = arena_copy(&arena, parts, count * sizeof *parts);
+    if (found) return (*found)->number;
+    wanted.number = shape_count + 1;
+    wanted.parts = arena_copy(&arena, wanted.parts, wanted.count * sizeof(Type));
+    if (wanted.text_size) keep_names(&wanted);
     Shape *added = arena_copy(&arena, &wanted, sizeof wanted);
     ARENA_PUSH(&arena, shapes, shape_count, added);
     tsearch(added, &shape_tree, compare_shapes);
-    return (Type){id, true, added->number};
+    return added->number;
 }
+
+Type type_generic(TypeId id, const Type *parts, size_t count) {
+    return (Type){id, true, number_shape((Shape){.count = count, .parts = parts})};
+}
+
+Type type_struct(const char *const *names, const Type *fields, size_t count) {
+    Buffer text = {0};
+    for (size_t i = 0; i < count; i++) buffer_append(&text, names[i], strlen(names[i]) + 1);
+    Shape wanted = {.count = count, .parts = fields, .text_size = text.size, .text = text.bytes};
+    Type type = {TYPE_STRUCT, true, number_shape(wanted)};
+    buffer_free(&text);
+    return type;
+}
+
+const char *type_field_name(Type type, size_t index) { return shapes[type.shape - 1]->names[index]; }
+
+size_t type_find_field(Type type, const char *name, size_t *index) {
+    size_t found = 0;
+    for (size_t i = type_part_count(type); i-- > 0;) {
+        if (strcasecmp(type_field_name(type, i), name) != 0) continue;
+        *index = i;
+        found++;
+    }
+    return found;
+}
+
+/* Its parts follow, then its text, then zeros that align the next. */
+typedef struct SavedShape {
+    uint32_t count, text_size;
+} SavedShape;
+
+static size_t padding_after(size_t text_size) { return -text_size % sizeof(uint32_t); }
 
 void shapes_save(Buffer *out) {
     for (uint32_t i = 0; i < shape_count; i++) {
-        buffer_append(out, &(uint32_t){shapes[i]->count}, sizeof(uint32_t));
-        buffer_append(out, shapes[i]->parts, shapes[i]->count * sizeof(Type));
+        const Shape *shape = shapes[i];
+        buffer_append(out, &(SavedShape){shape->count, shape->text_size}, sizeof(SavedShape));
+        buffer_append(out, shape->parts, shape->count * sizeof(Type));
+        if (!shape->text_size) continue;
+        buffer_append(out, shape->text, shape->text_size);
+        buffer_append(out, &(uint32_t){0}, padding_after(shape->text_size));
     }
 }
 
 void shapes_load(const char *saved, size_t size) {
     for (const char *end = saved + size; saved < end;) {
-        uint32_t count = *(const uint32_t *)saved;
-        type_generic(TYPE_NONE, (const Type *)(saved + sizeof count), count);
-        saved += sizeof count + count * sizeof(Type);
+        SavedShape head = *(const SavedShape *)saved;
+        const char *parts = saved + sizeof head, *text = parts + head.count * sizeof(Type);
+        number_shape((Shape){0, head.count, (const Type *)parts, head.text_size, text});
+        saved = text + head.text_size + padding_after(head.text_size);
     }
 }
 
@@ -113,7 +163,41 @@ static void append(TypeName *name, const char *text) {
     snprintf(name->text + length, sizeof name->text - length, "%s", text);
 }
 
+static void append_sql_type(TypeName *name, Type type) {
+    static const char *const words[TYPE_COUNT] = {
+        [TYPE_NONE] = "void",      [TYPE_BOOL] = "boolean", [TYPE_SBYTE] = "tinyint",
+        [TYPE_SHORT] = "smallint", [TYPE_LONG] = "bigint",  [TYPE_DATETIME] = "timestamp",
+        [TYPE_ARRAY] = "array",    [TYPE_MAP] = "map",      [TYPE_STRUCT] = "struct"};
+    const char *word = words[type.id] ? words[type.id] : type_table[type.id].name;
+    append(name, type_is_date(type) ? "date" : word);
+    if (type.id == TYPE_DECIMAL && type.shape) {
+        char digits[16];
+        snprintf(digits, sizeof digits, "(%d,%d)", type_precision(type), type_scale(type));
+        append(name, digits);
+    }
+    size_t count = type_part_count(type);
+    for (size_t i = 0; i < count && has_room(name); i++) {
+        append(name, i ? "," : "<");
+        if (type.id == TYPE_STRUCT) {
+            append(name, type_field_name(type, i));
+            append(name, ":");
+        }
+        append_sql_type(name, type_part(type, i));
+    }
+    append(name, count ? ">" : "");
+}
+
+TypeName sql_type_name(Type type) {
+    TypeName name = {""};
+    append_sql_type(&name, type);
+    return name;
+}
+
 static void append_type(TypeName *name, Type type) {
+    if (type.id == TYPE_STRUCT || (type.shape && type_is_comparable(type.id))) {
+        append_sql_type(name, type);
+        return;
+    }
     size_t count = type_part_count(type) - type_is_list(type);
     if (type.id == TYPE_CLR_ARRAY && count) {
         append_type(name, type_part(type, 0));

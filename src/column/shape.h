@@ -16,6 +16,31 @@ Type type_array_of(Type item);
 Type type_list_of(Type item);
 bool type_is_list(Type type);
 
+/* Spark SQL's types. All take null. A timestamp and a date hold ticks of KIND_UNSPECIFIED, a date at
+ * midnight. A value of decimal(p,s) is a Decimal of scale s. Marks lie above all shapes, so they have no
+ * parts. */
+enum { SHAPE_MARK = 1 << 30, PRECISION_SHIFT = 8 };
+
+static inline Type sql_type(TypeId id) { return (Type){id, true, 0}; }
+static inline Type type_timestamp(void) { return sql_type(TYPE_DATETIME); }
+static inline Type type_date(void) { return (Type){TYPE_DATETIME, true, SHAPE_MARK}; }
+static inline bool type_is_date(Type type) { return type.id == TYPE_DATETIME && type.shape; }
+static inline bool type_is_timestamp(Type type) { return type.id == TYPE_DATETIME && !type.shape; }
+static inline Type type_decimal(int precision, int scale) {
+    return (Type){TYPE_DECIMAL, true, SHAPE_MARK | precision << PRECISION_SHIFT | scale};
+}
+/* Both are 0 for C#'s decimal. */
+static inline int type_precision(Type decimal) { return (uint8_t)(decimal.shape >> PRECISION_SHIFT); }
+static inline int type_scale(Type decimal) { return (uint8_t)decimal.shape; }
+
+/* Field i is part i, and item i of the value: see collection.h. Names are copied, and may repeat. */
+Type type_struct(const char *const *names, const Type *fields, size_t count);
+const char *type_field_name(Type type, size_t index);
+/* How many fields have the name, in any case. `index` gets the first. */
+size_t type_find_field(Type type, const char *name, size_t *index);
+/* As Spark SQL spells it: "array<struct<a:bigint>>". */
+TypeName sql_type_name(Type type);
+
 /* Only rank 0 knows these names. `name` is C# that means the same in any scope. */
 Type type_user(const char *name, bool is_struct);
 const char *type_user_name(Type type);

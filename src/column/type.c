@@ -24,6 +24,7 @@ const TypeInfo type_table[TYPE_COUNT] = {
     [TYPE_ARRAY] = {"SQL.ARRAY", "SqlArray", .storage = STORAGE_STRING},
     [TYPE_MAP] = {"SQL.MAP", "SqlMap", .storage = STORAGE_STRING},
     [TYPE_USER] = {"user-defined type", "user-defined type", .storage = STORAGE_STRING},
+    [TYPE_STRUCT] = {"struct type", "struct type", .storage = STORAGE_STRING},
     [TYPE_CLR_ARRAY] = {"[]", "Array", .storage = STORAGE_STRING},
     [TYPE_SEQUENCE] = {"IEnumerable", "IEnumerable", .storage = STORAGE_STRING},
     [TYPE_TUPLE] = {"Tuple", "Tuple", .storage = STORAGE_STRING},

@@ -25,6 +25,7 @@ typedef enum TypeId {
     TYPE_ARRAY,     /* SQL.ARRAY<T>. See collection.h for collections, and shape.h for their parts */
     TYPE_MAP,       /* SQL.MAP<K, V> */
     TYPE_USER,      /* a user-defined class or struct, as the bytes that its formatter writes */
+    TYPE_STRUCT,    /* Spark SQL's: named fields, held as a tuple is */
     TYPE_CLR_ARRAY, /* T[]. From here on, types that can occur only inside an expression */
     TYPE_SEQUENCE,  /* IEnumerable<T> */
     TYPE_TUPLE,
@@ -74,7 +75,7 @@ extern const TypeInfo type_table[TYPE_COUNT];
 typedef struct Type {
     TypeId id;
     bool nullable;
-    uint32_t shape; /* the parts of a generic type, or 0: see shape.h */
+    uint32_t shape; /* the parts of a generic type, a mark of Spark SQL's, or 0: see shape.h */
 } Type;
 
 static inline bool type_is_reference(TypeId id) { return id >= TYPE_STRING && id < TYPE_TIMESPAN; }
