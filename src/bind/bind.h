@@ -20,6 +20,8 @@ typedef struct BindOptions {
     void *context;
     struct Catalog *catalog; /* NULL for an empty one that lasts only for the binding */
     DotnetOptions dotnet;
+    Dialect dialect;
+    const struct Flow *flow; /* of a Data Accelerator script: see flow.h */
 } BindOptions;
 
 /* Parses and binds. The plan lives in `arena`. Every error is a compile error, and up to 20 of them are

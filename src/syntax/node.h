@@ -59,7 +59,42 @@ typedef enum NodeKind {
     NODE_FRAGMENT, /* a part of one */
     NODE_RAW,      /* a block or an anonymous method, as tokens. Any name in it may be one of its variables */
     NODE_TEXT,     /* a piece that is C# as it stands */
+    /* Only in Spark SQL: see below. */
+    NODE_FUNCTION,      /* a scalar function, explode or window, in lower case; the arguments */
+    NODE_IS_NULL,       /* the operand */
+    NODE_TYPED_LITERAL, /* "date" or "timestamp"; a string literal, not yet checked */
+    NODE_INTERVAL,      /* two long literals: months, and microseconds */
+    NODE_SUBQUERY,      /* the text of `query`, which gives one value. No children */
+    NODE_EXISTS,        /* the same */
+    NODE_IN_QUERY,      /* the same; the value */
+    NODE_STAR,          /* `*` or `path.*` among the arguments of struct or array; [the path] */
 } NodeKind;
+
+/* Spark SQL has these of the other kinds. Names are spelled as they are written, with no backquotes.
+ *
+ *   NODE_LITERAL  NULL (TYPE_NONE), bool, sbyte (1Y), short (1S), int, long, float (1F), double, string, or
+ *                 decimal with the scale that is written. A minus before a number is part of it.
+ *   NODE_NAME     the first part of a path; each further part is a NODE_MEMBER, placed at its name
+ *   NODE_INDEX    the receiver, one subscript
+ *   NODE_UNARY    + - ~ NOT. It also stands around NOT IN, NOT BETWEEN, NOT LIKE and IS NOT NULL
+ *   NODE_BINARY   OR AND = <> < <= > >= <=> + - * / % DIV || & | ^. `==` is given as `=`, `!=` as `<>`,
+ *                 and IS TRUE, IS FALSE and IS NOT DISTINCT FROM as `<=>`
+ *   NODE_CAST     `text` is the type in lower case with no blanks, and `type` has its parts
+ *   NODE_CHOOSE, NODE_SWITCH, NODE_IN, NODE_BETWEEN, NODE_LIKE
+ *   NODE_AGGREGATE, NODE_WINDOW  `text` is in lower case, and the count of arguments has been checked
+ *
+ * `a RLIKE b` is the function rlike, and current_timestamp and current_date are functions with or without
+ * their parentheses. */
+
+/* A type in a CAST of Spark SQL. The parser knows the names, and gives `long` as bigint, and so on. */
+typedef struct WrittenType {
+    TypeId id;            /* TYPE_DATETIME for date and timestamp; TYPE_TUPLE for a struct */
+    bool is_date;
+    int precision, scale; /* of a decimal: 0 <= scale <= precision, 1 <= precision <= 28 */
+    const char *field;    /* its name, if it is a part of a struct */
+    size_t part_count;    /* an array's element, a map's key and value, or a struct's fields */
+    struct WrittenType *parts;
+} WrittenType;
 
 /* An expression. */
 typedef struct Node {
@@ -71,7 +106,11 @@ typedef struct Node {
     const char *text;                  /* never NULL */
     Literal literal;                   /* NODE_LITERAL */
     const struct CallClauses *clauses; /* NODE_AGGREGATE and NODE_WINDOW: see tree.h */
-    const struct ObjectName *table;    /* NODE_PARTITION_EXISTS */
+    union {
+        const struct ObjectName *table; /* NODE_PARTITION_EXISTS */
+        const struct Query *query;      /* NODE_SUBQUERY, NODE_EXISTS and NODE_IN_QUERY */
+        const WrittenType *type;        /* NODE_CAST in Spark SQL */
+    };
 } Node;
 
 typedef struct NodeList {

@@ -159,7 +159,7 @@ Status parse_sort_keys(Parser *parser, OrderBy *order) {
     TRY(expect(parser, "ORDER"));
     TRY(expect(parser, "BY"));
     do {
-        OrderKey key;
+        OrderKey key = {0};
         TRY(parse_inner_expression(parser, &key.value));
         key.descending = at(parser, "DESC");
         take_any(parser, " ASC DESC ");

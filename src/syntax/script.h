@@ -28,6 +28,11 @@ typedef struct Inlined {
     SourcePos origin; /* where the text stands, if it is script-scoped; else 0 */
 } Inlined;
 
+typedef enum Dialect { DIALECT_USQL, DIALECT_DATAX } Dialect;
+
+/* Data Accelerator's, if the first token is one of its markers. */
+Dialect script_dialect(const Script *script);
+
 /* Reads a script in UTF-8, or in UTF-16 with a byte order mark. Every error is a compile error. */
 MUST_USE Status script_load(const char *path, Arena *arena, Script *script);
 

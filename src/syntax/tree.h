@@ -1,4 +1,5 @@
-/* The syntax tree: a script as it is written, with no name resolved. */
+/* The syntax tree: a script as it is written, with no name resolved. What is marked "Spark" is only in the
+ * Data Accelerator dialect. */
 #pragma once
 
 #include "syntax/catalog_tree.h"
@@ -6,13 +7,14 @@
 typedef struct OrderKey {
     Node *value;
     bool descending;
+    bool moves_nulls; /* Spark: ASC NULLS LAST or DESC NULLS FIRST, the opposite of the usual */
 } OrderKey;
 
 typedef struct OrderBy {
     SourcePos pos;
     size_t key_count; /* 0 if there is no such clause */
     OrderKey *keys;
-    Node *offset, *fetch; /* each may be NULL */
+    Node *offset, *fetch; /* each may be NULL. Spark: LIMIT is `fetch`, and needs no keys */
 } OrderBy;
 
 typedef enum CallKind {
@@ -41,6 +43,10 @@ typedef enum CallKind {
     CALL_LAST_VALUE,
     CALL_PERCENTILE_CONT,
     CALL_PERCENTILE_DISC,
+    /* Spark: two more aggregates. collect_list is CALL_ARRAY_AGG; first and last are CALL_ANY_VALUE, or with
+     * OVER are CALL_FIRST_VALUE and CALL_LAST_VALUE. Only count may have several arguments. */
+    CALL_COUNT_IF,
+    CALL_COLLECT_SET,
 } CallKind;
 
 #define NO_BOUND INT64_MAX
@@ -54,6 +60,10 @@ typedef struct CallClauses {
     size_t argument_count, key_count;
     OrderBy order;       /* of OVER, or of WITHIN GROUP */
     int64_t first, last; /* the frame, in rows after this one, from -NO_BOUND to NO_BOUND */
+    bool is_range;       /* Spark: the frame is a RANGE, so 0 means the peers */
+    /* Of a RANGE, the distance to each bound that is neither 0 nor unbounded: a number's literal or a
+     * NODE_INTERVAL. `first` or `last` is then -1 for PRECEDING and 1 for FOLLOWING. */
+    Node *distances[2];
 } CallClauses;
 
 /* VALUES, or an EXPLODE, whose one cell is the collection. */
@@ -71,13 +81,31 @@ typedef struct JoinSource {
     struct Source *right;
     bool keeps[2];   /* each side's unmatched rows; of a semijoin, which side gives the rows */
     Node *condition; /* NULL for a cross join */
+    NodeList using;  /* Spark: the NODE_NAMEs of USING. Any join may have no condition, and a comma is one */
 } JoinSource;
 
 typedef struct SelectItem {
     SourcePos pos;
     Node *value; /* NULL for a star */
     Name name;   /* the alias, or a star's qualifier */
+    Node *path;  /* Spark: what stands before `.*`, in place of a qualifier; else NULL */
+    const char *text; /* Spark: the value as it is written, for a column with no other name */
+    NodeList names;   /* Spark: the NODE_NAMEs of `explode(m) AS (k, v)`, in place of an alias */
 } SelectItem;
+
+/* Spark: a table by its name. */
+typedef struct TableSource {
+    Name name;
+    SourcePos window_pos; /* 0 if it has no TIMEWINDOW */
+    int64_t window_ticks;
+} TableSource;
+
+/* Spark: LATERAL VIEW. The source's alias is the view's. */
+typedef struct LateralSource {
+    Node *collection;
+    bool is_outer, has_position; /* OUTER; posexplode */
+    NodeList names;              /* NODE_NAMEs; none for the default ones */
+} LateralSource;
 
 typedef struct PivotSource {
     Node *aggregate, *column;
@@ -96,12 +124,14 @@ typedef enum SourceKind {
     SOURCE_QUERY,
     SOURCE_OBJECT,
     SOURCE_VALUES,
+    SOURCE_TABLE, /* Spark, whose others are SOURCE_QUERY, SOURCE_JOIN and SOURCE_LATERAL */
     SOURCE_JOIN, /* from here on, those that have a `left` */
     SOURCE_EXPLODE,
     SOURCE_APPLY_VALUES,
     SOURCE_APPLIER,
     SOURCE_PIVOT,
     SOURCE_UNPIVOT,
+    SOURCE_LATERAL,
 } SourceKind;
 
 /* What FROM or OUTPUT reads. Chains along `left` must be walked by a loop. */
@@ -121,15 +151,17 @@ typedef struct Source {
         JoinSource join;
         PivotSource pivot;
         UnpivotSource unpivot;
+        TableSource table;
+        LateralSource lateral;
     };
 } Source;
 
 typedef struct Select {
     bool distinct;
-    bool has_aggregate; /* among its items */
+    bool has_aggregate; /* among its items; in Spark, also in its HAVING. Not those of a subquery */
     size_t item_count;
     SelectItem *items;
-    Source *from;
+    Source *from; /* Spark: may be NULL */
     Node *where, *having; /* each may be NULL */
     NodeList group_by;
 } Select;
@@ -180,6 +212,16 @@ typedef struct Chain {
     ChainLink *links;
 } Chain;
 
+/* Spark. Each table sees those before it, and no two have one name. An ORDER BY or LIMIT is the body's. */
+typedef struct With {
+    size_t count;
+    struct WithTable {
+        Name name;
+        Query *query;
+    } *tables;
+    Query *body;
+} With;
+
 typedef enum QueryKind {
     QUERY_SELECT,
     QUERY_EXTRACT,
@@ -187,7 +229,8 @@ typedef enum QueryKind {
     QUERY_CHAIN,
     QUERY_NESTED,
     QUERY_CALL,
-    QUERY_OPERATOR
+    QUERY_OPERATOR,
+    QUERY_WITH, /* Spark, whose others are QUERY_SELECT, QUERY_CHAIN and QUERY_NESTED */
 } QueryKind;
 
 struct Query {
@@ -202,6 +245,7 @@ struct Query {
         Query *nested; /* in parentheses */
         ObjectUse *call;
         struct UserOperator *user;
+        With with;
     };
 };
 
@@ -233,6 +277,11 @@ typedef struct UsingClause {
     Name alias, target;
 } UsingClause;
 
+/* Spark: OUTPUT tables TO sinks. Both are NODE_NAMEs. */
+typedef struct Delivery {
+    NodeList tables, sinks;
+} Delivery;
+
 typedef enum StatementKind {
     STATEMENT_DECLARE,
     STATEMENT_SET,
@@ -254,6 +303,8 @@ typedef enum StatementKind {
     STATEMENT_ASSIGN_RESULTS,
     STATEMENT_IMPORT,
     STATEMENT_LOST, /* a variable in a statement that has a syntax error */
+    STATEMENT_DELIVER, /* Spark, whose others are STATEMENT_ASSIGN and STATEMENT_LOST */
+    STATEMENT_METRIC,  /* Spark: CreateMetric, as the `query` SELECT value FROM table */
 } StatementKind;
 
 typedef struct Statement {
@@ -265,6 +316,7 @@ typedef struct Statement {
         Node *value; /* of SET and RAISE */
         Query *query;
         Output output;
+        Delivery delivery;
         Conditional conditional;
         UsingClause using;
         TableStatement *table;
@@ -284,6 +336,9 @@ typedef struct Tree {
 
 /* The tree lives in `arena`. If it fails, the errors are chained, and the tree has what could be read. */
 MUST_USE Status parse_script(const Script *script, Arena *arena, Tree *tree);
+
+/* The same for the Data Accelerator dialect. */
+MUST_USE Status parse_flow_script(const Script *script, Arena *arena, Tree *tree);
 
 /* The same for a text that is one CREATE or DECLARE of code with no ';', and stands inside `depth` levels of
  * nesting. It gives one error at most. */
