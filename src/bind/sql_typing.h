@@ -4,11 +4,9 @@
 #pragma once
 
 #include "bind/typing.h"
+#include "column/shape.h"
 
-static inline Type sql_type(TypeId id) { return (Type){id, true, 0}; }
-/* As Spark spells it: "bigint", "decimal(9,2)", "array<struct<a:string>>". */
-TypeName sql_type_name(Type type);
-/* The reverse, in any case and with Spark's other spellings: the type of a CAST. */
+/* The type of a CAST, as sql_type_name spells it, in any case and with Spark's other spellings. */
 MUST_USE Status sql_find_type(SourcePos pos, const char *written, Type *type);
 /* tinyint to bigint, float, double and decimal. */
 bool sql_is_number(Type type);
@@ -22,13 +20,6 @@ bool sql_wider_type(Type a, Type b, Type *wider);
 MUST_USE Status sql_widen(Typing *typing, SourcePos pos, const char *what, Expr **values, size_t count);
 /* Casts the two, in place, to the type in which `a = b` compares them. */
 MUST_USE Status sql_match(Typing *typing, SourcePos pos, Expr **a, Expr **b);
-/* Whether values of the type have an order and an equality: all but maps, and what holds one. */
-bool sql_is_comparable(Type type);
-/* The value in the form that equal keys share bit for bit, or `value` itself if it has it. The type stays. */
-Expr *sql_key_form(Typing *typing, Expr *value);
-/* A value of a comparable type as one that the engine sorts in Spark's order: strings by their UTF-8 bytes,
- * NaN last. It may have another type, and is null where the value is. */
-Expr *sql_order_form(Typing *typing, Expr *value);
 
 /* `symbol` is one of + - * / % DIV || & | ^ = == <> != < <= > >= <=> AND OR, in any case. */
 MUST_USE Status sql_binary(Typing *typing, SourcePos pos, const char *symbol, Expr *left, Expr *right,
