@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
-import sys
 from dataclasses import replace
 from pathlib import Path
 
-from .engines import Command, DuckDb, UsqlMpi, output_of
+from .engines import DuckDb, UsqlMpi, output_of
 from .job import Job
 from .tables import LINEITEM
 from .timing import time_once
@@ -58,16 +57,6 @@ CAPPED = [
     ),
 ]
 
-# The largest resident size of any process that a command starts, which for mpirun is that of a rank.
-MEASURE = """import resource, subprocess, sys
-status = subprocess.call(sys.argv[2:])
-open(sys.argv[1], "w").write(str(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10))
-sys.exit(status)"""
-
-
-def with_words(command: Command, before: list[str], after: list[str]) -> Command:
-    return replace(command, words=[*before, *command.words, *after])
-
 
 def digest(path: Path) -> bytes:
     with path.open("rb") as file:
@@ -75,11 +64,12 @@ def digest(path: Path) -> bytes:
 
 
 def time_duckdb(job: Job, ranks: int, folder: Path) -> str:
-    command = DuckDb(ranks).commands(job, folder)[-1]
+    [command] = DuckDb(ranks).commands(job, folder)
     *words, flag, script = command.words
     limit = f"SET memory_limit = '{ranks * BUDGET_MB}MiB'"
     try:
-        return f"{time_once(job, replace(command, words=[*words, '-c', limit, flag, script]), folder):.1f} s"
+        capped = replace(command, words=[*words, "-c", limit, flag, script])
+        return f"{time_once(job, capped, folder).seconds:.1f} s"
     except BenchError as error:
         if "Out of Memory" not in str(error):
             raise
@@ -89,18 +79,17 @@ def time_duckdb(job: Job, ranks: int, folder: Path) -> str:
 def time_capped(job: Job, ours: UsqlMpi, folder: Path, with_duckdb: bool) -> list[str]:
     (free,) = ours.commands(job, folder)
     options = ["--memory", f"{BUDGET_MB}M", "--temp-dir", str(folder), "--stats", "capped.json"]
-    capped = with_words(free, [sys.executable, "-S", "-c", MEASURE, "capped.peak"], options)
-    free_seconds = time_once(job, free, folder)
+    free_seconds = time_once(job, free, folder).seconds
     expected = digest(folder / output_of(job))
-    seconds = time_once(job, capped, folder)
+    capped = time_once(job, replace(free, words=[*free.words, *options]), folder)
     if digest(folder / output_of(job)) != expected:
         raise BenchError(f"{job.name}: the rows differ under --memory {BUDGET_MB}M")
     stages = json.loads((folder / "capped.json").read_text())["stages"]
     spilled = sum(rank["spill_bytes"] for stage in stages for rank in stage["ranks"])
     peer = time_duckdb(job, ours.ranks, folder) if with_duckdb else "-"
     (folder / output_of(job)).unlink(missing_ok=True)
-    times = [f"{free_seconds:.1f} s", f"{seconds:.1f} s", f"{seconds / free_seconds:.2f}x"]
-    return [job.name, *times, f"{spilled / 1e9:.1f} GB", f"{(folder / 'capped.peak').read_text()} MB", peer]
+    times = [f"{free_seconds:.1f} s", f"{capped.seconds:.1f} s", f"{capped.seconds / free_seconds:.2f}x"]
+    return [job.name, *times, f"{spilled / 1e9:.1f} GB", f"{capped.peak // ours.ranks >> 20} MB", peer]
 
 
 HEADINGS = [

@@ -1,29 +1,19 @@
-"""Compares an engine's output, by value, with what DuckDB computes for the job."""
+"""Compares each engine's output, by value, with DuckDB's."""
 
 from __future__ import annotations
 
 import hashlib
+import os
+from collections.abc import Mapping
 from pathlib import Path
 
-from .engines import output_of, sql_view
+from .engines import DuckDb, output_of, sql_view
 from .job import Job
 from .tables import Form
-from .tools import BenchError, query
+from .tools import BenchError, query, run
 
 TOLERANCE = 1e-9  # relative; floating-point sums depend on the order of their terms
-
-
-def expected_rows(job: Job, folder: Path) -> str:
-    """Names a database that holds the table `result`, made anew when the job or its input changes."""
-    sql = "".join(map(sql_view, job.tables)) + f"CREATE OR REPLACE TABLE expected.result AS {job.sql};"
-    stamps = [(folder / table.file).stat().st_mtime_ns for table in job.tables]
-    name = f"{job.name}.{hashlib.sha256(f'{sql}{stamps}'.encode()).hexdigest()[:12]}.db"
-    if not (folder / name).exists():
-        for stale in folder.glob(f"{job.name}.*.db"):
-            stale.unlink()
-        query(f"ATTACH '{name}.new' AS expected; {sql} DETACH expected", folder)
-        (folder / f"{name}.new").rename(folder / name)
-    return name
+LARGE = 200 << 20  # bytes of a result that is too large to keep, and slow to sort
 
 
 def agreement(name: str, kind: str) -> str:
@@ -32,30 +22,69 @@ def agreement(name: str, kind: str) -> str:
     return f"({same} OR {close})" if kind == "DOUBLE" else same
 
 
-def check_output(job: Job, folder: Path, author: str) -> None:
-    attach = f"ATTACH '{expected_rows(job, folder)}' AS expected (READ_ONLY);"
-    columns = query(f"{attach} SELECT column_name, column_type FROM (DESCRIBE expected.result)", folder)
-    # A timestamp reads both spellings of a date.
-    types = {name: kind.replace("DATE", "TIMESTAMP") for name, kind in columns}
-    got = (
-        f"read_csv('{output_of(job)}', auto_detect = false, header = false, delim = ',', quote = '\"', "
-        f"escape = '\"', allow_quoted_nulls = false, columns = {types})"
-    )
-    if job.output_form is Form.PARQUET:
-        got = f"read_parquet('{output_of(job)}')"
-    exact_first = sorted(types, key=lambda name: types[name] == "DOUBLE")
-    order = "" if job.ordered else "ORDER BY " + ", ".join(f'"{name}"' for name in exact_first)
-    agree = " AND ".join(agreement(name, kind) for name, kind in types.items())
-    # Where one side runs out of rows, its `present` is null.
-    wrong = query(
-        f"""{attach}
-            SELECT 'expected ' || e::VARCHAR || ', got ' || g::VARCHAR
-            FROM (SELECT *, true AS present FROM expected.result {order}) AS e
-            POSITIONAL JOIN (SELECT *, true AS present FROM {got} {order}) AS g
-            WHERE NOT ({agree} AND {agreement("present", "BOOLEAN")}) LIMIT 1""",
-        folder,
-    )
-    if wrong:
-        raise BenchError(
-            f"{job.name}: {author} wrote a wrong {folder / output_of(job)}: {'|'.join(wrong[0])}"
+class Checker:
+    """Takes the outputs of one job as they are written, and checks them once the timing is over."""
+
+    def __init__(self, job: Job, folder: Path) -> None:
+        self.job, self.folder, self.output = job, folder, folder / output_of(job)
+        self.views = "".join(map(sql_view, job.tables))
+        stamps = [(folder / table.file).stat().st_mtime_ns for table in job.tables]
+        digest = hashlib.sha256(f"{self.views}{job.sql}{stamps}".encode()).hexdigest()[:12]
+        self.expected = self.output.with_name(f"{job.name}.expected-{digest}")
+        self.taken: dict[str, Path] = {}
+
+    def take_expected(self) -> None:
+        for stale in self.expected.parent.glob(f"{self.job.name}.expected-*"):
+            stale.unlink()
+        self.output.rename(self.expected)
+
+    def take_output(self, author: str) -> None:
+        self.taken[author] = self.output.rename(self.output.with_suffix(f".{len(self.taken)}"))
+
+    def check(self) -> None:
+        if self.taken and not self.expected.exists():
+            [command] = DuckDb(len(os.sched_getaffinity(0))).commands(self.job, self.folder)
+            run(command.words, self.folder)
+            self.take_expected()
+        for author, path in self.taken.items():
+            if difference := self.difference(path):
+                raise BenchError(f"{self.job.name}: {author} wrote a wrong {path}: {difference}")
+            path.unlink()
+        if self.is_large():
+            self.expected.unlink()
+
+    def is_large(self) -> bool:
+        return self.expected.exists() and self.expected.stat().st_size > LARGE
+
+    def rows_of(self, path: Path, types: Mapping[str, str]) -> str:
+        if self.job.output_form is Form.PARQUET:
+            return f"read_parquet('{path}')"
+        return (
+            f"read_csv('{path}', auto_detect = false, header = false, delim = ',', quote = '\"', "
+            f"escape = '\"', allow_quoted_nulls = false, columns = {types})"
         )
+
+    def difference(self, path: Path) -> str:
+        described = f"{self.views} SELECT column_name, column_type FROM (DESCRIBE {self.job.sql})"
+        # A timestamp reads both spellings of a date.
+        types = {name: kind.replace("DATE", "TIMESTAMP") for name, kind in query(described, self.folder)}
+        sides = [self.rows_of(side, types) for side in (self.expected, path)]
+        if self.is_large() and not self.job.ordered and self.hash_alike(sides, types):
+            return ""
+        exact_first = sorted(types, key=lambda name: types[name] == "DOUBLE")
+        order = "" if self.job.ordered else "ORDER BY " + ", ".join(f'"{name}"' for name in exact_first)
+        # Where one side runs out of rows, its `present` is null.
+        agree = " AND ".join(agreement(name, kind) for name, kind in {**types, "present": "BOOLEAN"}.items())
+        expected, got = (f"(SELECT *, true AS present FROM {side} {order})" for side in sides)
+        wrong = query(
+            f"""SELECT 'expected ' || e::VARCHAR || ', got ' || g::VARCHAR
+                FROM {expected} AS e POSITIONAL JOIN {got} AS g WHERE NOT ({agree}) LIMIT 1""",
+            self.folder,
+        )
+        return "|".join(wrong[0]) if wrong else ""
+
+    def hash_alike(self, sides: list[str], types: Mapping[str, str]) -> bool:
+        """Whether the rows are exactly the same, which can be told without sorting them."""
+        columns = ", ".join(f'"{name}"' for name in types)
+        expected, got = (query(f"SELECT sum(hash({columns})) FROM {side}", self.folder) for side in sides)
+        return expected == got

@@ -108,7 +108,7 @@ def time_pair(pair: Pair, ours: UsqlMpi, folder: Path, repeats: int, scale: floa
     best, results = [], []
     for job in pair.jobs():
         [command] = ours.commands(job, folder)
-        best.append(min([time_once(job, command, folder) for _ in range(1 + repeats)][1:]))
+        best.append(min([time_once(job, command, folder).seconds for _ in range(1 + repeats)][1:]))
         results.append(sorted((folder / output_of(job)).read_bytes().splitlines()))
     if results[0] != results[1]:
         raise BenchError(f"{pair.name} gives other rows than {pair.name}-native")

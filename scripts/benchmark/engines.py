@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import dedent
+from typing import Union
 
 from .job import Job
 from .tables import Form, Table, Type
-from .tools import duckdb, polars_python, run
+from .tools import duckdb, python_with, run
 
 MPI_ENV = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -28,6 +29,7 @@ class Command:
     setting: str
     words: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)
+    processes: int = 1  # that hold data
 
 
 def output_of(job: Job) -> str:
@@ -82,10 +84,16 @@ def polars_scan(table: Table) -> str:
     return f"{table.name} = pl.{sources.get(table.form, csv)}"
 
 
+def spark_view(table: Table) -> str:
+    schema = ", ".join(f"{name} {kind.sql.replace('VARCHAR', 'STRING')}" for name, kind, _ in table.columns)
+    return f"""spark.read.csv("{table.pattern()}", "{schema}", escape='"').createTempView("{table.name}")"""
+
+
 @dataclass(frozen=True)
 class UsqlMpi:
     program: Path
     ranks: int
+    has_launcher: bool = True
     name = "usql-mpi"
 
     def version(self) -> str:
@@ -97,12 +105,15 @@ class UsqlMpi:
         script = write_script(folder / f"{job.name}.usql", [*map(usql_rowset, job.tables), job.usql, output])
         return [self.command([script], folder)]
 
+    def launcher(self) -> list[str]:
+        # Left to itself, mpirun would pick cores of its own.
+        unbound = ["--bind-to", "none"] if len(os.sched_getaffinity(0)) != os.cpu_count() else []
+        return ["mpirun", "-n", str(self.ranks), *unbound] if self.has_launcher else []
+
     def command(self, arguments: Sequence[str], folder: Path) -> Command:
-        launcher = ["mpirun", "-n", str(self.ranks)]
-        if len(os.sched_getaffinity(0)) != os.cpu_count():
-            launcher += ["--bind-to", "none"]  # else mpirun would pick cores of its own
-        words = [*launcher, str(self.program), *arguments]
-        return Command(self.name, f"-n {self.ranks}", words, {**MPI_ENV, "USQL_DATA_ROOT": str(folder)})
+        words = [*self.launcher(), str(self.program), *arguments]
+        env = {**MPI_ENV, "USQL_DATA_ROOT": str(folder)}
+        return Command(self.name, f"-n {self.ranks}", words, env, self.ranks)
 
 
 @dataclass(frozen=True)
@@ -117,12 +128,12 @@ class DuckDb:
         options = "FORMAT parquet" if job.output_form is Form.PARQUET else "FORMAT csv, HEADER false"
         copy = f"COPY ({dedent(job.sql)}) TO '{output_of(job)}' ({options});"
         script = write_script(folder / f"{job.name}.sql", [*map(sql_view, job.tables), copy])
-        settings = {"in order": True} if job.ordered else {"in order": True, "any order": False}
-        return [Command(self.name, name, self.words(script, keep)) for name, keep in settings.items()]
+        return [self.command(script, job.ordered)]
 
-    def words(self, script: str, keep_order: bool) -> list[str]:
+    def command(self, script: str, keep_order: bool) -> Command:
         settings = f"SET threads = {self.threads}; SET preserve_insertion_order = {keep_order}"
-        return [*duckdb(), "-c", settings, "-c", f".read {script}"]
+        words = [*duckdb(), "-c", settings, "-c", f".read {script}"]
+        return Command(self.name, "in order" if keep_order else "any order", words)
 
 
 @dataclass(frozen=True)
@@ -131,7 +142,7 @@ class Polars:
     name = "polars"
 
     def version(self) -> str:
-        return f"Polars {run([polars_python(), '-c', 'import polars; print(polars.__version__)'])}"
+        return f"Polars {run([python_with('polars'), '-c', 'import polars; print(polars.__version__)'])}"
 
     def commands(self, job: Job, folder: Path) -> list[Command]:
         # All three engines compress Parquet with Snappy.
@@ -146,6 +157,39 @@ class Polars:
         commands = []
         for setting, writer in writers.items():
             parts = [*start, "result = (", job.polars, ")", writer]
-            words = [polars_python(), write_script(folder / f"{job.name}-{setting}.py", parts)]
+            words = [python_with("polars"), write_script(folder / f"{job.name}-{setting}.py", parts)]
             commands.append(Command(self.name, setting, words, {"POLARS_MAX_THREADS": str(self.threads)}))
         return commands
+
+
+@dataclass(frozen=True)
+class Spark:
+    """Runs a job's DuckDB SQL, so it serves only jobs over CSV whose SQL is standard."""
+
+    threads: int
+    name = "spark"
+
+    def version(self) -> str:
+        return f"Spark {run([python_with('pyspark'), '-c', 'import pyspark; print(pyspark.__version__)'])}"
+
+    def commands(self, job: Job, folder: Path) -> list[Command]:
+        session = f"""
+            import shutil
+            from pathlib import Path
+            from pyspark.sql import SparkSession
+            builder = SparkSession.builder.master("local[{self.threads}]").config("spark.ui.enabled", False)
+            builder.config("spark.driver.memory", "8g").config("spark.driver.host", "127.0.0.1")
+            spark = builder.config("spark.sql.shuffle.partitions", {self.threads * 4}).getOrCreate()"""
+        write = f"""
+            spark.sql({job.sql!r}).write.csv("out/spark", mode="overwrite", escape='"')
+            with open("{output_of(job)}", "wb") as whole:
+                for part in sorted(Path("out/spark").glob("part-*")):
+                    shutil.copyfileobj(part.open("rb"), whole)
+            shutil.rmtree("out/spark")"""
+        script = write_script(folder / f"{job.name}-spark.py", [session, *map(spark_view, job.tables), write])
+        python = Path(python_with("pyspark"))
+        java = {"PATH": f"{python.parent}:{os.environ['PATH']}"}  # its environment's own, if it has one
+        return [Command(self.name, f"local[{self.threads}]", [str(python), script], java)]
+
+
+Engine = Union[UsqlMpi, DuckDb, Polars, Spark]

@@ -11,13 +11,13 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from statistics import geometric_mean
 
-from . import capped, csharp, stored, tables
-from .engines import DuckDb, Polars, UsqlMpi
+from . import capped, chart, csharp, limits, results, stored, tables
+from .engines import DuckDb, Engine, Polars, Spark, UsqlMpi
 from .job import Job
 from .jobs import GROUPS, JOBS, START_UP
-from .timing import Timing, time_job
+from .results import Result, print_table
+from .timing import Checking, Timing, time_job
 from .tools import CACHE, BenchError
 
 CROWD = 8  # ranks for each core in the oversubscribed runs
@@ -52,16 +52,17 @@ def parse_options() -> argparse.Namespace:
     )
     groups = {name: [job.name for job in group] for name, group in GROUPS.items()}
     groups["csharp"] = [pair.name for pair in csharp.PAIRS]
+    groups["limits"] = list(limits.JOBS)
     jobs = some_of([name for group in groups.values() for name in group], groups)
-    engines = some_of([UsqlMpi.name, DuckDb.name, Polars.name], {})
+    engines = some_of([UsqlMpi.name, DuckDb.name, Polars.name, Spark.name], {})
     program = Path(__file__).resolve().parents[2] / "build" / "usql-mpi"
     add = parser.add_argument
     add("--jobs", type=jobs, default="all", help="a comma list of jobs and groups (default: all)")
     add(
         "--engines",
         type=engines,
-        default="all",
-        help="a comma list of usql-mpi, duckdb, polars (default: all)",
+        default="usql-mpi,duckdb,polars",
+        help="a comma list of these (the default) and spark: %(default)s",
     )
     add(
         "--scaling", type=jobs, default="scan,join", help="jobs to run at other rank counts too (%(default)s)"
@@ -78,7 +79,8 @@ def parse_options() -> argparse.Namespace:
     add("--scale", type=float, default=1, help="size of the data; 1 is over 1 GB for each job (%(default)s)")
     add("--data", type=Path, default=CACHE / "bench", help="where the data is kept (%(default)s)")
     add("--engine", type=Path, default=program, help="the usql-mpi to time (build/usql-mpi)")
-    add("--no-check", dest="check", action="store_false", help="do not check the results")
+    add("--check", type=Checking, default="all", help="whose results to check: all, ours or none (all)")
+    add("--chart", type=Path, help="draw the latest result of every job in this SVG file")
     return parser.parse_args()
 
 
@@ -87,20 +89,12 @@ def ratio(a: float, b: float) -> str:
     return f"{a / b:.2f}x" if min(a, b) > 0 else "-"
 
 
-def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """Prints Markdown, to paste into the docs."""
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    print()
-    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
-        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |", flush=True)
-
-
 class Bench:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.folder: Path = options.data.resolve() / f"scale-{options.scale:g}"
         self.ours = UsqlMpi(options.engine.resolve(), options.ranks)
-        known: list[UsqlMpi | DuckDb | Polars] = [self.ours, DuckDb(options.ranks), Polars(options.ranks)]
+        known: list[Engine] = [self.ours, DuckDb(options.ranks), Polars(options.ranks), Spark(options.ranks)]
         self.engines = [engine for engine in known if engine.name in options.engines]
         self.jobs = [job for job in JOBS if job.name in options.jobs]
         self.pairs = [
@@ -112,7 +106,8 @@ class Bench:
         if self.ours in self.engines and not self.ours.program.is_file():
             raise BenchError(f"there is no {self.ours.program}: build it with scripts/demo, or pass --engine")
         (self.folder / "out").mkdir(parents=True, exist_ok=True)
-        for job in [*self.jobs, *self.capped, *(pair.jobs()[0] for pair in self.pairs)]:
+        limited = [job for name, job in limits.JOBS.items() if name in self.options.jobs]
+        for job in [*self.jobs, *self.capped, *limited, *(pair.jobs()[0] for pair in self.pairs)]:
             for table in job.tables:
                 tables.ensure(table, self.options.scale, self.folder)
                 if table.layout and self.ours in self.engines:
@@ -122,27 +117,23 @@ class Bench:
         os.sched_setaffinity(0, cores)  # every engine inherits this
         for engine in self.engines:
             print(engine.version())
-        checked = "checked" if self.options.check else "NOT checked"
-        print(f"{len(cores)} cores, best of {self.options.repeats}, results {checked}, data in {self.folder}")
+        print(f"{len(cores)} cores, best of {self.options.repeats}, in seconds; data in {self.folder}")
+        print(f"Results checked: {self.options.check.value}")
 
-    def time(self, job: Job, engines: Sequence[UsqlMpi | DuckDb | Polars]) -> list[Timing]:
+    def time(self, job: Job, engines: Sequence[Engine]) -> list[Timing]:
         commands = [command for engine in engines for command in engine.commands(job, self.folder)]
         return time_job(job, commands, self.folder, self.options.repeats, self.options.check)
 
     def compare(self, group: str, jobs: Sequence[Job]) -> None:
-        names = [engine.name for engine in self.engines]
-        rows, leads = [[f"{group} job", "input", *names, "against the faster peer"]], []
+        measured = []
         for job in jobs:
             timings = self.time(job, self.engines)
-            best = {name: min(t for t in timings if t.engine == name) for name in names}
+            best = [min(t for t in timings if t.engine == engine.name) for engine in self.engines]
             size = sum(path.stat().st_size for table in job.tables for path in table.paths(self.folder))
-            cells = [f"{timing.seconds:.2f} s ({timing.setting})" for timing in best.values()]
-            if (ours := best.pop(UsqlMpi.name, None)) and best:
-                leads.append(min(best.values()).seconds / ours.seconds)
-            rows.append([job.name, f"{size / 1e9:.2f} GB", *cells, f"{leads[-1]:.2f}x" if leads else "-"])
-        if leads:
-            rows.append(["geometric mean", "", *("" for _ in names), f"{geometric_mean(leads):.2f}x"])
-        print_table(rows)
+            measured.append(Result(job.name, group, size, best))
+            if {UsqlMpi.name, DuckDb.name, Polars.name} == set(self.options.engines):
+                results.save(self.folder, measured[-1])
+        print_table(results.table(measured))
 
     def scale(self, jobs: Sequence[Job]) -> None:
         """Times one rank, one for each core, and many more than there are cores."""
@@ -174,6 +165,10 @@ class Bench:
             repeats, scale = self.options.repeats, self.options.scale
             rows = [csharp.time_pair(pair, self.ours, self.folder, repeats, scale) for pair in self.pairs]
             print_table([csharp.HEADINGS, *rows])
+        if "fused-loop" in self.options.jobs:
+            print_table(limits.fused_loop(self.ours, self.folder, self.options.repeats))
+        if "start-up" in self.options.jobs:
+            print_table(limits.start_up(self.ours, self.folder))
         scaled = [job for job in self.jobs if job.name in self.options.scaling]
         if scaled and self.ours in self.engines:
             self.scale(scaled)
@@ -181,6 +176,9 @@ class Bench:
             with_duckdb = DuckDb.name in self.options.engines
             rows = [capped.time_capped(job, self.ours, self.folder, with_duckdb) for job in self.capped]
             print_table([capped.HEADINGS, *rows])
+        if self.options.chart:
+            saved = results.load(self.folder)
+            self.options.chart.write_text(chart.draw([saved[job.name] for job in JOBS if job.name in saved]))
 
 
 def main() -> int:
