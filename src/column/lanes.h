@@ -31,6 +31,22 @@ ALWAYS_INLINE bool lanes_any_flagged(Lanes lanes) {
 #endif
 }
 
+ALWAYS_INLINE Bytes bytes_load(const char *at) {
+    Bytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* A bit for each of 16 bytes whose top bit is set. */
+ALWAYS_INLINE uint32_t bytes_mask(Bytes flags) {
+#ifdef LANES_SSE2
+    return _mm_movemask_epi8((__m128i)flags);
+#else
+    Lanes tops = (Lanes)flags & FLAG_BITS;
+    return tops[0] * 0x0002040810204081 >> 56 | tops[1] * 0x0002040810204081 >> 56 << 8;
+#endif
+}
+
 /* Flags each byte that is above its limit, which is below 128. */
 ALWAYS_INLINE Lanes lanes_above(Lanes lanes, uint64_t limits) {
     return lanes | (lanes + (~FLAG_BITS - limits));

@@ -13,6 +13,10 @@ typedef enum Spelling {
     SPELL_USQL_JSON, /* as Outputters.Json() writes the types of U-SQL */
 } Spelling;
 
+static inline bool spelling_has_quotes(Spelling spelling) {
+    return spelling != SPELL_CAST && spelling != SPELL_BARE;
+}
+
 /* The text of each value, of any type, as a vector of strings. A null stays null. The result may share the
  * memory of `values`, and lives as long as that and the arena do. */
 MUST_USE Status spell_column(Spelling spelling, Type type, const Vector *values, size_t rows, Arena *arena,
@@ -28,3 +32,6 @@ static inline bool spelling_fits_cell(TypeId type) {
 
 /* For such a type. Cell i goes to cells[i * stride], and a null is `null`. */
 void spell_cells(Spelling spelling, Type type, const Vector *values, size_t rows, Cell *cells, size_t stride);
+
+/* buffer_reserve, within the budget. */
+MUST_USE Status make_text_room(Buffer *out, size_t room);

@@ -10,6 +10,7 @@ static const struct {
     [FORMAT_JSON] = {&json_reader_type, &json_writer_type},
     [FORMAT_PARQUET] = {&parquet_reader_type, &parquet_writer_type},
     [FORMAT_USER] = {&user_reader_type, &user_writer_type},
+    [FORMAT_BLOCKS] = {NULL, &block_writer_type},
 };
 
 Reader *reader_new(const ReadSpec *spec) { return formats[spec->format->kind].reader->create(spec); }

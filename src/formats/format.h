@@ -5,13 +5,21 @@
 #include "formats/parquet_options.h"
 #include "formats/text_options.h"
 
-typedef enum FormatKind { FORMAT_TEXT, FORMAT_JSON, FORMAT_PARQUET, FORMAT_USER } FormatKind;
+typedef enum FormatKind {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_PARQUET,
+    FORMAT_USER,
+    FORMAT_BLOCKS, /* of block.h, one after another: rows that only this job reads again */
+} FormatKind;
 
 /* An extractor or an outputter, with its arguments. It is flat and its padding is zero, so that it can be
  * sent and compared as bytes. */
 typedef struct FileFormat {
     FormatKind kind;
     bool is_atomic;   /* FORMAT_USER: one instance has the whole of a file */
+    bool is_sink;     /* of a flow: values are spelled as in the Data Accelerator dialect */
+    bool is_share;    /* of a file that has several tables: see output_join */
     TextOptions text; /* JSON converts its strings by these too */
     ParquetOptions parquet;
 } FileFormat;

@@ -25,8 +25,8 @@ static char *unescape(const char *at, const char *end, char *out) {
                                        ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
     for (;;) {
         memcpy(out, at, 32);
-        uint64_t stops = json_mask((Bytes)(json_load(at) == '\\')) |
-                         json_mask((Bytes)(json_load(at + 16) == '\\')) << 16 | (uint64_t)1 << 32;
+        uint64_t stops = bytes_mask((Bytes)(bytes_load(at) == '\\')) |
+                         bytes_mask((Bytes)(bytes_load(at + 16) == '\\')) << 16 | (uint64_t)1 << 32;
         ptrdiff_t plain = __builtin_ctzll(stops);
         if (plain >= end - at) return out + (end - at);
         at += plain;
@@ -63,54 +63,4 @@ Str json_rewritten_text(const char *text, JsonSpan span, Arena *arena) {
     char *end = (span.kind == JSON_ESCAPED ? unescape : compact)(begin, begin + json_length(span), bytes);
     arena_give_back(arena, end);
     return str_view_padded(bytes, end - bytes);
-}
-
-size_t json_long_string_room(const Str *s) {
-    const uint8_t *text = (const uint8_t *)str_bytes(s);
-    size_t length = str_length(s), room = length + JSON_PADDING;
-    for (size_t i = 0; i < length; i++) room += 5 * (text[i] < ' ') + (text[i] == '"' || text[i] == '\\');
-    return room;
-}
-
-static char *put_escape(char *out, char byte) {
-    static const char letters[128] = {
-        ['"'] = '"', ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    char letter = letters[(uint8_t)byte];
-    if (!letter) return hex_write(&byte, 1, false, mempcpy(out, "\\u00", 4));
-    out[0] = '\\';
-    out[1] = letter;
-    return out + 2;
-}
-
-/* Of the next 16 bytes, copies those before the first stop. It reads no more than a short Str holds. */
-static size_t copy_plain(char *out, const char *text, size_t left) {
-    size_t plain = 0;
-    if (left < 16) {
-        for (; plain < left; plain++) {
-            uint8_t byte = text[plain];
-            if (byte < ' ' || byte == '"' || byte == '\\' || byte == 0xED) break;
-            out[plain] = text[plain];
-        }
-        return plain;
-    }
-    memcpy(out, text, 16);
-    return __builtin_ctz(json_output_stops(json_load(text)) | 1 << 16);
-}
-
-char *json_put_hard_text(char *out, const char *text, size_t length) {
-    for (const char *end = text + length; text < end;) {
-        size_t plain = copy_plain(out, text, end - text);
-        text += plain;
-        out += plain;
-        if (plain == 16 || text == end) continue;
-        if (*text != '\xED') {
-            out = put_escape(out, *text++);
-        } else if (end - text >= 3 && (uint8_t)text[1] >= 0xA0) {
-            out = mempcpy(out, "\xEF\xBF\xBD", 3);
-            text += 3;
-        } else {
-            *out++ = *text++;
-        }
-    }
-    return out;
 }

@@ -44,7 +44,8 @@ typedef struct WriterType {
     Status (*preview)(Writer *writer, const Batch *batch);
 } WriterType;
 
-extern const WriterType text_writer_type, json_writer_type, parquet_writer_type, user_writer_type;
+extern const WriterType text_writer_type, json_writer_type, parquet_writer_type, user_writer_type,
+    block_writer_type;
 
 Writer *writer_new(const WriteSpec *spec);
 void writer_free(Writer *writer); /* which may be NULL */
