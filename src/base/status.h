@@ -12,6 +12,7 @@ typedef enum ErrorKind {
     ERROR_MISALIGNED, /* an extent was cut inside a quoted field: cut again and rerun the stage */
     ERROR_MISTYPED,  /* a type that EXTRACT * guessed does not hold a value: look at all, and compile again */
     ERROR_RERUN,     /* a step has noted why the stage must be laid out anew */
+    ERROR_COMMIT,    /* exit 1. All stages ended well and a command may have run, so nothing is tried again */
     ERROR_CANCELLED, /* another rank failed first */
 } ErrorKind;
 

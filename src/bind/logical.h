@@ -160,6 +160,7 @@ typedef struct OutputRel {
     ResolvedPath path;
     struct OutputFileSet *file_set; /* NULL if the path has no pattern */
     const struct TableWrite *table; /* NULL unless the files are for a table */
+    const struct FlowSink *sink;    /* NULL unless the rows go to a sink of a flow */
 } OutputRel;
 
 typedef struct Rel {

@@ -1,4 +1,6 @@
 /* OUTPUT. */
+#include "bind/output.h"
+
 #include <search.h>
 
 #include "bind/output_set.h"
@@ -56,6 +58,19 @@ static bool has_names(const Pattern *pattern) {
     return false;
 }
 
+static ResolvedPath plain_path(Binder *binder, ResolvedPath path, const Pattern *pattern) {
+    return path_with(path, pattern_text(pattern, 0, pattern->count - 1, binder->arena), binder->arena);
+}
+
+Status resolve_one_output(Binder *binder, const char *written, FormatKind format, ResolvedPath *path) {
+    Pattern pattern = {0};
+    TRY(resolve_output(binder, written, format, path, &pattern));
+    if (has_names(&pattern))
+        return compile_error(0, "a sink is one file, so its path '%s' cannot have a {name} in it", written);
+    *path = plain_path(binder, *path, &pattern);
+    return STATUS_OK;
+}
+
 /* With `is_sorted`, the rows come through projections from a sort that is the output's own. */
 static Rel *in_one_piece(Binder *binder, SourcePos pos, Rel *rows, bool is_sorted) {
     if (!is_sorted) {
@@ -77,8 +92,7 @@ static Status add_output(Binder *binder, SourcePos pos, Rel *rows, bool is_order
     if (has_names(&pattern))
         TRY(status_at(bind_output_set(binder, pos, &pattern, is_ordered, &rows, &file), pos));
     else
-        file.path =
-            path_with(file.path, pattern_text(&pattern, 0, pattern.count - 1, binder->arena), binder->arena);
+        file.path = plain_path(binder, file.path, &pattern);
     if (format->is_atomic) rows = in_one_piece(binder, pos, rows, is_ordered || file.file_set);
     Rel *rel = add_rel_over(binder, REL_OUTPUT, pos, rows);
     rel->output = file;

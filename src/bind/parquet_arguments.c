@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "bind/arguments.h"
+#include "bind/output.h"
 #include "column/shape.h"
 #include "formats/parquet_format.h"
 #include "formats/parquet_write_decimals.h"
@@ -163,6 +164,11 @@ static size_t nesting_depth(Type type) {
     return depth;
 }
 
+void set_parquet_defaults(size_t column_count, ParquetOptions *options) {
+    options->row_group_bytes = MIN(MAX(column_count, LEAST_DEFAULT_MB), MOST_DEFAULT_MB) * MIB;
+    options->row_group_rows = DEFAULT_GROUP_ROWS;
+}
+
 Status bind_parquet_options(Binder *binder, const Node *call, Direction direction, const Column *columns,
                             size_t count, ParquetOptions *options, ParquetColumn *per_column) {
     static const Parameter parameters[] = {
@@ -171,8 +177,7 @@ Status bind_parquet_options(Binder *binder, const Node *call, Direction directio
         {"columnOptions", read_column_options},
     };
     if (direction != FOR_OUTPUTTER) return STATUS_OK;
-    options->row_group_bytes = MIN(MAX(count, LEAST_DEFAULT_MB), MOST_DEFAULT_MB) * MIB;
-    options->row_group_rows = DEFAULT_GROUP_ROWS;
+    set_parquet_defaults(count, options);
     for (size_t c = 0; c < count; c++) {
         if (nesting_depth(columns[c].type) > PARQUET_MAX_NESTING)
             return compile_error(

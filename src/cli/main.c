@@ -56,7 +56,8 @@ static Status lead(Invocation *call) {
     LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
     Status status = compile(call, plan);
     if (!status.error) status = act(call, plan);
-    return status.error && plan->has_guesses ? try_exact_types(call, plan, status) : status;
+    bool may_be_mistyped = status.error && status.error->kind != ERROR_COMMIT && plan->has_guesses;
+    return may_be_mistyped ? try_exact_types(call, plan, status) : status;
 }
 
 int main(int argc, char **argv) {
