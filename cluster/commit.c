@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cluster/commit_sinks.h"
+
 /* Batch systems warn of a time limit with some of the rarer ones. */
 static const int stop_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                    SIGUSR2, SIGXCPU, SIGALRM, SIGPIPE};
@@ -16,6 +18,7 @@ static pthread_t main_thread;
 
 // NOLINTBEGIN(bugprone-signal-handler): these make only system calls
 static void on_exit_early(void) {
+    command_stop();
     if (journal_to_clear) journal_clear(journal_to_clear);
 }
 
@@ -79,6 +82,7 @@ static Status put_all_in_place(Commit *commit, bool keeps_old, size_t *done) {
 static Status commit_by_journal(Commit *commit) {
     size_t done = 0;
     Status status = journal_mark(&commit->journal, RECORD_COMMITTED);
+    if (!status.error) status = databases_commit(commit);
     if (!status.error) status = put_all_in_place(commit, true, &done);
     commit->is_left = status.error && !undo(commit, done);
     return status;
@@ -103,9 +107,11 @@ static Status commit_by_point(Commit *commit, CommitPoint *point) {
     return STATUS_OK;
 }
 
-Status commit_apply(Commit *commit, CommitPoint *point) {
+static Status apply(Commit *commit, CommitPoint *point) {
     TRY(commit_gather_files(commit));
-    bool is_one_rename = !point && commit->file_count <= 1; /* which needs no record */
+    TRY(sinks_deliver(commit));
+    bool is_one_rename =
+        !point && commit->file_count <= 1 && commit->database_count == 0; /* which needs no record */
     for (size_t i = 0; i < commit->file_count && !is_one_rename; i++) {
         const JournalEntry *entry = entry_of(commit, i);
         if (entry->replaces && link(entry->target, entry->backup) != 0) continue; /* see put_in_place */
@@ -120,7 +126,13 @@ Status commit_apply(Commit *commit, CommitPoint *point) {
                            : status;
 }
 
+Status commit_apply(Commit *commit, CommitPoint *point) {
+    Status status = apply(commit, point);
+    return commit->sink_count > 0 ? status_as(status, ERROR_COMMIT) : status;
+}
+
 void commit_end(Commit *commit) {
+    databases_close(commit);
     if (!commit->is_left) journal_clear(&commit->journal);
     journal_to_clear = NULL;
     journal_free(&commit->journal);

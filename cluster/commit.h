@@ -6,6 +6,8 @@
  * leaves is for commit_recover. */
 #pragma once
 
+#include <limits.h>
+
 #include "cluster/commit_journal.h"
 #include "operators/output.h"
 
@@ -14,6 +16,8 @@ typedef struct CommitPoint {
     Status (*commit)(struct CommitPoint *point, uint64_t job_id);
     Status (*is_committed)(struct CommitPoint *point, uint64_t job_id, bool *is_committed);
 } CommitPoint;
+
+#define NO_MODE UINT_MAX
 
 typedef struct PendingOutput {
     const Rel *rel;       /* NULL for a Rel that is no output */
@@ -37,6 +41,9 @@ typedef struct Commit {
     size_t count;
     CommitFile *files;
     size_t file_count;
+    struct PendingSink *sinks; /* see commit_sinks.h */
+    struct Database *databases;
+    size_t sink_count, database_count;
     bool is_left; /* for the next job to finish */
 } Commit;
 
@@ -54,5 +61,10 @@ void commit_end(Commit *commit);
 
 /* commit_files.c */
 MUST_USE Status commit_create_outputs(Commit *commit, const LogicalPlan *plan);
+/* A hidden file that is to replace the output's target, and a hidden folder beside `path`. */
+MUST_USE Status commit_create_file(Commit *commit, const Rel *rel, PendingOutput *output);
+MUST_USE Status commit_create_folder(Commit *commit, const char *path, const char *name, JournalEntry *entry);
+/* Fails if there is something other than a file. */
+MUST_USE Status commit_look_at_target(const char *target, const char *name, struct stat *old, bool *replaces);
 /* Moves the files of sets beside their targets, and gives all files the permissions that they are to have. */
 MUST_USE Status commit_gather_files(Commit *commit);

@@ -9,9 +9,8 @@
 #include "base/files.h"
 #include "bind/output_set.h"
 #include "bind/table_data.h"
-#include "cluster/commit.h"
+#include "cluster/commit_sinks.h"
 
-#define NO_MODE UINT_MAX
 enum { MOST_LINKS = 40, MOST_TRIES = 5 };
 
 static Status make_folders(Commit *commit, const char *folder) {
@@ -60,7 +59,7 @@ static bool try_again(Commit *commit, const JournalEntry *entry, int *tries) {
     return true;
 }
 
-static Status look_at_target(const char *target, const char *name, struct stat *old, bool *replaces) {
+Status commit_look_at_target(const char *target, const char *name, struct stat *old, bool *replaces) {
     *replaces = stat(target, old) == 0;
     if (!*replaces) return errno == ENOENT ? STATUS_OK : system_error("write", name);
     if (S_ISREG(old->st_mode)) return STATUS_OK;
@@ -84,7 +83,7 @@ static Status create_file(Commit *commit, PendingOutput *output, const JournalEn
     const char *name = output->rel->output.path.shown;
     struct stat old;
     bool replaces;
-    TRY(look_at_target(entry->target, name, &old, &replaces));
+    TRY(commit_look_at_target(entry->target, name, &old, &replaces));
     int fd, tries = 0;
     while ((fd = open(entry->pending, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666)) < 0)
         if (!try_again(commit, entry, &tries)) return system_error("write", name);
@@ -97,23 +96,33 @@ static Status create_file(Commit *commit, PendingOutput *output, const JournalEn
     return STATUS_OK;
 }
 
+Status commit_create_file(Commit *commit, const Rel *rel, PendingOutput *output) {
+    JournalEntry entry = {"", ""};
+    TRY(add_target(commit, rel->output.path.host, rel->output.path.shown, &entry));
+    *output = (PendingOutput){rel, entry.pending, NO_MODE};
+    return create_file(commit, output, &entry);
+}
+
+Status commit_create_folder(Commit *commit, const char *path, const char *name, JournalEntry *entry) {
+    TRY(add_target(commit, path, name, entry));
+    for (int tries = 0; mkdir(entry->pending, 0700) != 0;)
+        if (!try_again(commit, entry, &tries)) return system_error("write", name);
+    return STATUS_OK;
+}
+
 static Status create_output(Commit *commit, const Rel *rel) {
     if (rel->output.table) { /* its files stay where they are written, and the catalog commits them */
         commit->outputs[rel->id] =
             (PendingOutput){rel, catalog_job_folder(rel->output.table->catalog), NO_MODE};
         return STATUS_OK;
     }
+    if (output_waits_for_sink(&rel->output)) return sinks_create_output(commit, rel);
     const OutputFileSet *set = rel->output.file_set;
-    const char *name = rel->output.path.shown;
+    if (!set) return commit_create_file(commit, rel, &commit->outputs[rel->id]);
     JournalEntry entry = {"", ""};
-    TRY(add_target(commit,
-                   set ? arena_printf(&commit->arena, "%s{}", set->folder.host) : rel->output.path.host, name,
-                   &entry));
-    PendingOutput *output = &commit->outputs[rel->id];
-    *output = (PendingOutput){rel, entry.pending, NO_MODE};
-    if (!set) return create_file(commit, output, &entry);
-    for (int tries = 0; mkdir(entry.pending, 0700) != 0;)
-        if (!try_again(commit, &entry, &tries)) return system_error("write", name);
+    TRY(commit_create_folder(commit, arena_printf(&commit->arena, "%s{}", set->folder.host),
+                             rel->output.path.shown, &entry));
+    commit->outputs[rel->id] = (PendingOutput){rel, entry.pending, NO_MODE};
     return STATUS_OK;
 }
 
@@ -138,7 +147,8 @@ Status commit_create_outputs(Commit *commit, const LogicalPlan *plan) {
     for (size_t i = 0; i < plan->rel_count; i++)
         if (plan->rels[i]->kind == REL_OUTPUT)
             TRY(status_at(create_output(commit, plan->rels[i]), plan->rels[i]->pos));
-    return check_targets_differ(commit, ERROR_COMPILE);
+    TRY(check_targets_differ(commit, ERROR_COMPILE));
+    return sinks_check(commit);
 }
 
 Status commit_restart_output(const PendingOutput *output) {
@@ -171,7 +181,7 @@ static Status gather_file(Commit *commit, const Rel *rel, const WrittenFile *fil
     struct stat old;
     bool replaces;
     TRY(add_target(commit, path, name, &entry));
-    TRY(look_at_target(entry.target, name, &old, &replaces));
+    TRY(commit_look_at_target(entry.target, name, &old, &replaces));
     add_file(commit, rel, name, entry.target);
     int fd = open(file->pending, O_RDONLY | O_CLOEXEC), tries = 0;
     if (fd < 0) return system_error("write", name);
@@ -197,7 +207,7 @@ Status commit_gather_files(Commit *commit) {
     for (const CommitFile *file = commit->files; file < commit->files + commit->file_count; file++) {
         struct stat old;
         bool replaces;
-        TRY(status_at(look_at_target(file->target, file->shown, &old, &replaces), file->rel->pos));
+        TRY(status_at(commit_look_at_target(file->target, file->shown, &old, &replaces), file->rel->pos));
         if (replaces) journal_add_old_file(&commit->journal, file->entry, &old);
     }
     return STATUS_OK;

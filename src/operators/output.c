@@ -2,6 +2,7 @@
 #include "operators/output.h"
 
 #include "base/memory.h"
+#include "column/sql_spelling.h"
 #include "formats/file_encoder.h"
 #include "formats/parquet_write_decimals.h"
 #include "operators/operator.h"
@@ -26,13 +27,19 @@ static size_t memory_of_each(const Stage *stage) {
     return memory_limit() / 8 / MAX(count, 1);
 }
 
+Type written_type(const FileFormat *format, Type type) {
+    if (!format->is_sink || format->kind == FORMAT_JSON) return type;
+    bool is_kept = format->kind == FORMAT_BLOCKS ? type.id < TYPE_DATETIME : spelling_fits_cell(type.id);
+    return is_kept ? type : type_of(TYPE_STRING);
+}
+
 WriteSpec *output_write_spec(const Stage *stage, const Step *step, Arena *arena) {
     size_t count = step->output.column_names.count;
     FileColumn *columns = ARENA_NEW(arena, FileColumn, count);
     for (size_t c = 0; c < count; c++)
         columns[c] =
             (FileColumn){STAGE_ITEMS(stage, char, STAGE_ITEMS(stage, Span, step->output.column_names)[c]),
-                         step_columns(stage, step)[c], true,
+                         written_type(&step->output.format, step_columns(stage, step)[c]), true,
                          .parquet = STAGE_ITEMS(stage, ParquetColumn, step->output.parquet_columns)[c]};
     WriteSpec spec = {&step->output.format, count, columns, memory_of_each(stage),
                       STAGE_ITEMS(stage, char, step->user_code)};
@@ -82,9 +89,20 @@ static Status end_segment(Output *output) {
     return shared_file_end_segment(output->file, rows, &output->index);
 }
 
+static Status spell_for_sink(Operator *op, Batch *batch) {
+    const WriteSpec *spec = ((Output *)op->state)->spec;
+    batch->columns = arena_copy(&op->scratch, batch->columns, batch->column_count * sizeof(Vector));
+    for (size_t c = 0; c < batch->column_count; c++)
+        if (op->columns[c].id != spec->columns[c].type.id)
+            TRY(spell_column(SPELL_BARE, op->columns[c], &batch->columns[c], batch->rows, &op->scratch,
+                             &batch->columns[c]));
+    return STATUS_OK;
+}
+
 static Status write_rows(Operator *op, const Batch *batch) {
     Output *output = op->state;
     Batch held = {batch->rows, output->spec->column_count, batch->columns};
+    if (output->spec->format->is_sink) TRY(spell_for_sink(op, &held));
     if (output->rows == 0) {
         Writer *writer = output->encoder.writer;
         if (writer->type->preview) TRY(writer->type->preview(writer, &held));

@@ -34,8 +34,12 @@ static Status complete_file(Completion *self, const Note *notes, size_t count, W
     }
     Writer *writer = self->encoder.writer;
     self->bytes.size = 0;
-    if (count == 0) TRY(file_encoder_head(&self->encoder, false, &self->bytes));
-    if (writer->type->tail) TRY(writer->type->tail(writer, parts, count, &self->bytes));
+    if (writer->spec->format->is_share) {
+        output_list_parts(parts, count, last.offset + last.size, &self->bytes);
+    } else {
+        if (count == 0) TRY(file_encoder_head(&self->encoder, false, &self->bytes));
+        if (writer->type->tail) TRY(writer->type->tail(writer, parts, count, &self->bytes));
+    }
     file->bytes = last.offset + last.size + self->bytes.size;
     return file_sink_write(&self->sink, last.file, last.offset + last.size, self->bytes.bytes,
                            self->bytes.size);
