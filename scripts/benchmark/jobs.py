@@ -7,8 +7,9 @@ from .h2o_jobs import H2O
 from .job import Job
 from .query_jobs import CORE, LANGUAGE
 from .table_jobs import TABLES
+from .tpch_jobs import TPCH
 
-GROUPS = {"h2o": H2O, "core": CORE, "language": LANGUAGE, "files": FILES, "tables": TABLES}
+GROUPS = {"tpch": TPCH, "h2o": H2O, "core": CORE, "language": LANGUAGE, "files": FILES, "tables": TABLES}
 JOBS = [job for group in GROUPS.values() for job in group]
 
 # Does next to nothing, so its time is that of starting and stopping.
