@@ -9,6 +9,10 @@
 #if defined(__SSE2__) && !defined(USQL_PORTABLE)
 #define LANES_SSE2
 #include <emmintrin.h>
+/* Keeps the compiler from knowing a vector's value. */
+#define HIDE_VECTOR(vector) __asm__("" : "+x"(vector))
+#else
+#define HIDE_VECTOR(vector)
 #endif
 
 enum { LANES = 2 };
@@ -66,9 +70,7 @@ ALWAYS_INLINE Lanes lanes_weigh(Lanes lanes, uint16_t a, uint16_t b, uint16_t c,
 /* Each quarter of a digit word becomes the number that its two digits make. */
 ALWAYS_INLINE Lanes lanes_digit_pairs(Lanes digits) {
     Quarters factor = (Quarters){0} + (1 + (10 << 8));
-#ifdef LANES_SSE2
-    __asm__("" : "+x"(factor)); /* else GCC spends five shifts and adds to avoid one multiplication */
-#endif
+    HIDE_VECTOR(factor); /* else GCC spends five shifts and adds to avoid one multiplication */
     return (Lanes)((Quarters)digits * factor >> 8);
 }
 

@@ -2,7 +2,7 @@
  * set, and picks at run time, so it runs on every node. */
 #pragma once
 
-#include "base/common.h"
+#include "column/lanes.h"
 
 /* A syntax in which every symbol is one byte. */
 typedef struct PlainBytes {
@@ -21,11 +21,9 @@ typedef struct MaskKernels {
     uint64_t (*running_xor)(uint64_t mask); /* bit i is the XOR of bits 0 to i */
 } MaskKernels;
 
-#define EACH_BYTE ((uint64_t)0x0101010101010101)
-
 /* A bit for each byte of the word that equals `byte`. */
 static inline uint64_t match_in_word(uint64_t word, char byte) {
-    uint64_t differences = word ^ EACH_BYTE * (uint8_t)byte, low_bits = EACH_BYTE * 0x7F;
+    uint64_t differences = word ^ EACH_BYTE((uint8_t)byte), low_bits = EACH_BYTE(0x7F);
     uint64_t top_bits = ~(((differences & low_bits) + low_bits) | differences | low_bits);
     return top_bits * 0x0002040810204081 >> 56;
 }
@@ -38,7 +36,7 @@ static inline ByteMasks classify_portably(const char *block, const PlainBytes *s
             (match_in_word(word, syntax->line_ends[0]) | match_in_word(word, syntax->line_ends[1])) << at;
         masks.separators |= match_in_word(word, syntax->delimiter) << at;
         masks.quotes |= match_in_word(word, syntax->quote) << at;
-        masks.high_bytes |= word & EACH_BYTE * 0x80;
+        masks.high_bytes |= word & FLAG_BITS;
     }
     masks.separators |= masks.line_ends;
     return masks;
@@ -60,15 +58,16 @@ static const MaskKernels portable_kernels = {classify_portably, match_portably, 
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#define VECTOR_TARGET __attribute__((target("avx2,bmi,popcnt,pclmul")))
+#define VECTOR_TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
 
 static inline bool has_vector_kernels(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
            __builtin_cpu_supports("pclmul");
 }
 
 VECTOR_TARGET static inline ByteMasks classify_avx2(const char *block, const PlainBytes *syntax) {
     ByteMasks masks = {0};
+    __m256i all_bytes = {0};
     for (int at = 0; at < 64; at += 32) {
         __m256i bytes = _mm256_loadu_si256((const __m256i *)(block + at));
         __m256i line_ends = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(syntax->line_ends[0])) |
@@ -78,8 +77,9 @@ VECTOR_TARGET static inline ByteMasks classify_avx2(const char *block, const Pla
         masks.line_ends |= (uint64_t)(uint32_t)_mm256_movemask_epi8(line_ends) << at;
         masks.separators |= (uint64_t)(uint32_t)_mm256_movemask_epi8(separators) << at;
         masks.quotes |= (uint64_t)(uint32_t)_mm256_movemask_epi8(quotes) << at;
-        masks.high_bytes |= (uint32_t)_mm256_movemask_epi8(bytes);
+        all_bytes |= bytes;
     }
+    masks.high_bytes = (uint32_t)_mm256_movemask_epi8(all_bytes);
     return masks;
 }
 

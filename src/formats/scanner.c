@@ -22,49 +22,71 @@ typedef struct Separators {
 
 /* What a block needs to know of the one before it. Only the top bit of each counts. */
 typedef struct QuoteState {
-    uint64_t inside, separators, closing;
-    uint64_t doubled; /* not 0 once a doubled quote was seen */
+    uint64_t inside, closing;
+    uint64_t quotes, doubled; /* not 0 once one was seen */
 } QuoteState;
 
 ALWAYS_INLINE uint64_t after(uint64_t mask, uint64_t previous) { return mask << 1 | previous >> 63; }
 
 /* Takes what is inside quotes out of `separators`. Returns the bytes at which the quoting is not plain. */
 ALWAYS_INLINE uint64_t apply_quotes(const MaskKernels *kernels, QuoteState *state, uint64_t quotes,
-                                    uint64_t *separators) {
+                                    uint64_t previous_separators, uint64_t *separators) {
     uint64_t inside = kernels->running_xor(quotes) ^ (uint64_t)((int64_t)state->inside >> 63);
     uint64_t opening = quotes & inside, closing = quotes & ~inside;
     *separators &= ~inside;
     uint64_t after_closing = after(closing, state->closing);
-    uint64_t stray = opening & ~(after(*separators, state->separators) | after_closing);
+    uint64_t stray = opening & ~(after(*separators, previous_separators) | after_closing);
     stray |= after_closing & ~(*separators | quotes);
     state->doubled |= after_closing & quotes;
+    state->quotes |= quotes;
     state->inside = inside;
     state->closing = closing;
     return stray;
 }
 
-typedef uint32_t Offsets __attribute__((vector_size(32)));
+enum { USUAL_BITS = 4 }; /* in a byte of a mask. More take fields that are empty */
+typedef uint32_t Offsets __attribute__((vector_size(USUAL_BITS * sizeof(uint32_t))));
 
-/* For each byte, the places of its set bits and their number. */
-static Offsets bit_places[256];
-static uint8_t bit_counts[256];
+/* For each byte: the places of its set bits, and the size of those among the first Offsets and among both. */
+static Offsets first_places[256], later_places[256];
+static struct { size_t first, both; } place_sizes[256];
 
 static void fill_bit_tables(void) {
-    for (int byte = 0; byte < 256; byte++)
+    for (int byte = 0; byte < 256; byte++) {
+        size_t count = 0;
         for (int bit = 0; bit < 8; bit++)
-            if (byte >> bit & 1) bit_places[byte][bit_counts[byte]++] = bit;
+            if (byte >> bit & 1) {
+                (count < USUAL_BITS ? first_places : later_places)[byte][count % USUAL_BITS] = bit;
+                count++;
+            }
+        place_sizes[byte].first = MIN(count, USUAL_BITS) * sizeof(uint32_t);
+        place_sizes[byte].both = count * sizeof(uint32_t);
+    }
 }
 
-/* Always writes eight offsets for each byte of the mask: a loop on their number would be mispredicted. */
-ALWAYS_INLINE uint32_t *note_offsets(uint32_t *marks, uint32_t base, uint64_t mask) {
-    Offsets bases = base + (Offsets){0};
+/* Writes as many offsets for each byte of the mask, since a loop on their number would be mispredicted. */
+ALWAYS_INLINE char *write_offsets(char *out, Offsets bases, uint64_t mask, bool is_dense) {
+    Offsets step = 8 + (Offsets){0};
+    HIDE_VECTOR(step); /* else GCC makes each multiple of it anew for each block */
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; i++, mask >>= 8, bases += 8) {
-        Offsets offsets = bit_places[mask & 0xFF] + bases;
-        memcpy(marks, &offsets, sizeof offsets);
-        marks += bit_counts[mask & 0xFF];
+    for (int i = 0; i < 8; i++, mask >>= 8, bases += step) {
+        Offsets first = first_places[mask & 0xFF] + bases, later = later_places[mask & 0xFF] + bases;
+        memcpy(out, &first, sizeof first);
+        if (is_dense) memcpy(out + sizeof first, &later, sizeof later);
+        out += is_dense ? place_sizes[mask & 0xFF].both : place_sizes[mask & 0xFF].first;
     }
-    return marks;
+    return out;
+}
+
+static __attribute__((noinline)) void write_dense_offsets(uint32_t *marks, Offsets bases, uint64_t mask) {
+    write_offsets((char *)marks, bases, mask, true);
+}
+
+ALWAYS_INLINE uint32_t *note_offsets(uint32_t *marks, Offsets bases, uint64_t mask) {
+    uint32_t *end = marks + __builtin_popcountll(mask);
+    if (UNLIKELY(write_offsets((char *)marks, bases, mask, false) != (char *)end))
+        write_dense_offsets(marks, bases, mask);
+    return end;
 }
 
 /* Where the symbol starts. */
@@ -112,42 +134,54 @@ static PlainBytes plain_bytes(const RecordSyntax *syntax) {
     return bytes;
 }
 
+/* A block that has quotes or an obstacle, starts in a quoted field, or is the last. Gives its separators. */
+ALWAYS_INLINE uint64_t mind_quotes(const MaskKernels *kernels, QuoteState *state, ByteMasks masks,
+                                   size_t size, uint64_t previous_separators, uint64_t *obstacles) {
+    uint64_t valid = LIKELY(size >= BLOCK) ? UINT64_MAX : ((uint64_t)1 << size) - 1;
+    uint64_t separators = masks.separators & valid;
+    *obstacles |= apply_quotes(kernels, state, masks.quotes & valid, previous_separators, &separators);
+    *obstacles &= valid;
+    return UNLIKELY(*obstacles) ? separators & ((*obstacles & -*obstacles) - 1) : separators;
+}
+
 ALWAYS_INLINE Separators run_pass(const MaskKernels *kernels, const RecordSyntax syntax, const Pass pass,
                                   bool has_plain_bytes, bool has_marks) {
     const PlainBytes bytes = plain_bytes(&syntax);
-    const uint64_t quoting = syntax.quote.size ? UINT64_MAX : 0;
     uint32_t *next = pass.marks, *full = has_marks ? pass.marks + pass.most_marks : NULL;
-    QuoteState state = {.separators = UINT64_MAX};
-    uint64_t high_bytes = 0, any_quotes = 0, stray = 0, overhang = 0;
-    size_t line_ends = 0, last_line_end = 0;
-    for (size_t at = 0; at < pass.length && !stray; at += BLOCK) {
-        if (has_marks && (line_ends >= pass.most_line_ends || next >= full)) break;
-        ByteMasks masks = has_plain_bytes ? kernels->classify(pass.text + at, &bytes)
-                                          : classify_any(kernels, pass.text + at, &syntax, &overhang, &stray);
-        uint64_t valid =
-            LIKELY(pass.length - at >= BLOCK) ? UINT64_MAX : ((uint64_t)1 << (pass.length - at)) - 1;
-        uint64_t separators = masks.separators & valid;
+    QuoteState state = {0};
+    Offsets bases = 1 + (Offsets){0};
+    Separators found = {0};
+    uint64_t high_bytes = 0, overhang = 0, separators = UINT64_MAX;
+    size_t end = pass.length, whole_blocks = end - end % BLOCK, unquoted_end = whole_blocks;
+    for (size_t at = 0; at < end; at += BLOCK, bases += BLOCK) {
+        uint64_t obstacles = 0;
+        ByteMasks masks = has_plain_bytes
+                              ? kernels->classify(pass.text + at, &bytes)
+                              : classify_any(kernels, pass.text + at, &syntax, &overhang, &obstacles);
         high_bytes |= masks.high_bytes;
-        any_quotes |= masks.quotes & valid & quoting;
-        if (any_quotes) stray |= apply_quotes(kernels, &state, masks.quotes, &separators);
-        stray &= valid;
-        if (UNLIKELY(stray)) separators &= (stray & -stray) - 1;
-        state.separators = separators;
+        if (LIKELY(!(masks.quotes | obstacles) && at < unquoted_end)) {
+            separators = masks.separators;
+        } else {
+            if (!syntax.quote.size) masks.quotes = 0;
+            separators = mind_quotes(kernels, &state, masks, end - at, separators, &obstacles);
+            unquoted_end = (state.inside | state.closing) >> 63 ? 0 : whole_blocks;
+            if (UNLIKELY(obstacles)) end = 0;
+        }
         uint64_t ends = separators & masks.line_ends;
         if (has_marks) {
-            line_ends += __builtin_popcountll(ends);
-            next = note_offsets(next, at + 1, separators);
+            found.line_ends += __builtin_popcountll(ends);
+            next = note_offsets(next, bases, separators);
+            if (found.line_ends >= pass.most_line_ends || next >= full) break;
         } else {
-            last_line_end = ends ? at + BLOCK - __builtin_clzll(ends) : last_line_end;
+            found.last_line_end = ends ? at + BLOCK - __builtin_clzll(ends) : found.last_line_end;
         }
     }
-    return (Separators){has_marks ? next - pass.marks : 0,
-                        line_ends,
-                        any_quotes,
-                        state.doubled,
-                        high_bytes,
-                        stray,
-                        last_line_end};
+    found.count = has_marks ? next - pass.marks : 0;
+    found.has_quotes = state.quotes;
+    found.has_doubled_quotes = state.doubled;
+    found.has_high_bytes = high_bytes;
+    found.met_obstacle = end < pass.length;
+    return found;
 }
 
 ALWAYS_INLINE Separators choose_pass(const MaskKernels *kernels, const RecordSyntax *syntax,
@@ -299,7 +333,7 @@ size_t scanner_whole_records(const Scanner *scanner, const TextWindow *window) {
 void scanner_init(Scanner *scanner, const RecordSyntax *syntax, ScanPath path) {
     *scanner = (Scanner){*syntax, has_vector_kernels() ? path : SCAN_PORTABLE,
                          .marks_per_field = MAX(1, syntax->delimiter.size), .line_ends_per_row = 1};
-    if (bit_counts[1] == 0) fill_bit_tables();
+    if (place_sizes[1].both == 0) fill_bit_tables();
 }
 
 void scanner_free(Scanner *scanner) {

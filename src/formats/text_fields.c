@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "column/cursor.h"
+#include "column/lanes.h"
 #include "column/parse.h"
 #include "formats/text_value.h"
 
@@ -72,8 +73,15 @@ static void set_null(const Conversion *c, size_t row) {
     vector_set(c->out, row, (Value){.is_null = true});
 }
 
+/* A quoted field ends with a quote, so the first one that is found tells. */
 ALWAYS_INLINE bool holds_quotes(Field field, char quote) {
-    return field.quoted && memchr(field.text, quote, field.length);
+    if (!field.quoted) return false;
+    for (size_t at = 0;; at += 2 * sizeof(Bytes)) {
+        Bytes first = bytes_load(field.text + at), second = bytes_load(field.text + at + sizeof first);
+        uint32_t found = bytes_mask((Bytes)(first == (uint8_t)quote)) |
+                         bytes_mask((Bytes)(second == (uint8_t)quote)) << sizeof first;
+        if (found) return at + __builtin_ctz(found) < field.length;
+    }
 }
 
 static Field undouble_quotes(Field field, char quote, Arena *scratch) {
@@ -94,7 +102,28 @@ ALWAYS_INLINE void view_strings(FieldTable table, size_t field, bool may_be_quot
     }
 }
 
-static size_t convert_strings(const Conversion *c) {
+/* Codes, flags and names are mostly short and bare, and are then one masked load. False if some are not. */
+static bool view_short_strings(FieldTable table, size_t field, Str *restrict out) {
+    enum { RUN = 32 }; /* of rows between looks at whether to go on */
+    const uint32_t *marks = table.marks + field;
+    for (size_t row = 0; row < table.rows;) {
+        Bytes quotes = {0};
+        uint32_t lengths = 0;
+        for (size_t end = MIN(row + RUN, table.rows); row < end; row++, marks += table.stride) {
+            uint32_t length = marks[1] - marks[0] - 1;
+            Bytes text = bytes_load(table.text + marks[0] + 1) &
+                         bytes_load((const char *)str_short_masks[length & STR_SHORT]);
+            quotes |= (Bytes)(text == (uint8_t)table.quote);
+            lengths |= length;
+            memcpy(&out[row], &text, sizeof text);
+            out[row].in_place.length = length;
+        }
+        if (lengths > STR_SHORT || (table.has_quotes && quotes[0])) return false;
+    }
+    return true;
+}
+
+static void view_any_strings(const Conversion *c) {
     const FieldTable table = *c->table;
     if (table.has_quotes)
         view_strings(table, c->field, true, c->out->str);
@@ -106,6 +135,11 @@ static size_t convert_strings(const Conversion *c) {
         found = undouble_quotes(found, table.quote, c->scratch);
         c->out->str[row] = str_view_padded(found.text, found.length);
     }
+}
+
+static size_t convert_strings(const Conversion *c) {
+    const FieldTable table = *c->table;
+    if (!view_short_strings(table, c->field, c->out->str)) view_any_strings(c);
     NullRules rules = null_rules(c->options, c->options->empty_string_is_null || c->column->guess);
     if (!rules.empty && !rules.word && !rules.escape) return table.rows;
     for (size_t row = 0; row < table.rows; row++) {
