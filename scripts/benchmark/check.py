@@ -13,12 +13,15 @@ from .tables import Form
 from .tools import BenchError, query, run
 
 TOLERANCE = 1e-9  # relative; floating-point sums depend on the order of their terms
+SMALL = 1e-5  # nearer to zero, a value is what cancelling left, and is held to this one's tolerance
 LARGE = 200 << 20  # bytes of a result that is too large to keep, and slow to sort
 
 
 def agreement(name: str, kind: str) -> str:
     same = f'e."{name}" IS NOT DISTINCT FROM g."{name}"'
-    close = f'coalesce(abs(e."{name}" - g."{name}") <= {TOLERANCE} * abs(e."{name}"), false)'
+    close = (
+        f'coalesce(abs(e."{name}" - g."{name}") <= {TOLERANCE} * greatest(abs(e."{name}"), {SMALL}), false)'
+    )
     return f"({same} OR {close})" if kind == "DOUBLE" else same
 
 

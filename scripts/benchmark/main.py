@@ -45,7 +45,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__,
         epilog="\n\n".join(
-            f"{name} jobs:" + "".join(f"\n  {job.name:16}{job.about}" for job in group)
+            f"{name} jobs:" + "".join(f"\n  {job.name:18}{job.about}" for job in group)
             for name, group in {**GROUPS, "csharp": [pair.jobs()[0] for pair in csharp.PAIRS]}.items()
         ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
