@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -118,4 +119,66 @@ Status file_set_find(const DataRoot *root, const char *written, const PathColumn
     TRY(pattern_bind(&search.pattern, columns, column_count));
     return status_as(search_folder(&search, arena_text(arena, path.host, path.given - path.host), 0),
                      ERROR_COMPILE);
+}
+
+/* For fnmatch, with `*` as the only wildcard. */
+static char *stars_only(Arena *arena, const char *step, size_t length) {
+    char *pattern = arena_bytes(arena, 2 * length + 1), *out = pattern;
+    for (size_t i = 0; i < length; i++) {
+        if (strchr("?[\\", step[i])) *out++ = '\\';
+        *out++ = step[i];
+    }
+    *out = '\0';
+    return pattern;
+}
+
+static Status gather(Search *search, const char *path, const char *rest);
+
+static Status gather_matches(Search *search, const char *folder, const char *pattern, const char *rest) {
+    struct dirent **entries;
+    int count = scandir(*folder ? folder : "/", &entries, is_visible, alphasort);
+    if (count < 0) return is_missing() ? STATUS_OK : system_error("list", folder);
+    Status status = STATUS_OK;
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        bool is_hidden = strchr("._", *name) && *name != *pattern;
+        if (!status.error && !is_hidden && fnmatch(pattern, name, 0) == 0)
+            status = gather(search, arena_printf(search->arena, "%s/%s", folder, name), rest);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+/* `rest` has the steps that are still to be taken from `path`. */
+static Status gather(Search *search, const char *path, const char *rest) {
+    size_t length = strcspn(rest, "/");
+    const char *next = rest + length + (rest[length] == '/');
+    if (memchr(rest, '*', length))
+        return gather_matches(search, path, stars_only(search->arena, rest, length), next);
+    if (length > 0)
+        return gather(search, arena_printf(search->arena, "%s/%.*s", path, (int)length, rest), next);
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) return gather_matches(search, path, "*", "");
+    return add_file(search, path);
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(((const InputFile *)a)->path.host, ((const InputFile *)b)->path.host);
+}
+
+Status file_set_find_below(const DataRoot *root, const char *written, Arena *arena, InputFile **files,
+                           size_t *file_count) {
+    ResolvedPath path;
+    TRY(path_resolve(root, written, arena, &path));
+    Search search = {.root_length = path.shown - path.host, .is_set = true, .arena = arena};
+    search.files = files;
+    search.file_count = file_count;
+    TRY(status_as(gather(&search, arena_text(arena, path.host, path.given - 1 - path.host), path.given),
+                  ERROR_COMPILE));
+    if (*file_count == 0)
+        return status_hint(compile_error(0, "the input '%s' has no file", path.shown), "looked for %s",
+                           path.host);
+    qsort(*files, *file_count, sizeof **files, compare_paths);
+    return STATUS_OK;
 }

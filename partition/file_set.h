@@ -32,3 +32,9 @@ MUST_USE Status file_set_names(const DataRoot *root, const char *written, Arena 
  * be exactly those that file_set_names gives, in any order. A path with no pattern must name a file. */
 MUST_USE Status file_set_find(const DataRoot *root, const char *written, const PathColumn *columns,
                               size_t column_count, Arena *arena, InputFile **files, size_t *file_count);
+
+/* The same for the input of a flow: a file, or all files below a folder, or either by a pattern with `*`.
+ * Names that start with `.` or `_` are left out, unless the path spells that out. It fails if there is no
+ * file. */
+MUST_USE Status file_set_find_below(const DataRoot *root, const char *written, Arena *arena,
+                                    InputFile **files, size_t *file_count);

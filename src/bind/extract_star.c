@@ -63,12 +63,7 @@ static Status read_through(Reader *reader, const InputFile *file, Arena *scratch
     Status fault = reader->type->start(reader, file, all);
     for (Batch batch = {.rows = 1}; !fault.error && batch.rows > 0; arena_reset(scratch))
         fault = reader->type->next(reader, scratch, &batch);
-    if (!fault.error) return fault;
-    uint64_t line = 0;
-    if (fault.error->in_input && reader->type->line_at)
-        status_free(reader->type->line_at(reader, file, all, fault.error->input_offset, &line));
-    error_set_place(fault.error, file->path.shown, line);
-    return fault;
+    return reader_place_error(reader, file, all, fault);
 }
 
 /* A survey passes over faults. Where it finds no row, reading the files shows whether one is the cause. */

@@ -19,6 +19,15 @@ void reader_free(Reader *reader) {
     if (reader) reader->type->destroy(reader);
 }
 
+Status reader_place_error(Reader *reader, const InputFile *file, Extent extent, Status status) {
+    if (!status.error) return status;
+    uint64_t line = 0;
+    if (status.error->in_input && reader->type->line_at)
+        status_free(reader->type->line_at(reader, file, extent, status.error->input_offset, &line));
+    error_set_place(status.error, file->path.shown, line);
+    return status;
+}
+
 Writer *writer_new(const WriteSpec *spec) { return formats[spec->format->kind].writer->create(spec); }
 
 void writer_free(Writer *writer) {

@@ -17,10 +17,12 @@ typedef enum FormatKind {
  * sent and compared as bytes. */
 typedef struct FileFormat {
     FormatKind kind;
-    bool is_atomic;   /* FORMAT_USER: one instance has the whole of a file */
-    bool is_sink;     /* of a flow: values are spelled as in the Data Accelerator dialect */
-    bool is_share;    /* of a file that has several tables: see output_join */
-    TextOptions text; /* JSON converts its strings by these too */
+    bool is_atomic;       /* FORMAT_USER: one instance has the whole of a file */
+    bool is_sink;         /* of a flow: values are spelled as in the Data Accelerator dialect */
+    bool is_share;        /* of a file that has several tables: see output_join */
+    bool is_flow;         /* FORMAT_JSON: the input of a flow. See json_nested.h */
+    uint32_t flow_schema; /* the shape of json_schema_pack's type, once there is one */
+    TextOptions text;     /* JSON converts its strings by these too */
     ParquetOptions parquet;
 } FileFormat;
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "formats/json_fields.h"
+#include "formats/json_keys.h"
 
 const char json_line_end[] = "the end of the line";
 const char json_layout_hint[] = "a file must have one whole object on each line, or be one array of objects";

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "formats/json_syntax.h"
+#include "column/json_syntax.h"
 
 enum { JSON_SHOWN_BYTES = 24 }; /* of the text at a fault; more than a token that is cut short can have */
 

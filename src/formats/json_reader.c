@@ -1,7 +1,8 @@
-/* Extractors.Json(), as a ReaderType. */
+/* Extractors.Json() and the input of a flow, as a ReaderType. */
 #include "base/memory.h"
+#include "column/json_strings.h"
+#include "formats/json_nested.h"
 #include "formats/json_records.h"
-#include "formats/json_strings.h"
 #include "formats/json_values.h"
 #include "formats/reader.h"
 #include "formats/survey.h"
@@ -10,6 +11,7 @@
 typedef struct JsonReader {
     Reader base;
     JsonRecords records;
+    JsonNested *nested;   /* for a flow, else NULL */
     bool at_first_record; /* of the file */
     Status failure;       /* waits for the rows before it to be taken */
     Buffer last_line;
@@ -19,7 +21,9 @@ typedef struct JsonReader {
 static Reader *create(const ReadSpec *spec) {
     JsonReader *self = memory_zeroed(sizeof *self);
     self->base = (Reader){&json_reader_type, spec};
-    json_records_init(&self->records, spec->columns, spec->column_count);
+    if (spec->format->is_flow) json_nested_init(self->nested = memory_alloc(sizeof *self->nested), spec);
+    json_records_init(&self->records, spec->columns, spec->column_count,
+                      self->nested ? &self->nested->walk : NULL);
     self->records.window.bytes_read = &self->base.bytes_read;
     return &self->base;
 }
@@ -27,6 +31,8 @@ static Reader *create(const ReadSpec *spec) {
 static void destroy(Reader *reader) {
     JsonReader *self = (JsonReader *)reader;
     json_records_free(&self->records);
+    if (self->nested) json_nested_free(self->nested);
+    memory_free(self->nested);
     status_free(self->failure);
     buffer_free(&self->last_line);
     arena_free(&self->names);
@@ -68,7 +74,9 @@ static Status start(Reader *reader, const InputFile *input, Extent extent) {
     self->at_first_record = extent.begin == 0;
     Status status = json_records_start(&self->records, &file, extent);
     reader->is_indivisible = self->records.layout != LAYOUT_LINES;
-    return status;
+    if (!self->nested || !self->nested->walk.learns) return status;
+    self->failure = status; /* a survey passes over a file that does not start, and that of a flow must not */
+    return STATUS_OK;
 }
 
 static Status start_text(Reader *reader, const InputFile *input, RecordText text) {
@@ -81,7 +89,7 @@ static Status start_text(Reader *reader, const InputFile *input, RecordText text
 }
 
 /* Cuts the batch short at the first row that does not convert. */
-static Status convert_rows(const JsonReader *self, const JsonTable *table, Arena *scratch, Batch *batch) {
+static Status convert_columns(const JsonReader *self, const JsonTable *table, Arena *scratch, Batch *batch) {
     const ReadSpec *spec = self->base.spec;
     Status failure = STATUS_OK;
     *batch = batch_new(table->rows, spec->column_count, scratch);
@@ -91,11 +99,18 @@ static Status convert_rows(const JsonReader *self, const JsonTable *table, Arena
         if (rows == 0) continue;
         Vector vector;
         Status status = json_convert((JsonValues){table->text, table->spans + c, table->stride, rows}, column,
-                                     &spec->format->text, scratch, &vector, &good);
+                                     spec->format, scratch, &vector, &good);
         if (column->wanted) batch->columns[c] = vector;
         if (status.error) batch->rows = good;
         failure = status_first(status, failure);
     }
+    return failure;
+}
+
+static Status convert_rows(const JsonReader *self, const JsonTable *table, Arena *scratch, Batch *batch) {
+    JsonValues records = {table->text, table->spans, table->stride, table->rows};
+    Status failure = self->nested ? json_nested_convert(self->nested, records, scratch, batch)
+                                  : convert_columns(self, table, scratch, batch);
     if (!failure.error) return STATUS_OK;
     failure = json_records_name(&self->records, self->records.count - table->rows + batch->rows, failure);
     return error_in_row(failure, table->offset + (json_record(table, batch->rows).before + 1));
@@ -104,7 +119,7 @@ static Status convert_rows(const JsonReader *self, const JsonTable *table, Arena
 /* A key that is no column shows a guess to be wrong, if the columns still are one. */
 static Status next_records(JsonReader *self, JsonTable *table) {
     Status status = json_records_next(&self->records, table);
-    bool is_sure = status.error && status.error->kind == ERROR_MISTYPED &&
+    bool is_sure = status.error && status.error->kind == ERROR_MISTYPED && !self->nested &&
                    self->base.spec->columns->guess == GUESS_VERIFIED;
     return is_sure ? status_as(status, ERROR_RUN) : status;
 }
@@ -159,10 +174,27 @@ static Status survey_record(JsonReader *self, const char *text, JsonSpan record,
     return STATUS_OK;
 }
 
+/* The walk learns as it goes. A broken line leaves the schema unknown, so it is not passed over. */
+static Status survey_flow(JsonReader *self, uint64_t most_bytes, Survey *survey, bool *is_whole) {
+    JsonRecords *records = &self->records;
+    Status status = take_failure(self);
+    for (uint64_t first = records->window.offset;
+         !status.error && !*is_whole && records->window.offset - first <= most_bytes;) {
+        JsonTable table;
+        status = json_records_next(records, &table);
+        *is_whole = table.rows == 0;
+    }
+    survey->news.size = 0;
+    json_schema_save(&self->nested->schema, &survey->news);
+    survey->count += survey->news.size > 0;
+    return status;
+}
+
 static Status survey_extent(Reader *reader, uint64_t most_bytes, Survey *survey, bool *is_whole) {
     JsonReader *self = (JsonReader *)reader;
     JsonRecords *records = &self->records;
     *is_whole = false;
+    if (self->nested) return survey_flow(self, most_bytes, survey, is_whole);
     for (uint64_t first = records->window.offset;
          !*is_whole && records->window.offset - first <= most_bytes;) {
         JsonTable table;

@@ -8,15 +8,16 @@
 
 enum { MOST_SPANS = 32 * 1024 }; /* a table stays in the second-level cache */
 
-void json_records_init(JsonRecords *records, const FileColumn *columns, size_t count) {
-    *records = (JsonRecords){.most_rows = MAX(1, MIN(BATCH_ROWS, MOST_SPANS / (count + 1)))};
-    records->spans = memory_alloc(records->most_rows * (count + 1) * sizeof(JsonSpan));
-    json_fields_init(&records->fields, columns, count);
+void json_records_init(JsonRecords *records, const FileColumn *columns, size_t count, JsonWalk *walk) {
+    size_t stride = (walk ? walk->width : count) + 1;
+    *records = (JsonRecords){.walk = walk, .most_rows = MAX(1, MIN(BATCH_ROWS, MOST_SPANS / stride)), stride};
+    records->spans = memory_alloc(records->most_rows * stride * sizeof(JsonSpan));
+    if (!walk) json_fields_init(&records->fields, columns, count);
 }
 
 void json_records_free(JsonRecords *records) {
     text_window_free(&records->window);
-    json_fields_free(&records->fields);
+    json_keys_free(&records->fields.keys);
     memory_free(records->spans);
 }
 
@@ -74,7 +75,8 @@ Status json_records_start(JsonRecords *records, const TextFile *file, Extent ext
     if (opened.error && strstr(opened.error->hint, "encoding")) /* which this extractor does not take */
         return status_hint(opened, "%s", json_encoding_hint);
     TRY(opened);
-    return extent.begin > 0 ? pass_line(records) : find_layout(records);
+    if (extent.begin > 0) return pass_line(records);
+    return records->walk ? STATUS_OK : find_layout(records);
 }
 
 void json_records_lend(JsonRecords *records, const TextFile *file, const char *text, size_t size,
@@ -113,7 +115,8 @@ Status json_records_name(const JsonRecords *records, uint64_t number, Status sta
 /* The caller counts the row, once it has seen what follows. */
 static const char *pass_record(JsonRecords *records, JsonCursor *cursor, const char *at, JsonTable *table) {
     JsonSpan *row = table->spans + table->rows * table->stride;
-    const char *end = json_fields_find(&records->fields, cursor, at, row);
+    const char *end = records->walk ? json_walk_record(records->walk, cursor, at, row)
+                                    : json_fields_find(&records->fields, cursor, at, row);
     if (end) row[table->stride - 1] = (JsonSpan){at - 1 - cursor->text, end - cursor->text, JSON_MEMBERS};
     return end;
 }
@@ -139,6 +142,11 @@ static void scan_lines(JsonRecords *records, JsonCursor *cursor, size_t size, Js
     text_window_pass(window, line - window->text);
 }
 
+static Status line_failure(JsonRecords *records, const JsonCursor *cursor, size_t size) {
+    if (records->walk) TRY(json_walk_failure(records->walk, cursor));
+    return json_syntax_error(cursor, records->window.text, cursor->text + size);
+}
+
 static Status next_lines(JsonRecords *records, JsonTable *table) {
     TextWindow *window = &records->window;
     while (table->rows == 0 && window->offset < records->end) {
@@ -147,9 +155,10 @@ static Status next_lines(JsonRecords *records, JsonTable *table) {
         if (size == 0) break;
         JsonCursor cursor = {table->text = window->text};
         table->offset = window->offset;
+        if (records->walk) json_walk_new_table(records->walk);
         scan_lines(records, &cursor, size, table);
         if (cursor.fault && table->rows == 0)
-            return error_in_row(json_syntax_error(&cursor, window->text, cursor.text + size), window->offset);
+            return error_in_row(line_failure(records, &cursor, size), window->offset);
     }
     return STATUS_OK;
 }
@@ -204,8 +213,11 @@ static Status next_pieces(JsonRecords *records, JsonTable *table) {
 }
 
 Status json_records_next(JsonRecords *records, JsonTable *table) {
-    *table = (JsonTable){.stride = records->fields.column_count + 1, records->spans};
-    TRY((records->layout == LAYOUT_LINES ? next_lines : next_pieces)(records, table));
+    *table = (JsonTable){.stride = records->stride, records->spans};
+    Status status = (records->layout == LAYOUT_LINES ? next_lines : next_pieces)(records, table);
+    if (status.error && records->walk && strcmp(status.error->hint, json_layout_hint) == 0)
+        return status_hint(status, "the input must have one whole object on each line");
+    TRY(status);
     records->count += table->rows;
     return STATUS_OK;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/json_fields.h"
+#include "formats/json_walk.h"
 #include "partition/extents.h"
 #include "partition/window.h"
 
@@ -25,16 +26,17 @@ typedef struct JsonTable {
 typedef struct JsonRecords {
     TextWindow window;
     JsonFields fields;
+    JsonWalk *walk; /* if not NULL, it takes the place of `fields`, and the layout is always lines */
     JsonLayout layout;
     JsonPlace place;
     uint64_t end;       /* a line that starts here or later is another extent's */
     uint64_t count;     /* of the records that were given since the start */
     uint64_t lines_end; /* the window is known to hold whole lines up to this offset */
-    size_t most_rows;
+    size_t most_rows, stride;
     JsonSpan *spans;
 } JsonRecords;
 
-void json_records_init(JsonRecords *records, const FileColumn *columns, size_t count);
+void json_records_init(JsonRecords *records, const FileColumn *columns, size_t count, JsonWalk *walk);
 void json_records_free(JsonRecords *records);
 
 /* Leaves the window at the extent's first line, or at the file's first record. */

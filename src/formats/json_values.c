@@ -4,15 +4,16 @@
 
 #include "base/memory.h"
 #include "column/datetime_parse.h"
+#include "column/json_strings.h"
 #include "column/map.h"
+#include "column/number_parse.h"
 #include "column/parse.h"
 #include "column/shape.h"
-#include "formats/json_strings.h"
 #include "formats/survey.h"
 
 typedef struct Converter {
     const FileColumn *column;
-    const TextOptions *options;
+    const FileFormat *format;
     Arena *arena;
 } Converter;
 
@@ -112,9 +113,12 @@ static bool read_char(const uint8_t *text, size_t length, uint64_t *unit) {
 static bool convert_one(const Converter *converter, const char *text, JsonSpan span, Vector *out, size_t at) {
     Str s = json_text(text, span, converter->arena);
     Value value = {0};
+    if (converter->format->is_flow && out->type == TYPE_DOUBLE) /* what is too large is an infinity */
+        return parse_real(TYPE_DOUBLE, REAL_RULES_PARSE, str_bytes(&s), str_length(&s), &out->f64[at]) ==
+               PARSE_OK;
     bool is_char = out->type == TYPE_CHAR && json_is_string(span.kind) &&
                    read_char((const uint8_t *)str_bytes(&s), str_length(&s), &value.u64);
-    if (!is_char && !parse_value(out->type, str_bytes(&s), str_length(&s), converter->options->today,
+    if (!is_char && !parse_value(out->type, str_bytes(&s), str_length(&s), converter->format->text.today,
                                  converter->arena, &value))
         return false;
     vector_set(out, at, value);
@@ -244,7 +248,7 @@ static bool fits_guess(const Converter *converter, const char *text, JsonSpan sp
     if (converter->column->guess == GUESS_EMPTY) return false;
     if (type == TYPE_BOOL) return span.kind == JSON_BOOL;
     return span.kind == JSON_NUMBER &&
-           survey_type_holds(type, json_bytes(text, span), json_length(span), converter->options);
+           survey_type_holds(type, json_bytes(text, span), json_length(span), &converter->format->text);
 }
 
 static Status check_guess(const Converter *converter, JsonValues *values) {
@@ -257,9 +261,9 @@ static Status check_guess(const Converter *converter, JsonValues *values) {
     return STATUS_OK;
 }
 
-Status json_convert(JsonValues values, const FileColumn *column, const TextOptions *options, Arena *arena,
+Status json_convert(JsonValues values, const FileColumn *column, const FileFormat *format, Arena *arena,
                     Vector *out, size_t *good) {
-    Converter converter = {column, options, arena};
+    Converter converter = {column, format, arena};
     Status status = check_guess(&converter, &values);
     status = status_first(convert(&converter, &values, column->type, out), status);
     *good = values.count;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/status.h"
+#include "column/json_syntax.h"
 #include "formats/format.h"
-#include "formats/json_syntax.h"
 
 typedef struct JsonValues {
     const char *text; /* with WINDOW_PADDING on both sides */
@@ -13,5 +13,5 @@ typedef struct JsonValues {
 
 /* Long strings point into the text, or into `arena`. `good` gets the count of values before the first that
  * does not convert, which the error is about. */
-MUST_USE Status json_convert(JsonValues values, const FileColumn *column, const TextOptions *options,
+MUST_USE Status json_convert(JsonValues values, const FileColumn *column, const FileFormat *format,
                              Arena *arena, Vector *out, size_t *good);

@@ -86,3 +86,5 @@ extern const ReaderType text_reader_type, json_reader_type, parquet_reader_type,
 
 Reader *reader_new(const ReadSpec *spec);
 void reader_free(Reader *reader); /* which may be NULL */
+/* Gives a failure that came of reading the extent its place, as "file:line". */
+MUST_USE Status reader_place_error(Reader *reader, const InputFile *file, Extent extent, Status status);

@@ -191,6 +191,7 @@ Type survey_type(const SeenColumn *column) {
 
 void survey_free(Survey *survey) {
     arena_free(&survey->arena);
+    buffer_free(&survey->news);
     *survey = (Survey){0};
 }
 
@@ -219,7 +220,8 @@ typedef struct SavedColumn {
 } SavedColumn;
 
 void survey_save(const Survey *survey, Buffer *out) {
-    for (size_t c = 0; c < survey->count; c++) {
+    buffer_append(out, survey->news.bytes, survey->news.size);
+    for (size_t c = 0; survey->columns && c < survey->count; c++) {
         const SeenColumn *seen = &survey->columns[c];
         SavedColumn saved = {strlen(seen->name),    seen->misfits,   seen->stated.shape,  seen->stated.id,
                              seen->stated.nullable, seen->has_value, survey->ignores_case};
@@ -229,6 +231,10 @@ void survey_save(const Survey *survey, Buffer *out) {
 }
 
 void survey_merge(Survey *survey, const char *saved, size_t size) {
+    if (survey->nested) {
+        json_schema_merge(survey->nested, saved, size);
+        return;
+    }
     /* Most files have their columns in one order, which spares the look-up. */
     for (size_t at = 0, index = 0; at < size; index++) {
         SavedColumn other;

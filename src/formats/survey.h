@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/lookup.h"
 #include "formats/format.h"
+#include "formats/json_schema.h"
 
 typedef struct SeenColumn {
     const char *name;
@@ -19,6 +20,9 @@ typedef struct Survey {
     SeenColumn *columns; /* in the order in which they were met */
     Lookup by_name;
     bool ignores_case; /* of names, as text headers do; set before the first column */
+    /* The input of a flow has no columns here, and `count` is of the extents that showed something new. */
+    Buffer news;        /* of the last extent, as json_schema_save gives them */
+    JsonSchema *nested; /* what survey_merge adds those to. It is not the survey's to free */
 } Survey;
 
 void survey_free(Survey *survey);

@@ -5,7 +5,8 @@
 typedef struct Explode {
     uint32_t rows[BATCH_ROWS]; /* of the input, for each row that is to be emitted */
     size_t count;
-    Vector *items; /* for each array */
+    Vector *items;  /* for each array */
+    size_t counted; /* the array that tells the length of all: the first that is wanted, if any is */
     Arena emitted;
 } Explode;
 
@@ -17,6 +18,8 @@ static Status explode_open(Operator *op) {
         explode->items[a] =
             vector_new(op->columns[op->column_count - array_count + a].id, BATCH_ROWS, &op->run->arena);
         explode->items[a].nulls = arena_alloc(&op->run->arena, BATCH_ROWS);
+        if (explode->items[explode->counted].type == TYPE_NONE && explode->items[a].type != TYPE_NONE)
+            explode->counted = a;
     }
     return STATUS_OK;
 }
@@ -56,7 +59,7 @@ static void add_rows(Operator *op, const Batch *input, size_t row, size_t first,
 
 static Status explode_push(Operator *op, const Batch *batch) {
     Explode *explode = op->state;
-    const Vector *first_key = &batch->columns[STEP_ITEMS(op, uint32_t, keys)[0]];
+    const Vector *first_key = &batch->columns[STEP_ITEMS(op, uint32_t, keys)[explode->counted]];
     for (size_t row = 0; row < batch->rows; row++) {
         size_t items = op->step->explode.array_count ? array_count(&first_key->str[row])
                                                      : (size_t)MAX(first_key->i64[row], 0);

@@ -2,9 +2,18 @@
 
 #include <inttypes.h>
 
+#include "formats/json_nested.h"
 #include "plan/extract_spec.h"
 
 static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+static void explain_field(const Stage *stage, const ExtractStep *extract, size_t field, Buffer *out) {
+    uint32_t parent =
+        extract->format.is_flow ? STAGE_ITEMS(stage, uint32_t, extract->projection)[field] : JSON_TOP_LEVEL;
+    if (parent != JSON_TOP_LEVEL) explain_field(stage, extract, parent, out);
+    buffer_printf(out, "%s%s", parent != JSON_TOP_LEVEL ? "." : "",
+                  STAGE_ITEMS(stage, char, STAGE_ITEMS(stage, StageField, extract->fields)[field].name));
+}
 
 static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
     const Step *step = stage_step(stage, index);
@@ -24,8 +33,9 @@ static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
     size_t converted = 0;
     for (size_t f = 0; f < step->extract.fields.count; f++) {
         const StageField *field = &STAGE_ITEMS(stage, StageField, step->extract.fields)[f];
-        if (step_columns(stage, step)[field->column].id != TYPE_NONE)
-            buffer_printf(out, "%s %s", converted++ ? "," : "", STAGE_ITEMS(stage, char, field->name));
+        if (step_columns(stage, step)[field->column].id == TYPE_NONE) continue;
+        buffer_printf(out, "%s ", converted++ ? "," : "");
+        explain_field(stage, &step->extract, f, out);
     }
     if (converted == 0) buffer_printf(out, " no column");
 }

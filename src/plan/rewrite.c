@@ -87,9 +87,9 @@ static void relist(Rewriter *rewriter) {
 
 void rewrite_plan(LogicalPlan *plan, Arena *arena) {
     /* Sharing comes late, since a rowset with several consumers takes no filter and no limit from them. */
-    static void (*const passes[])(Rewriter *) = {push_filters,        merge_filters,        limit_ranks,
-                                                 rule_out_files,      rule_out_table_files, share_rowsets,
-                                                 share_subexpressions};
+    static void (*const passes[])(Rewriter *) = {push_fields,   push_filters,        merge_filters,
+                                                 limit_ranks,   rule_out_files,      rule_out_table_files,
+                                                 share_rowsets, share_subexpressions};
     Rewriter rewriter = {plan, arena};
     relist(&rewriter);
     for (size_t p = 0; p < COUNT_OF(passes); p++) {

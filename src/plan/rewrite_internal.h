@@ -19,6 +19,7 @@ typedef struct Rewriter {
 } Rewriter;
 
 /* The passes, in their order. */
+void push_fields(Rewriter *rewriter);
 void push_filters(Rewriter *rewriter);
 void merge_filters(Rewriter *rewriter);
 void limit_ranks(Rewriter *rewriter);

@@ -1,4 +1,4 @@
-#include "formats/json_strings.h"
+#include "column/json_strings.h"
 
 #include <utf8proc.h>
 

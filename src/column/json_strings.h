@@ -1,8 +1,8 @@
 /* JSON values that have been checked -> strings. */
 #pragma once
 
+#include "column/json_syntax.h"
 #include "column/str.h"
-#include "formats/json_syntax.h"
 
 Str json_rewritten_text(const char *text, JsonSpan span, Arena *arena);
 

@@ -42,28 +42,12 @@ static inline const char *json_fail(JsonCursor *cursor, const char *at, const ch
     return NULL;
 }
 
-ALWAYS_INLINE Bytes json_load(const char *at) {
-    Bytes bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return bytes;
-}
-
-/* A bit for each of 16 bytes whose top bit is set. */
-ALWAYS_INLINE uint32_t json_mask(Bytes flags) {
-#ifdef LANES_SSE2
-    return _mm_movemask_epi8((__m128i)flags);
-#else
-    Lanes tops = (Lanes)flags & FLAG_BITS;
-    return tops[0] * 0x0002040810204081 >> 56 | tops[1] * 0x0002040810204081 >> 56 << 8;
-#endif
-}
-
 typedef int8_t SignedBytes __attribute__((vector_size(16)));
 
 /* Quotes, backslashes, control characters and what is not ASCII. */
 ALWAYS_INLINE uint32_t json_string_stops(const char *at) {
-    SignedBytes bytes = (SignedBytes)json_load(at);
-    return json_mask((Bytes)((bytes == '\\') | ((bytes ^ 2) <= ' '))); /* the XOR swaps quote and space */
+    SignedBytes bytes = (SignedBytes)bytes_load(at);
+    return bytes_mask((Bytes)((bytes == '\\') | ((bytes ^ 2) <= ' '))); /* the XOR swaps quote and space */
 }
 
 ALWAYS_INLINE const char *json_next_stop(const char *at) {
@@ -74,7 +58,7 @@ ALWAYS_INLINE const char *json_next_stop(const char *at) {
 }
 
 ALWAYS_INLINE uint32_t json_non_digits(const char *at) {
-    return json_mask((Bytes)((SignedBytes)(json_load(at) + (0x80 - '0')) > INT8_MIN + 9));
+    return bytes_mask((Bytes)((SignedBytes)(bytes_load(at) + (0x80 - '0')) > INT8_MIN + 9));
 }
 
 ALWAYS_INLINE const char *json_pass_space(const JsonCursor *cursor, const char *at) {

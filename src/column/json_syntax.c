@@ -1,4 +1,4 @@
-#include "formats/json_syntax.h"
+#include "column/json_syntax.h"
 
 #include "column/bytes.h"
 

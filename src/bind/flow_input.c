@@ -1,0 +1,154 @@
+/* The schema is guessed from the first rows, and the readers test every value against it. If anything then
+ * goes wrong, the script is compiled again with `infers_exactly`, as it is for EXTRACT *. */
+#include "bind/flow_input.h"
+
+#include <strings.h>
+
+#include "bind/sql_typing.h"
+#include "bind/suggestion.h"
+#include "column/shape.h"
+#include "formats/json_nested.h"
+#include "formats/survey.h"
+
+#define SAMPLE_BYTES (4 * MIB)
+#define OPENING_COST (4 * KIB)
+
+/* On this rank alone. It gives what it has learnt even if it fails. */
+static Status survey_file(Reader *reader, const InputFile *file, uint64_t most_bytes, JsonSchema *schema,
+                          bool *is_whole) {
+    Extent all = {.end = UINT64_MAX};
+    Survey part = {0};
+    Status status = reader->type->start(reader, file, all);
+    if (!status.error) status = reader->type->survey(reader, most_bytes, &part, is_whole);
+    json_schema_merge(schema, part.news.bytes, part.news.size);
+    survey_free(&part);
+    return reader_place_error(reader, file, all, status);
+}
+
+/* A sample has no gaps, so that its fields come in their true order. */
+static Status survey_start(const ExtractRel *extract, uint64_t most_bytes, JsonSchema *schema,
+                           bool *is_whole) {
+    ReadSpec spec = {&extract->format};
+    Reader *reader = reader_new(&spec);
+    Status status = STATUS_OK;
+    *is_whole = true;
+    for (size_t f = 0; f < extract->file_count && *is_whole && !status.error; f++) {
+        uint64_t spent = reader->bytes_read + f * OPENING_COST;
+        *is_whole = spent < most_bytes;
+        if (*is_whole) status = survey_file(reader, &extract->files[f], most_bytes - spent, schema, is_whole);
+    }
+    *is_whole &= !status.error;
+    reader_free(reader);
+    return status;
+}
+
+static Status infer_schema(Binder *binder, const Rel *rel, JsonSchema *schema) {
+    const BindOptions *options = binder->options;
+    bool is_whole;
+    status_free(survey_start(&rel->extract, SAMPLE_BYTES, schema, &is_whole)); /* it will be met again */
+    if (is_whole) return STATUS_OK;
+    binder->plan->has_guesses |= !options->infers_exactly;
+    if (!options->infers_exactly) return STATUS_OK;
+    Type guess = json_schema_pack(schema);
+    Status status = options->survey ? options->survey(options->context, rel, &(Survey){.nested = schema})
+                                    : survey_start(&rel->extract, UINT64_MAX, schema, &is_whole);
+    binder->plan->guesses_were_wrong |= status.error || !type_equal(guess, json_schema_pack(schema));
+    return status;
+}
+
+/* How many fields have the name, in any case. */
+static size_t find_fields(const JsonNode *parent, const char *name, size_t length, JsonNode **found) {
+    size_t count = 0;
+    for (JsonNode *field = parent->first_field; field && parent->kinds != SEEN_MIX;
+         field = field->next_field) {
+        if (field->length != length || strncasecmp(field->name, name, length) != 0) continue;
+        *found = field;
+        count++;
+    }
+    return count;
+}
+
+static Status no_time_field(const JsonNode *parent, const char *written, const char *name) {
+    Suggestion suggestion = {.wanted = name};
+    for (const JsonNode *field = parent->first_field; field; field = field->next_field)
+        suggestion_consider(&suggestion, field->name);
+    return suggestion_offer(&suggestion,
+                            compile_error(0, "the timestampColumn is '%s', but the input has no field '%s'%s",
+                                          written, name, parent->parent ? " there" : ""));
+}
+
+/* A key may have dots of its own. An input with no fields at all is taken to have this one. */
+static Status find_time(Arena *arena, JsonSchema *schema, const char *written, JsonNode **node) {
+    bool is_empty = schema->count == 0;
+    *node = &schema->root;
+    for (const char *name = written;; name++) {
+        JsonNode *parent = *node;
+        size_t length = find_fields(parent, name, strlen(name), node) ? strlen(name) : strcspn(name, ".");
+        if (is_empty && length > 0) {
+            json_schema_widen(schema, parent, 1 << JSON_MEMBERS, 0);
+            json_schema_add(schema, parent, name, length);
+        }
+        size_t count = find_fields(parent, name, length, node);
+        if (count == 0) return no_time_field(parent, written, arena_text(arena, name, length));
+        if (count > 1)
+            return compile_error(
+                0, "the timestampColumn '%s' is ambiguous: the input spells it in several ways", written);
+        if (!*(name += length)) break;
+    }
+    if (json_scalar_type(*node).id != TYPE_NONE) return STATUS_OK;
+    return compile_error(0, "the timestampColumn '%s' holds %s, not times", written,
+                         (*node)->item ? "arrays" : "objects");
+}
+
+static void take_columns(Binder *binder, Rel *rel, Type row) {
+    size_t count = rel->column_count = type_part_count(row);
+    uint32_t *parents = ARENA_ARRAY(binder->arena, uint32_t, count);
+    rel->columns = ARENA_ARRAY(binder->arena, Column, count);
+    rel->extract.path_values = ARENA_ARRAY(binder->arena, int32_t, count);
+    for (size_t c = 0; c < count; c++) {
+        rel->columns[c] = (Column){type_field_name(row, c), type_part(row, c)};
+        rel->extract.path_values[c] = -1;
+        parents[c] = JSON_TOP_LEVEL;
+    }
+    rel->extract.projection_count = count;
+    rel->extract.projection = parents;
+}
+
+static Expr *value_of(Binder *binder, const Rel *rel, const JsonNode *node) {
+    size_t index = 0;
+    if (!node->parent->parent) {
+        while (strcmp(rel->columns[index].name, node->name) != 0) index++;
+        return expr_column(binder->arena, rel->pos, rel->columns[index].type, index);
+    }
+    Expr *parent = value_of(binder, rel, node->parent);
+    while (strcmp(type_field_name(parent->type, index), node->name) != 0) index++;
+    return sql_field_at(&binder->typing, rel->pos, parent, index);
+}
+
+static Status bind_schema(Binder *binder, const char *timestamp_column, JsonSchema *schema, FlowRows *rows) {
+    JsonNode *time = NULL;
+    TRY(infer_schema(binder, rows->rel, schema));
+    if (timestamp_column)
+        TRY(status_at(find_time(binder->arena, schema, timestamp_column, &time), rows->rel->pos));
+    rows->rel->extract.format.flow_schema = json_schema_pack(schema).shape;
+    take_columns(binder, rows->rel, json_schema_visible(schema, time));
+    rows->time = time ? value_of(binder, rows->rel, time) : NULL;
+    return STATUS_OK;
+}
+
+Status bind_flow_input(Binder *binder, const char *path, const char *timestamp_column, SourcePos pos,
+                       FlowRows *rows) {
+    *rows = (FlowRows){add_rel(binder, REL_EXTRACT, pos, NULL, 0)};
+    ExtractRel *extract = &rows->rel->extract;
+    memset(extract, 0, sizeof *extract);
+    extract->format.kind = FORMAT_JSON;
+    extract->format.is_flow = true;
+    extract->max_failures = NO_FAILURE_LIMIT;
+    TRY(status_at(file_set_find_below(&binder->options->data_root, path, binder->arena, &extract->files,
+                                      &extract->file_count),
+                  pos));
+    JsonSchema schema = {0};
+    Status status = bind_schema(binder, timestamp_column, &schema, rows);
+    json_schema_free(&schema);
+    return status;
+}
