@@ -11,6 +11,7 @@ option(USQL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # libraries from modules are found where the build found them
 add_compile_definitions(_GNU_SOURCE)
 # Fields left out of an initializer are meant to be zero.
 # Fused multiply-add would make results differ from .NET's, and from node to node.
@@ -63,3 +64,4 @@ endforeach()
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(scripts/package)
