@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from . import capped, chart, csharp, limits, results, stored, tables
+from . import capped, chart, csharp, datax, limits, results, stored, tables
 from .engines import DuckDb, Engine, Polars, Spark, UsqlMpi
 from .job import Job
 from .jobs import GROUPS, JOBS, START_UP
@@ -46,12 +46,17 @@ def parse_options() -> argparse.Namespace:
         description=__doc__,
         epilog="\n\n".join(
             f"{name} jobs:" + "".join(f"\n  {job.name:18}{job.about}" for job in group)
-            for name, group in {**GROUPS, "csharp": [pair.jobs()[0] for pair in csharp.PAIRS]}.items()
+            for name, group in {
+                **GROUPS,
+                "csharp": [pair.jobs()[0] for pair in csharp.PAIRS],
+                "datax": [flow.job() for flow in datax.FLOWS],
+            }.items()
         ),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     groups = {name: [job.name for job in group] for name, group in GROUPS.items()}
     groups["csharp"] = [pair.name for pair in csharp.PAIRS]
+    groups["datax"] = [flow.name for flow in datax.FLOWS]
     groups["limits"] = list(limits.JOBS)
     jobs = some_of([name for group in groups.values() for name in group], groups)
     engines = some_of([UsqlMpi.name, DuckDb.name, Polars.name, Spark.name], {})
@@ -165,6 +170,11 @@ class Bench:
             repeats, scale = self.options.repeats, self.options.scale
             rows = [csharp.time_pair(pair, self.ours, self.folder, repeats, scale) for pair in self.pairs]
             print_table([csharp.HEADINGS, *rows])
+        if self.ours in self.engines and (flows := [f for f in datax.FLOWS if f.name in self.options.jobs]):
+            tables.ensure(datax.TELEMETRY, self.options.scale, self.folder)
+            print_table(
+                datax.compare(flows, self.ours, self.folder, self.options.repeats, self.options.check)
+            )
         if "fused-loop" in self.options.jobs:
             print_table(limits.fused_loop(self.ours, self.folder, self.options.repeats))
         if "start-up" in self.options.jobs:
