@@ -10,7 +10,7 @@
 #include "formats/parquet_values.h"
 
 #define JULIAN_DAY_OF_YEAR_1 1721426
-enum { NANOS_PER_TICK = 100, TICKS_PER_MICROSECOND = 10 };
+enum { NANOS_PER_TICK = 100 };
 
 #define CONVERSION(name) static size_t name(const Conversion *self, const void *raw, size_t count, void *out)
 
