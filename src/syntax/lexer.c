@@ -42,7 +42,7 @@ int32_t lex_character(const Lexer *lexer, uint32_t offset, uint32_t *size) {
 }
 
 /* A byte order mark counts, as joining two scripts leaves one in the middle. */
-static bool is_space(int32_t point) {
+bool lex_is_space(int32_t point) {
     if (point < 0x80) return point >= 0 && isspace(point);
     utf8proc_category_t category = utf8proc_category(point);
     return point == 0x85 || point == 0xFEFF ||
@@ -64,12 +64,17 @@ static bool continues_name(int32_t point) {
            category == UTF8PROC_CATEGORY_CF;
 }
 
+uint32_t lex_word_end(const Lexer *lexer, uint32_t offset) {
+    for (uint32_t size; continues_name(lex_character(lexer, offset, &size));) offset += size;
+    return offset;
+}
+
 /* Stops at a comment that is never closed. */
 static uint32_t skip_blanks(const Lexer *lexer, uint32_t at) {
     const char *text = lexer->script->text;
     size_t length = lexer->script->length;
     for (uint32_t size;;) {
-        if (is_space(lex_character(lexer, at, &size))) {
+        if (lex_is_space(lex_character(lexer, at, &size))) {
             at += size;
         } else if (text[at] == '/' && text[at + 1] == '/') {
             while (at < length && text[at] != '\n' && text[at] != '\r') at++;
@@ -121,7 +126,7 @@ Token lex_quoted_name(const Lexer *lexer, uint32_t start) {
     return (Token){TOKEN_NAME, start, at + 1, .text = arena_text(lexer->arena, name, length)};
 }
 
-static Token lex_symbol(const Lexer *lexer, uint32_t start) {
+Token lex_symbol(const Lexer *lexer, uint32_t start) {
     const char *text = lexer->script->text + start;
     if (text[0] == '/' && text[1] == '*') return lex_invalid(start, "this comment has no closing '*/'");
     if (text[0] == '?' && text[1] == '.' && isdigit((uint8_t)text[2])) /* as in `c ?.5 : 1` */
@@ -139,6 +144,7 @@ static Token lex_symbol(const Lexer *lexer, uint32_t start) {
 }
 
 Token lex_token(const Lexer *lexer, uint32_t offset) {
+    if (lexer->is_sql) return lex_sql_token(lexer, offset);
     uint32_t start = skip_blanks(lexer, offset), size;
     const char *text = lexer->script->text + start;
     /* The end is placed after the last token, where whatever is missing belongs. */

@@ -32,7 +32,13 @@ typedef struct Token {
 typedef struct Lexer {
     const Script *script;
     Arena *arena;
+    /* Spark SQL reserves no word. Every bare word is a TOKEN_KEYWORD whose `text` is in capitals, a name in
+     * backquotes is a TOKEN_NAME, and a marker's line is a TOKEN_SYMBOL. */
+    bool is_sql;
 } Lexer;
+
+#define QUERY_MARKER "--DataXQuery--"
+#define STATES_MARKER "--DataXStates--"
 
 /* The first token at or after `offset`. */
 Token lex_token(const Lexer *lexer, uint32_t offset);
@@ -46,7 +52,16 @@ Token lex_interpolated_text(const Lexer *lexer, uint32_t start, bool verbatim, b
 /* Whether `word` is in a list that has a space before and after each of its words. */
 bool word_is_among(const char *word, const char *list);
 
-/* Between lexer.c and literals.c. */
+/* The number of Spark SQL at `start`. It is no literal if the digits only begin a name. */
+Token lex_sql_number(const Lexer *lexer, uint32_t start, bool negative);
+
+/* Between the lexer's files. */
+Token lex_sql_token(const Lexer *lexer, uint32_t offset);
+Token lex_sql_text(const Lexer *lexer, uint32_t start);
+Token lex_symbol(const Lexer *lexer, uint32_t start);
+bool lex_is_space(int32_t point);
+/* The end of the letters, digits and underscores from `offset` on. */
+uint32_t lex_word_end(const Lexer *lexer, uint32_t offset);
 Token lex_number(const Lexer *lexer, uint32_t start);
 Token lex_text(const Lexer *lexer, uint32_t start);
 Token lex_invalid(uint32_t start, const char *message);

@@ -1,4 +1,4 @@
-/* C#'s literals: numbers, chars and strings. */
+/* C#'s literals: numbers, chars and strings. And the strings of Spark SQL. */
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -171,6 +171,42 @@ Token lex_interpolated_text(const Lexer *lexer, uint32_t start, bool verbatim, b
     Token fault = read_text(lexer, start, end, verbatim, &text);
     if (fault.kind == TOKEN_INVALID) return fault;
     return (Token){TOKEN_LITERAL, start, end, "", {TYPE_STRING, {.str = str_view(text.bytes, text.length)}}};
+}
+
+/* Any escape has a meaning. An unknown one is the character after the backslash. */
+static int32_t read_sql_escape(const Lexer *lexer, uint32_t at, uint32_t *size) {
+    const char *text = lexer->script->text + at;
+    if ((text[1] == '0' || text[1] == '1') && (text[2] & ~7) == '0' && (text[3] & ~7) == '0') {
+        *size = 4;
+        return (text[1] & 7) << 6 | (text[2] & 7) << 3 | (text[3] & 7);
+    }
+    int32_t point = text[1] && strchr("0bnrtuU", text[1]) ? read_escape(text, size) : -1;
+    if (point >= 0) return point;
+    if (text[1] == '%' || text[1] == '_') return lex_character(lexer, at, size); /* for LIKE */
+    point = lex_character(lexer, at + 1, size);
+    ++*size;
+    return point == 'Z' ? 0x1A : point;
+}
+
+/* It may span lines. After an R, a backslash is itself. */
+Token lex_sql_text(const Lexer *lexer, uint32_t start) {
+    const char *source = lexer->script->text;
+    bool raw = isalpha((uint8_t)source[start]);
+    uint32_t open = start + raw, close = open + 1;
+    while (close < lexer->script->length && source[close] != source[open])
+        close += 1 + (!raw && source[close] == '\\');
+    if (close >= lexer->script->length) return lex_invalid(start, "this literal has no closing quote");
+    Text text = {.bytes = arena_bytes(lexer->arena, close - open)};
+    for (uint32_t at = open + 1, size; at < close; at += size) {
+        int32_t point =
+            !raw && source[at] == '\\' ? read_sql_escape(lexer, at, &size) : lex_character(lexer, at, &size);
+        if (point < 0) return lex_invalid(at, "the script is not valid UTF-8 here");
+        append_character(&text, point);
+    }
+    if (utf8proc_decompose((const uint8_t *)text.bytes, text.length, NULL, 0, 0) < 0)
+        return lex_invalid(start, "this string has half of a surrogate pair");
+    Literal literal = {TYPE_STRING, {.str = str_view(text.bytes, text.length)}};
+    return (Token){TOKEN_LITERAL, start, close + 1, "", literal};
 }
 
 Token lex_text(const Lexer *lexer, uint32_t start) {

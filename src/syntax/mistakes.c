@@ -1,7 +1,7 @@
 /* What to say about a token that the grammar does not expect. */
 #include <ctype.h>
 
-#include "syntax/parser.h"
+#include "syntax/sql_parser.h"
 
 /* The words that this grammar uses. Other reserved words are more likely meant as names. */
 static const char keywords[] =
@@ -90,6 +90,7 @@ static Error *plain_mistake(const Parser *parser, const char *what) {
 }
 
 Error *mistake(const Parser *parser, const char *what) {
+    if (in_sql(parser)) return sql_mistake(parser, what);
     Error *error = explain(parser);
     if (error) return error;
     if (!at_lower_case_keyword(parser) && !word_is_among(in_capitals(parser), catalog_keywords))

@@ -63,8 +63,8 @@ typedef enum NodeKind {
     NODE_FUNCTION,      /* a scalar function, explode or window, in lower case; the arguments */
     NODE_IS_NULL,       /* the operand */
     NODE_TYPED_LITERAL, /* "date" or "timestamp"; a string literal, not yet checked */
-    NODE_INTERVAL,      /* two long literals: months, and microseconds */
-    NODE_SUBQUERY,      /* the text of `query`, which gives one value. No children */
+    NODE_INTERVAL,      /* its finest unit: month, day, or second for any below; months and microseconds */
+    NODE_SUBQUERY,      /* a text that no other has. Its `query` gives one value */
     NODE_EXISTS,        /* the same */
     NODE_IN_QUERY,      /* the same; the value */
     NODE_STAR,          /* `*` or `path.*` among the arguments of struct or array; [the path] */
@@ -80,6 +80,7 @@ typedef enum NodeKind {
  *   NODE_BINARY   OR AND = <> < <= > >= <=> + - * / % DIV || & | ^. `==` is given as `=`, `!=` as `<>`,
  *                 and IS TRUE, IS FALSE and IS NOT DISTINCT FROM as `<=>`
  *   NODE_CAST     `text` is the type in lower case with no blanks, and `type` has its parts
+ *   NODE_NAMED    `value AS name` among the arguments of struct
  *   NODE_CHOOSE, NODE_SWITCH, NODE_IN, NODE_BETWEEN, NODE_LIKE
  *   NODE_AGGREGATE, NODE_WINDOW  `text` is in lower case, and the count of arguments has been checked
  *
@@ -88,7 +89,7 @@ typedef enum NodeKind {
 
 /* A type in a CAST of Spark SQL. The parser knows the names, and gives `long` as bigint, and so on. */
 typedef struct WrittenType {
-    TypeId id;            /* TYPE_DATETIME for date and timestamp; TYPE_TUPLE for a struct */
+    TypeId id;            /* TYPE_DATETIME for date and timestamp; TYPE_STRUCT for a struct */
     bool is_date;
     int precision, scale; /* of a decimal: 0 <= scale <= precision, 1 <= precision <= 28 */
     const char *field;    /* its name, if it is a part of a struct */

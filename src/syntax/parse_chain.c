@@ -1,5 +1,5 @@
 /* What makes a query of others: set operators and SAMPLE. */
-#include "syntax/parser.h"
+#include "syntax/sql_parser.h"
 
 static Status parse_share(Parser *parser, Sample *sample) {
     TRY(expect(parser, "("));
@@ -45,14 +45,14 @@ Status skip_hints(Parser *parser) {
 }
 
 static Status skip_disjoint(Parser *parser) {
-    if (!take(parser, "WITH")) return STATUS_OK;
+    if (in_sql(parser) || !take(parser, "WITH")) return STATUS_OK;
     TRY(expect(parser, "DISJOINT"));
     return skip_hints(parser);
 }
 
 /* by-name := BY NAME [ON '(' (name {',' name} [',' '*'] | '*') ')'] */
 static Status parse_by_name(Parser *parser, SetOperator *set) {
-    set->by_name = take(parser, "BY");
+    set->by_name = !in_sql(parser) && take(parser, "BY");
     if (!set->by_name) return STATUS_OK;
     TRY(expect(parser, "NAME"));
     if (!take(parser, "ON")) return STATUS_OK;
@@ -85,6 +85,7 @@ static Status parse_set_operator(Parser *parser, ChainLink *link) {
 
 static bool at_link(const Parser *parser, bool only_intersect) {
     if (only_intersect) return at(parser, "INTERSECT");
+    if (in_sql(parser)) return token_is_among(&parser->token, " UNION EXCEPT INTERSECT ");
     return token_is_among(&parser->token, " UNION EXCEPT INTERSECT SAMPLE ") ||
            (at(parser, "OUTER") && then_comes(parser, "UNION"));
 }
@@ -96,7 +97,7 @@ static Status parse_link(Parser *parser, ChainLink *link) {
     if (take(parser, "SAMPLE")) return parse_sampler(parser, &link->sample);
     TRY(parse_set_operator(parser, link));
     if (link->kind == LINK_UNION) TRY(skip_disjoint(parser));
-    TRY(parse_query_operand(parser, &link->operand));
+    TRY(in_sql(parser) ? parse_sql_term(parser, &link->operand) : parse_query_operand(parser, &link->operand));
     if (link->kind != LINK_INTERSECT) TRY(parse_chain(parser, true, &link->operand));
     return link->kind == LINK_UNION ? skip_disjoint(parser) : STATUS_OK;
 }

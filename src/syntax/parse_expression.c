@@ -1,10 +1,12 @@
-/* The operators that stand between operands, by precedence climbing. */
-#include "syntax/parser.h"
+/* The operators that stand between operands, by precedence climbing: those of U-SQL, and of Spark SQL. */
+#include "syntax/sql_parser.h"
 
 typedef enum Level {
     LEVEL_OR,
     LEVEL_AND,
     LEVEL_NOT,
+    LEVEL_SQL_PREDICATE,
+    LEVEL_SQL_COMPARISON,
     LEVEL_CONDITIONAL,
     LEVEL_COALESCE,
     LEVEL_OR_ELSE,
@@ -35,8 +37,18 @@ static Status parse_inner_level(Parser *parser, Level loosest, Node **node) {
     return STATUS_OK;
 }
 
+/* The tree has one spelling of each operator. */
+static const char *symbol_in_tree(const Parser *parser, Level level) {
+    if (in_sql(parser)) return at(parser, "==") ? "=" : at(parser, "!=") ? "<>" : parser->token.text;
+    return level == LEVEL_OR ? "||" : level == LEVEL_AND ? "&&" : parser->token.text;
+}
+
+static Status negate(Parser *parser, SourcePos pos, Node **node) {
+    return make_node(parser, NODE_UNARY, (Name){in_sql(parser) ? "NOT" : "!", pos}, NODES(*node), node);
+}
+
 static Status parse_binary(Parser *parser, Level level, Node **node) {
-    Name symbol = {level == LEVEL_OR ? "||" : level == LEVEL_AND ? "&&" : parser->token.text, here(parser)};
+    Name symbol = {symbol_in_tree(parser, level), here(parser)};
     Node *operands[2] = {*node};
     advance(parser);
     if (level == LEVEL_COALESCE) /* it groups from the right */
@@ -94,16 +106,44 @@ static Status parse_predicate_parts(Parser *parser, Level level, NodeKind *kind,
     return append_level(parser, level + 1, parts);
 }
 
+static Status parse_after_not(Parser *parser, Level level, SourcePos pos, Node **node) {
+    if (in_sql(parser) && take(parser, "IN")) return parse_sql_in(parser, pos, node);
+    NodeKind kind;
+    NodeList parts = {0};
+    ARENA_PUSH(parser->arena, parts.items, parts.count, *node);
+    if (in_sql(parser) && take_any(parser, " RLIKE REGEXP ")) {
+        TRY(append_level(parser, level + 1, &parts));
+        return make_node(parser, NODE_FUNCTION, (Name){"rlike", pos}, parts, node);
+    }
+    TRY(parse_predicate_parts(parser, level, &kind, &parts));
+    return make_node(parser, kind, (Name){"", pos}, parts, node);
+}
+
 /* operand [NOT] predicate */
 static Status parse_predicate(Parser *parser, Level level, Node **node) {
     SourcePos pos = here(parser);
     bool negated = take(parser, "NOT");
-    NodeKind kind;
-    NodeList parts = {0};
-    ARENA_PUSH(parser->arena, parts.items, parts.count, *node);
-    TRY(parse_predicate_parts(parser, level, &kind, &parts));
-    TRY(make_node(parser, kind, (Name){"", pos}, parts, node));
-    return negated ? make_node(parser, NODE_UNARY, (Name){"!", pos}, NODES(*node), node) : STATUS_OK;
+    TRY(parse_after_not(parser, level, pos, node));
+    return negated ? negate(parser, pos, node) : STATUS_OK;
+}
+
+/* sql-test := operand IS [NOT] (NULL | UNKNOWN | TRUE | FALSE | DISTINCT FROM operand) */
+static Status parse_sql_test(Parser *parser, Level level, Node **node) {
+    SourcePos pos = take_text(parser).pos;
+    bool negated = take(parser, "NOT");
+    if (take_any(parser, " NULL UNKNOWN ")) {
+        TRY(make_node(parser, NODE_IS_NULL, (Name){"", pos}, NODES(*node), node));
+        return negated ? negate(parser, pos, node) : STATUS_OK;
+    }
+    Node *other = make_literal(parser, pos, (Literal){TYPE_BOOL, {.i64 = at(parser, "TRUE")}});
+    if (!take_any(parser, " TRUE FALSE ")) {
+        if (!take(parser, "DISTINCT")) return expected(parser, "NULL, TRUE, FALSE or DISTINCT FROM");
+        TRY(expect(parser, "FROM"));
+        TRY(parse_inner_level(parser, level + 1, &other));
+        negated = !negated;
+    }
+    TRY(make_node(parser, NODE_BINARY, (Name){"<=>", pos}, NODES(*node, other), node));
+    return negated ? negate(parser, pos, node) : STATUS_OK;
 }
 
 static Status parse_is_or_as(Parser *parser, Level level __attribute__((unused)), Node **node) {
@@ -130,25 +170,49 @@ static const Operator operators[] = {
     {" * / % ", LEVEL_PRODUCT, parse_binary},
 };
 
-static const Operator *next_operator(const Parser *parser, const Node *left) {
-    if (token_is_among(&parser->token, " is as ") && !at_type_test(parser, left)) return NULL;
-    for (size_t i = 0; i < COUNT_OF(operators); i++)
-        if (token_is_among(&parser->token, operators[i].words)) return &operators[i];
+static const Operator sql_operators[] = {
+    {" OR ", LEVEL_OR, parse_binary},
+    {" AND ", LEVEL_AND, parse_binary},
+    {" IS ", LEVEL_SQL_PREDICATE, parse_sql_test},
+    {" NOT IN BETWEEN LIKE RLIKE REGEXP ", LEVEL_SQL_PREDICATE, parse_predicate},
+    {" = == <> != < <= > >= <=> ", LEVEL_SQL_COMPARISON, parse_binary},
+    {" | ", LEVEL_BIT_OR, parse_binary},
+    {" ^ ", LEVEL_BIT_XOR, parse_binary},
+    {" & ", LEVEL_BIT_AND, parse_binary},
+    {" + - || ", LEVEL_SUM, parse_binary},
+    {" * / % DIV ", LEVEL_PRODUCT, parse_binary},
+};
+
+static const Operator *find_operator(const Parser *parser, const Operator *table, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (token_is_among(&parser->token, table[i].words)) return &table[i];
     return NULL;
+}
+
+static const Operator *next_operator(const Parser *parser, const Node *left) {
+    if (in_sql(parser))
+        return at_last_word_of_item(parser) ? NULL : find_operator(parser, sql_operators, COUNT_OF(sql_operators));
+    if (token_is_among(&parser->token, " is as ") && !at_type_test(parser, left)) return NULL;
+    return find_operator(parser, operators, COUNT_OF(operators));
 }
 
 /* negation := NOT negation | conditional */
 static Status parse_not(Parser *parser, Node **node) {
-    Name symbol = {"!", here(parser)};
-    advance(parser);
+    SourcePos pos = take_text(parser).pos;
     TRY(parse_inner_level(parser, LEVEL_NOT, node));
-    return make_node(parser, NODE_UNARY, symbol, NODES(*node), node);
+    return negate(parser, pos, node);
+}
+
+static Status parse_first_operand(Parser *parser, Level loosest, Node **node) {
+    bool is_not = in_sql(parser) ? at(parser, "!") || at_keyword(parser, "NOT") : at(parser, "NOT");
+    if (is_not && (loosest <= LEVEL_NOT || in_sql(parser))) return parse_not(parser, node);
+    return in_sql(parser) ? parse_sql_operand(parser, node) : parse_unary(parser, node);
 }
 
 /* An expression with no operator looser than `loosest` outside parentheses. In a right operand, an
  * operator is one more level of nesting. */
 static Status parse_level(Parser *parser, Level loosest, bool is_right, Node **node) {
-    TRY(loosest <= LEVEL_NOT && at(parser, "NOT") ? parse_not(parser, node) : parse_unary(parser, node));
+    TRY(parse_first_operand(parser, loosest, node));
     for (const Operator *next; (next = next_operator(parser, *node)) && next->level >= loosest;) {
         if (is_right) TRY(descend(parser));
         TRY(next->parse(parser, next->level, node));

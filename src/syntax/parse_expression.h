@@ -7,7 +7,7 @@ typedef struct Parser Parser;
 
 #define APPEND_NODE(parser, list, node) ARENA_PUSH((parser)->arena, (list).items, (list).count, node)
 
-/* parse_expression.c */
+/* parse_expression.c. These serve Spark SQL too. */
 MUST_USE Status parse_expression(Parser *parser, Node **node);
 /* These three go one level deeper. */
 MUST_USE Status parse_inner_expression(Parser *parser, Node **node);
@@ -17,6 +17,7 @@ MUST_USE Status parse_expressions(Parser *parser, NodeList *list);
 
 /* parse_operand.c */
 MUST_USE Status parse_unary(Parser *parser, Node **node);
+MUST_USE Status parse_case(Parser *parser, Node **node);
 MUST_USE Status parse_arguments(Parser *parser, NodeList *list);
 
 /* parse_type.c */

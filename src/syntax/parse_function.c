@@ -74,11 +74,10 @@ static Status parse_call_types(Parser *parser, Reading *call) {
     return expect(parser, ">");
 }
 
-static Status check_argument_count(const Reading *call) {
-    size_t count = call->children.count, least = call->signature->least, most = call->signature->most;
+Status check_argument_count(Name function, size_t count, size_t least, size_t most) {
     if (count >= least && count <= most) return STATUS_OK;
     size_t bound = count < least ? least : most;
-    return compile_error(call->name.pos, "%s takes %s%zu argument%s, not %zu", call->name.text,
+    return compile_error(function.pos, "%s takes %s%zu argument%s, not %zu", function.text,
                          least == most   ? ""
                          : count < least ? "at least "
                                          : "at most ",
@@ -102,7 +101,7 @@ static Status parse_call_arguments(Parser *parser, Reading *call) {
     clauses->argument_count = call->children.count;
     if (clauses->distinct && clauses->function == CALL_ANY_VALUE)
         return compile_error(call->name.pos, "ANY_VALUE takes no DISTINCT");
-    return check_argument_count(call);
+    return check_argument_count(call->name, call->children.count, call->signature->least, call->signature->most);
 }
 
 /* within := WITHIN GROUP '(' ORDER BY sort-key ')' */
@@ -117,7 +116,7 @@ static Status parse_within(Parser *parser, Reading *call) {
 }
 
 /* bound := CURRENT ROW | (UNBOUNDED | integer) (PRECEDING | FOLLOWING) */
-static Status parse_bound(Parser *parser, int64_t *bound) {
+Status parse_frame_bound(Parser *parser, int64_t *bound) {
     *bound = 0;
     if (take(parser, "CURRENT")) return expect(parser, "ROW");
     const Token *token = &parser->token;
@@ -132,6 +131,12 @@ static Status parse_bound(Parser *parser, int64_t *bound) {
     return take_any(parser, " PRECEDING FOLLOWING ") ? STATUS_OK : expected(parser, "PRECEDING or FOLLOWING");
 }
 
+Status check_frame(const CallClauses *clauses, SourcePos pos) {
+    if (clauses->first <= clauses->last && clauses->first != NO_BOUND && clauses->last != -NO_BOUND)
+        return STATUS_OK;
+    return compile_error(pos, "this frame ends before it starts");
+}
+
 /* frame := ROWS (bound | BETWEEN bound AND bound) */
 static Status parse_frame(Parser *parser, Reading *call) {
     CallClauses *clauses = call->clauses;
@@ -142,14 +147,12 @@ static Status parse_frame(Parser *parser, Reading *call) {
     if (!clauses->order.key_count) return compile_error(pos, "ROWS needs an ORDER BY before it");
     clauses->has_frame = true;
     bool has_end = take(parser, "BETWEEN");
-    TRY(parse_bound(parser, &clauses->first));
+    TRY(parse_frame_bound(parser, &clauses->first));
     if (has_end) {
         TRY(expect(parser, "AND"));
-        TRY(parse_bound(parser, &clauses->last));
+        TRY(parse_frame_bound(parser, &clauses->last));
     }
-    if (clauses->first <= clauses->last && clauses->first != NO_BOUND && clauses->last != -NO_BOUND)
-        return STATUS_OK;
-    return compile_error(pos, "this frame ends before it starts");
+    return check_frame(clauses, pos);
 }
 
 /* over := OVER '(' [PARTITION BY expressions] [ORDER BY sort-keys] [frame] ')' */

@@ -34,7 +34,7 @@ Status parse_arguments(Parser *parser, NodeList *list) {
 }
 
 /* case := CASE [expression] WHEN expression THEN expression {WHEN ...} [ELSE expression] END */
-static Status parse_case(Parser *parser, Node **node) {
+Status parse_case(Parser *parser, Node **node) {
     Name word = take_text(parser);
     NodeList parts = {0};
     NodeKind kind = at(parser, "WHEN") ? NODE_CHOOSE : NODE_SWITCH;

@@ -153,7 +153,7 @@ static Status parse_row_count(Parser *parser, Node **count) {
     return STATUS_OK;
 }
 
-/* sort-keys := ORDER BY expression [ASC | DESC] {',' expression [ASC | DESC]} */
+/* sort-keys := ORDER BY key {',' key}        key := expression [ASC | DESC], and in Spark SQL [NULLS ...] */
 Status parse_sort_keys(Parser *parser, OrderBy *order) {
     order->pos = here(parser);
     TRY(expect(parser, "ORDER"));
@@ -163,6 +163,10 @@ Status parse_sort_keys(Parser *parser, OrderBy *order) {
         TRY(parse_inner_expression(parser, &key.value));
         key.descending = at(parser, "DESC");
         take_any(parser, " ASC DESC ");
+        if (in_sql(parser) && take(parser, "NULLS")) {
+            key.moves_nulls = at(parser, key.descending ? "FIRST" : "LAST");
+            if (!take_any(parser, " FIRST LAST ")) return expected(parser, "FIRST or LAST");
+        }
         ARENA_PUSH(parser->arena, order->keys, order->key_count, key);
     } while (take(parser, ","));
     return STATUS_OK;

@@ -6,7 +6,7 @@ enum { CELL_LIMIT = 1000000 };
 
 static Status parse_joins(Parser *parser, Source **source);
 
-static Source *make_source(Parser *parser, SourceKind kind, SourcePos pos) {
+Source *make_source(Parser *parser, SourceKind kind, SourcePos pos) {
     Source *source = ARENA_NEW(parser->arena, Source, 1);
     source->kind = kind;
     source->pos = pos;
@@ -151,7 +151,7 @@ static Status parse_unpivot(Parser *parser, UnpivotSource *unpivot) {
 }
 
 /* Makes a source that works on `*source`, and takes its place. */
-static Status extend_source(Parser *parser, SourceKind kind, Source **source) {
+Status extend_source(Parser *parser, SourceKind kind, Source **source) {
     Source *made = make_source(parser, kind, here(parser));
     made->left = *source;
     made->height = made->left->height + 1;

@@ -153,10 +153,7 @@ void parse_block(Parser *parser, const char *ends, Block *block) {
 }
 
 Status parse_script(const Script *script, Arena *arena, Tree *tree) {
-    static const char other_dialect[] = "--DataXQuery--";
     *tree = (Tree){0};
-    if (strncmp(script->text, other_dialect, strlen(other_dialect)) == 0)
-        return not_supported(1, "the Data Accelerator dialect");
     Parser parser = {.lexer = {script, arena}, .arena = arena, .tree = tree};
     advance(&parser);
     parse_block(&parser, " ", &tree->script);

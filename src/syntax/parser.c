@@ -9,7 +9,14 @@ Token token_after(const Parser *parser, const Token *token) {
     return next;
 }
 
-void advance(Parser *parser) { parser->token = token_after(parser, &parser->token); }
+void advance(Parser *parser) {
+    parser->taken_end = parser->token.end;
+    parser->token = token_after(parser, &parser->token);
+}
+
+const char *text_since(const Parser *parser, uint32_t start) {
+    return arena_text(parser->arena, parser->lexer.script->text + start, parser->taken_end - start);
+}
 
 static bool is_word(const Token *token) {
     return token->kind == TOKEN_KEYWORD || token->kind == TOKEN_SYMBOL;
@@ -45,10 +52,19 @@ Status expect(Parser *parser, const char *word) {
     return expected(parser, isalpha((uint8_t)word[0]) ? word : arena_printf(parser->arena, "'%s'", word));
 }
 
-bool at_name(const Parser *parser) { return parser->token.kind == TOKEN_NAME || at(parser, "["); }
+bool at_name(const Parser *parser) {
+    return parser->token.kind == TOKEN_NAME ||
+           (in_sql(parser) ? parser->token.kind == TOKEN_KEYWORD : at(parser, "["));
+}
 
 Status parse_name(Parser *parser, const char *what, Name *name) {
-    if (at(parser, "[")) parser->token = lex_quoted_name(&parser->lexer, parser->token.start);
+    uint32_t start = parser->token.start;
+    if (in_sql(parser) && parser->token.kind == TOKEN_KEYWORD) {
+        *name = take_text(parser);
+        name->text = text_since(parser, start);
+        return STATUS_OK;
+    }
+    if (at(parser, "[") && !in_sql(parser)) parser->token = lex_quoted_name(&parser->lexer, start);
     *name = (Name){parser->token.text, here(parser)};
     if (parser->token.kind != TOKEN_NAME) return expected_name(parser, what);
     advance(parser);
@@ -80,6 +96,7 @@ Status make_node(Parser *parser, NodeKind kind, Name text, NodeList children, No
         made->height = MAX(made->height, child->height + !is_chain);
     }
     *node = made;
+    parser->tallest = MAX(parser->tallest, made->height);
     return check_nesting(made->height, made->pos);
 }
 

@@ -15,7 +15,9 @@ typedef struct Parser {
     Lexer lexer;
     Arena *arena;
     Token token; /* the next one, not yet taken */
+    uint32_t taken_end; /* of the token before it */
     uint32_t depth;
+    uint32_t tallest; /* the greatest height of a node so far */
     size_t aggregates; /* how many have been read */
     bool in_csharp;    /* inside CSHARP(...), where capitals are plain names */
     bool in_package;
@@ -33,12 +35,15 @@ static inline SourcePos here(const Parser *parser) {
     return parser->lexer.script->base + parser->token.start + 1;
 }
 static inline bool at(const Parser *parser, const char *word) { return token_is(&parser->token, word); }
+static inline bool in_sql(const Parser *parser) { return parser->lexer.is_sql; }
 /* Whether the token after the next one is `word`. */
 bool then_comes(const Parser *parser, const char *word);
 Name take_text(Parser *parser);
 bool take(Parser *parser, const char *word);
 bool take_any(Parser *parser, const char *words);
 MUST_USE Status expect(Parser *parser, const char *word);
+/* The script from `start` to the end of the last token that was taken. */
+const char *text_since(const Parser *parser, uint32_t start);
 /* Whether a name, plain or quoted, is next. */
 bool at_name(const Parser *parser);
 MUST_USE Status parse_name(Parser *parser, const char *what, Name *name);
@@ -67,10 +72,15 @@ bool at_lower_case_keyword(const Parser *parser);
 /* Whether the next token is one, such as TOP, whose error says what to write instead. */
 bool has_explanation(const Parser *parser);
 
-/* recovery.c. Passes over a statement from its start, and notes its variables in the block. */
+/* recovery.c. At an invalid token. Says whether the line ends a statement. */
+bool skip_rest_of_line(Parser *parser);
+/* Passes over a statement from its start, and notes its variables in the block. */
 void skip_statement(Parser *parser, Block *block);
 
 /* parse_function.c */
+MUST_USE Status check_argument_count(Name function, size_t count, size_t least, size_t most);
+MUST_USE Status parse_frame_bound(Parser *parser, int64_t *bound);
+MUST_USE Status check_frame(const CallClauses *clauses, SourcePos pos);
 bool at_function(const Parser *parser);
 MUST_USE Status parse_function(Parser *parser, Node **node);
 
@@ -92,6 +102,9 @@ MUST_USE Status parse_sampler(Parser *parser, Sample *sample);
 MUST_USE Status skip_hints(Parser *parser);
 
 /* parse_source.c */
+Source *make_source(Parser *parser, SourceKind kind, SourcePos pos);
+/* `*source` becomes the left side of a new one. */
+MUST_USE Status extend_source(Parser *parser, SourceKind kind, Source **source);
 MUST_USE Status parse_source(Parser *parser, Source **source);
 /* A variable, an object of the catalog, or a query in parentheses, with no alias. */
 MUST_USE Status parse_output_source(Parser *parser, Source **source);

@@ -14,8 +14,8 @@ size_t errors_add(Status *errors, Status failure) {
     return count;
 }
 
-/* What follows an invalid token on its line cannot be cut into tokens. Says whether it ends a statement. */
-static bool skip_rest_of_line(Parser *parser) {
+/* What follows an invalid token on its line cannot be cut into tokens. */
+bool skip_rest_of_line(Parser *parser) {
     const char *script = parser->lexer.script->text, *rest = script + parser->token.start;
     if (strncmp(rest, "/*", 2) == 0 || strncmp(rest, "@\"", 2) == 0 || !*rest) parser->has_given_up = true;
     size_t length = strcspn(rest, "\r\n");

@@ -14,27 +14,28 @@ enum { SHOWN_CALLS = 2 };     /* at each end of a long chain */
 enum { EXCERPT_REACH = 100 }; /* bytes shown on each side of the place */
 
 /* Never asks for the size, so that a pipe works too. */
-static Status read_all(const char *path, Buffer *bytes) {
+static Status read_all(const char *what, const char *path, Arena *arena, Buffer *bytes) {
+    const char *action = arena_printf(arena, "read %s", what);
     FILE *file = fopen(path, "rb");
-    if (!file) return system_error("read the script", path);
+    if (!file) return system_error(action, path);
     size_t got;
     do {
         got = fread(buffer_reserve(bytes, READ_SIZE), 1, READ_SIZE, file);
         bytes->size += got;
     } while (got == READ_SIZE && bytes->size <= SCRIPT_LIMIT);
-    Status status = ferror(file) ? system_error("read the script", path) : STATUS_OK;
+    Status status = ferror(file) ? system_error(action, path) : STATUS_OK;
     fclose(file);
     if (status.error || bytes->size <= SCRIPT_LIMIT) return status;
-    return compile_error(0, "the script '%s' is larger than the limit of 64 MB", path);
+    return compile_error(0, "%s '%s' is larger than the limit of 64 MB", what, path);
 }
 
 static bool starts_with(const Buffer *bytes, const char *mark) {
     return bytes->size >= strlen(mark) && memcmp(bytes->bytes, mark, strlen(mark)) == 0;
 }
 
-static Status decode_utf16(const Buffer *bytes, Arena *arena, Script *script) {
+static Status decode_utf16(const char *what, const Buffer *bytes, Arena *arena, Script *script) {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1) return system_error("decode the script", script->name);
+    if ((intptr_t)converter == -1) return system_error("decode", script->name);
     size_t left = bytes->size, room = left / 2 * 3;
     char *in = bytes->bytes, *text = arena_bytes(arena, room + 1), *out = text;
     bool valid = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
@@ -43,13 +44,13 @@ static Status decode_utf16(const Buffer *bytes, Arena *arena, Script *script) {
     script->text = text;
     script->length = out - text;
     if (valid) return STATUS_OK;
-    return compile_error(0, "line %u of the script '%s' is not valid UTF-16",
-                         script_locate(script, script->length + 1).line, script->name);
+    return compile_error(0, "line %u of %s '%s' is not valid UTF-16",
+                         script_locate(script, script->length + 1).line, what, script->name);
 }
 
-static Status decode(const Buffer *bytes, Arena *arena, Script *script) {
+static Status decode(const char *what, const Buffer *bytes, Arena *arena, Script *script) {
     if (starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF"))
-        return decode_utf16(bytes, arena, script);
+        return decode_utf16(what, bytes, arena, script);
     size_t mark = starts_with(bytes, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
     script->length = bytes->size - mark;
     script->text = arena_text(arena, bytes->bytes + mark, script->length);
@@ -79,10 +80,14 @@ static void set_marks(Script *script, Arena *arena) {
 }
 
 Status script_load(const char *path, Arena *arena, Script *script) {
+    return script_load_as("the script", path, arena, script);
+}
+
+Status script_load_as(const char *what, const char *path, Arena *arena, Script *script) {
     *script = (Script){.name = path, .text = ""};
     Buffer bytes = {0};
-    Status status = read_all(path, &bytes);
-    if (!status.error) status = decode(&bytes, arena, script);
+    Status status = read_all(what, path, arena, &bytes);
+    if (!status.error) status = decode(what, &bytes, arena, script);
     if (!status.error) set_marks(script, arena);
     buffer_free(&bytes);
     return status_as(status, ERROR_COMPILE);

@@ -35,6 +35,8 @@ Dialect script_dialect(const Script *script);
 
 /* Reads a script in UTF-8, or in UTF-16 with a byte order mark. Every error is a compile error. */
 MUST_USE Status script_load(const char *path, Arena *arena, Script *script);
+/* The same for another text, which errors call `what`. */
+MUST_USE Status script_load_as(const char *what, const char *path, Arena *arena, Script *script);
 
 /* Gives the text its places. It must end in a NUL, and all such texts together be shorter than 1 GB. */
 const Script *script_inline(Script *script, Inlined use, Arena *arena);
