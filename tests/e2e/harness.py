@@ -89,10 +89,10 @@ class Store:
         assert (self.path / name).is_file(), f"{name} was not written"
         return (self.path / name).read_bytes().decode()
 
-    def lines(self, name: str) -> list[str]:
-        """The rows of an output, each of which must end in CRLF."""
-        *lines, rest = self.read(name).split("\r\n")
-        assert rest == "", f"{name} ends in {rest[-80:]!r}, not in CRLF"
+    def lines(self, name: str, end: str = "\r\n") -> list[str]:
+        """The rows of an output, each of which must have this end."""
+        *lines, rest = self.read(name).split(end)
+        assert rest == "", f"{name} ends in {rest[-80:]!r}, not in {end!r}"
         return lines
 
     def files(self) -> dict[str, bytes]:

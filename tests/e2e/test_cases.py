@@ -1,15 +1,18 @@
 """Runs the jobs written out in cases/*.txt, each at several rank counts and extent sizes.
 
 A line `## NAME` starts a case, which is one run of job.usql. Blocks before a file's first case belong to all
-its cases. A block is a line that starts with `--` and the lines after it, less blank ones at its end:
+its cases. A block is a line that starts with `-- ` and the lines after it, less blank ones at its end:
 
     -- script [crlf] [bom]          job.usql, after any script that the file's cases share
+    -- flow                         flow.json, given with --flow; a case's own replaces the shared one
     -- write PATH [crlf] [bom]      an input file
     -- options WORD...              more arguments for usql-mpi
-    -- rows PATH [any-order]        an output's lines; the job may write nothing but these and the catalog
+    -- rows PATH [any-order] [lf]   an output's lines, which end in CRLF unless `lf` is given; the job may
+                                    write nothing but these and the catalog
     -- error STATUS                 the job fails; each line is a pattern that its message must match
 
-`<TAB>` stands for a tab. Lines that start with `# ` are comments.
+`<TAB>` stands for a tab. Lines that start with `# ` are comments. A script with a flow is in the Data
+Accelerator dialect, and gets `--DataXQuery--` as its first line.
 """
 
 import re
@@ -19,7 +22,7 @@ from dataclasses import dataclass
 from harness import HERE, add_test, expect_equal
 
 LAYOUTS = {1: [], 2: ["--extent-size", "1"], 5: ["--extent-size", "23"]}  # ranks: options
-FLAGS = {"script": {"crlf", "bom"}, "write": {"crlf", "bom"}, "rows": {"any-order"}}
+FLAGS = {"flow": set(), "script": {"crlf", "bom"}, "write": {"crlf", "bom"}, "rows": {"any-order", "lf"}}
 
 
 @dataclass
@@ -68,17 +71,23 @@ def check_success(store, outputs, arguments, ranks):
     store.run(*arguments, ranks=ranks)
     for output in outputs:
         arrange = sorted if "any-order" in output.words else list
-        got = [line for row in store.lines(output.words[0]) for line in row.split("\n")]
+        end = "\n" if "lf" in output.words else "\r\n"
+        got = [line for row in store.lines(output.words[0], end) for line in row.split("\n")]
         expect_equal(arrange(got), arrange(output.lines), output.words[0])
     files = [name for name in store.files() if not name.startswith("_catalog_/")]
     expect_equal(sorted(files), sorted(names), "files")
 
 
 def run_case(store, blocks, ranks):
-    store.write("job.usql", "".join(block.text() for block in of_kind(blocks, "script")))
+    flows = of_kind(blocks, "flow")
+    marker = "--DataXQuery--\n" if flows else ""
+    store.write("job.usql", marker + "".join(block.text() for block in of_kind(blocks, "script")))
     for block in of_kind(blocks, "write"):
         store.write(block.words[0], block.text())
     chosen = [word for block in of_kind(blocks, "options") for word in block.words]
+    if flows:
+        store.write("flow.json", flows[-1].text())
+        chosen += ["--flow", "flow.json"]
     arguments = [*LAYOUTS[ranks], *chosen, "job.usql"]
     if errors := of_kind(blocks, "error"):
         check_failure(store, errors[0], arguments, ranks)
