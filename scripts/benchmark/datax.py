@@ -13,7 +13,7 @@ from .results import Rows
 from .tables import Form, Table, Type, one_of, sometimes_null, words
 from .timing import Checking, time_job
 
-MOMENT = "TIMESTAMP '2025-01-01' + to_milliseconds(draw(i, 100, 30 * 86400000))"
+MOMENT = "TIMESTAMP '2025-01-01' + to_milliseconds(draw(i, 100, 2_592_000_000))"
 DEVICE = f"""{{
     'id': 1 + draw(i, 101, 50000),
     'kind': {one_of(102, "thermostat|lock|camera|meter|lamp|valve")},

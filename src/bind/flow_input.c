@@ -9,50 +9,72 @@
 #include "column/shape.h"
 #include "formats/json_nested.h"
 #include "formats/survey.h"
+#include "partition/decompress.h"
 
 #define SAMPLE_BYTES (4 * MIB)
+#define END_BYTES (256 * KIB)
 #define OPENING_COST (4 * KIB)
 
-/* On this rank alone. It gives what it has learnt even if it fails. */
-static Status survey_file(Reader *reader, const InputFile *file, uint64_t most_bytes, JsonSchema *schema,
-                          bool *is_whole) {
-    Extent all = {.end = UINT64_MAX};
-    Survey part = {0};
-    Status status = reader->type->start(reader, file, all);
-    if (!status.error) status = reader->type->survey(reader, most_bytes, &part, is_whole);
-    json_schema_merge(schema, part.news.bytes, part.news.size);
-    survey_free(&part);
-    return reader_place_error(reader, file, all, status);
+/* On this rank alone, from the first line at or after `begin`. */
+static Status survey_file(Reader *reader, const InputFile *file, uint64_t begin, uint64_t most_bytes,
+                          Survey *part, bool *is_whole) {
+    Extent rest = {begin, UINT64_MAX};
+    Status status = reader->type->start(reader, file, rest);
+    if (!status.error) status = reader->type->survey(reader, most_bytes, part, is_whole);
+    return reader_place_error(reader, file, rest, status);
 }
 
-/* A sample has no gaps, so that its fields come in their true order. */
-static Status survey_start(const ExtractRel *extract, uint64_t most_bytes, JsonSchema *schema,
+/* A sample has no gaps, so that its fields come in their true order. It keeps what came before a fault. */
+static Status survey_start(Reader *reader, const ExtractRel *extract, uint64_t most_bytes, JsonSchema *schema,
                            bool *is_whole) {
-    ReadSpec spec = {&extract->format};
-    Reader *reader = reader_new(&spec);
     Status status = STATUS_OK;
     *is_whole = true;
-    for (size_t f = 0; f < extract->file_count && *is_whole && !status.error; f++) {
+    for (size_t f = 0; f < extract->file_count && *is_whole; f++) {
         uint64_t spent = reader->bytes_read + f * OPENING_COST;
+        Survey part = {0};
         *is_whole = spent < most_bytes;
-        if (*is_whole) status = survey_file(reader, &extract->files[f], most_bytes - spent, schema, is_whole);
+        if (*is_whole)
+            status = survey_file(reader, &extract->files[f], 0, most_bytes - spent, &part, is_whole);
+        *is_whole &= !status.error;
+        json_schema_merge(schema, part.news.bytes, part.news.size);
+        survey_free(&part);
     }
-    *is_whole &= !status.error;
-    reader_free(reader);
+    return status;
+}
+
+/* A schema that changes over time would show a guess to be wrong only after most of a pass. */
+static bool end_has_news(Reader *reader, const ExtractRel *extract) {
+    const InputFile *last = &extract->files[extract->file_count - 1];
+    uint64_t begin = compression_of(last->path.host) ? 0 : last->size - MIN(last->size, END_BYTES);
+    Survey part = {0};
+    status_free(survey_file(reader, last, begin, END_BYTES, &part, &(bool){0}));
+    bool has_news = part.news.size > 0;
+    survey_free(&part);
+    return has_news;
+}
+
+static Status infer_with(Binder *binder, const Rel *rel, Reader *reader, JsonSchema *schema) {
+    const BindOptions *options = binder->options;
+    bool is_whole;
+    status_free(
+        survey_start(reader, &rel->extract, SAMPLE_BYTES, schema, &is_whole)); /* it will be met again */
+    if (is_whole) return STATUS_OK;
+    if (!options->infers_exactly && !(options->survey && end_has_news(reader, &rel->extract))) {
+        binder->plan->has_guesses = true;
+        return STATUS_OK;
+    }
+    Type guess = json_schema_pack(schema);
+    Status status = options->survey ? options->survey(options->context, rel, &(Survey){.nested = schema})
+                                    : survey_start(reader, &rel->extract, UINT64_MAX, schema, &is_whole);
+    binder->plan->guesses_were_wrong |= status.error || !type_equal(guess, json_schema_pack(schema));
     return status;
 }
 
 static Status infer_schema(Binder *binder, const Rel *rel, JsonSchema *schema) {
-    const BindOptions *options = binder->options;
-    bool is_whole;
-    status_free(survey_start(&rel->extract, SAMPLE_BYTES, schema, &is_whole)); /* it will be met again */
-    if (is_whole) return STATUS_OK;
-    binder->plan->has_guesses |= !options->infers_exactly;
-    if (!options->infers_exactly) return STATUS_OK;
-    Type guess = json_schema_pack(schema);
-    Status status = options->survey ? options->survey(options->context, rel, &(Survey){.nested = schema})
-                                    : survey_start(&rel->extract, UINT64_MAX, schema, &is_whole);
-    binder->plan->guesses_were_wrong |= status.error || !type_equal(guess, json_schema_pack(schema));
+    ReadSpec spec = {&rel->extract.format};
+    Reader *reader = reader_new(&spec);
+    Status status = infer_with(binder, rel, reader, schema);
+    reader_free(reader);
     return status;
 }
 
