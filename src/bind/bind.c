@@ -3,6 +3,8 @@
 
 #include "bind/assemblies.h"
 #include "bind/dotnet_job.h"
+#include "bind/flow_tables.h"
+#include "bind/observer.h"
 #include "bind/tables.h"
 
 /* BETWEEN and CASE use their operand more than once, so nesting them multiplies an expression's size. */
@@ -114,7 +116,7 @@ static bool failure_ends_walk(const Statement *statement) {
 static void bind_block(Walk *walk, const Block *block) {
     for (size_t i = 0; i < block->count && !walk->has_stopped; i++) {
         const Statement *statement = &block->statements[i];
-        Status status = bind_statement(walk, statement);
+        Status status = observe_statement(walk->binder, statement, bind_statement(walk, statement));
         if (!status.error) continue;
         report(walk, status);
         report(walk, fail_variables(walk->binder, statement));
@@ -152,6 +154,41 @@ static void apply_settings(const Binder *binder) {
     }
 }
 
+static void bind_flow_statements(Walk *walk, const Block *script, bool outputs) {
+    Binder *binder = walk->binder;
+    for (size_t i = 0; i < script->count && !walk->has_stopped && binder->node_budget > 0; i++) {
+        const Statement *statement = &script->statements[i];
+        if ((statement->kind == STATEMENT_DELIVER) == outputs)
+            report(walk, observe_statement(binder, statement, bind_flow_statement(binder, statement)));
+    }
+}
+
+/* A fault in the input's data is reported only if the script has none of its own. */
+static Status bind_flow_script(Binder *binder, Tree *tree) {
+    Walk walk = {binder, parse_flow_script(binder->script, binder->arena, tree)};
+    report(&walk, start_flow(binder));
+    bind_flow_statements(&walk, &tree->script, false);
+    bind_flow_statements(&walk, &tree->script, true);
+    if (!walk.errors.error) report(&walk, finish_flow(binder));
+    Error *first = walk.errors.error;
+    if (!first || first->kind == ERROR_COMPILE || !first->next) return walk.errors;
+    Status rest = {first->next};
+    first->next = NULL;
+    status_free(walk.errors);
+    return rest;
+}
+
+static Status bind_usql_script(Binder *binder, Tree *tree) {
+    Script *script = binder->script;
+    Walk walk = {binder, parse_script(script, binder->arena, tree)};
+    if (!walk.errors.error) report(&walk, check_params(binder, &tree->script));
+    if (tree->reads_job_info) report(&walk, declare_job_info(binder, script));
+    bind_block(&walk, &tree->script);
+    apply_settings(binder);
+    return finish_dotnet(binder, walk.errors.error ? in_script_order(script, walk.errors)
+                                                   : check_dead_code(binder, ERROR_LIMIT));
+}
+
 Status bind_script(Script *script, const BindOptions *options, Arena *arena, LogicalPlan *plan) {
     *plan = (LogicalPlan){0};
     Binder binder = {
@@ -162,14 +199,8 @@ Status bind_script(Script *script, const BindOptions *options, Arena *arena, Log
     binder.catalog = options->catalog ? options->catalog : catalog_open(NULL, options->now, arena);
     binder.context = &(Context){.tree = &tree, .database = "master", .schema = DEFAULT_SCHEMA};
     binder.deployment = ARENA_NEW(arena, Deployment, 1);
-    Walk walk = {&binder, parse_script(script, arena, &tree)};
-    if (!walk.errors.error) report(&walk, check_params(&binder, &tree.script));
-    if (tree.reads_job_info) report(&walk, declare_job_info(&binder, script));
-    bind_block(&walk, &tree.script);
-    apply_settings(&binder);
-    Status status =
-        walk.errors.error ? in_script_order(script, walk.errors) : check_dead_code(&binder, ERROR_LIMIT);
-    status = finish_dotnet(&binder, status);
+    binder.is_sql = options->dialect == DIALECT_DATAX;
+    Status status = binder.is_sql ? bind_flow_script(&binder, &tree) : bind_usql_script(&binder, &tree);
     forget_variables(&binder);
     if (!options->catalog) catalog_close(binder.catalog);
     tdestroy(binder.output_tree, leave_to_arena);

@@ -20,8 +20,9 @@ typedef struct BindOptions {
     void *context;
     struct Catalog *catalog; /* NULL for an empty one that lasts only for the binding */
     DotnetOptions dotnet;
-    Dialect dialect;
-    const struct Flow *flow; /* of a Data Accelerator script: see flow.h */
+    Dialect dialect;           /* see script_dialect */
+    const struct Flow *flow;   /* which DIALECT_DATAX must have: see flow.h */
+    struct Observer *observer; /* an editor's, or NULL: see observer.h */
 } BindOptions;
 
 /* Parses and binds. The plan lives in `arena`. Every error is a compile error, and up to 20 of them are

@@ -3,8 +3,7 @@
  * Its form has been checked. Paths are as they are written, not empty, and not yet resolved. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/status.h"
+#include "syntax/script.h"
 
 #define FLOW_INPUT "DataXProcessedInput"
 
@@ -44,3 +43,5 @@ typedef struct Flow {
 
 /* Every error is a compile error that names the file, and the line or the key. */
 MUST_USE Status flow_load(const char *path, Arena *arena, Flow *flow);
+/* The same for a text, which must last as long as the Flow. */
+MUST_USE Status flow_parse(const Script *file, Arena *arena, Flow *flow);

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "bind/flow.h"
 #include "catalog/catalog_commit.h"
 #include "cli/invocation.h"
 #include "column/calendar.h"
@@ -32,6 +33,25 @@ static Status survey_on_cluster(void *context, const Rel *extract, Survey *surve
     return coordinator_survey(call->cluster, extract, call->options.extent_size, survey);
 }
 
+static Status load_flow(Invocation *call) {
+    const Options *options = &call->options;
+    call->bind.dialect = script_dialect(&call->script);
+    if (call->bind.dialect == DIALECT_USQL) {
+        if (!options->flow) return STATUS_OK;
+        return status_hint(
+            compile_error(0, "--flow is for Data Accelerator scripts, but '%s' is U-SQL", options->script),
+            "a Data Accelerator script starts with the line --DataXQuery--");
+    }
+    if (!options->flow)
+        return compile_error(
+            0, "'%s' is a Data Accelerator script, and needs --flow FILE for its input and sinks",
+            options->script);
+    if (options->param_count) return compile_error(0, "a Data Accelerator script takes no --param");
+    Flow *flow = ARENA_NEW(&call->arena, Flow, 1);
+    call->bind.flow = flow;
+    return flow_load(options->flow, &call->arena, flow);
+}
+
 Status prepare_to_compile(Invocation *call) {
     Options *options = &call->options;
     TRY(find_folder(call, "the data root", &options->data_root));
@@ -48,7 +68,8 @@ Status prepare_to_compile(Invocation *call) {
         (DotnetOptions){options->script, options->reference_count, options->references, options->debug};
     call->bind.catalog = catalog_open(options->data_root, call->bind.now, &call->arena);
     if (getentropy(call->bind.job_id, sizeof call->bind.job_id) != 0) return system_error("name", "the job");
-    return script_load(options->script, &call->arena, &call->script);
+    TRY(script_load(options->script, &call->arena, &call->script));
+    return load_flow(call);
 }
 
 Status compile(Invocation *call, LogicalPlan *plan) {

@@ -52,7 +52,8 @@ static Status lead(Invocation *call) {
     TRY(prepare_to_compile(call));
     if (call->options.action == ACTION_RUN)
         TRY(coordinator_recover(call->options.data_root, call->bind.catalog));
-    call->bind.infers_exactly = call->options.action == ACTION_CHECK; /* no run will test a guess */
+    call->bind.infers_exactly = /* where no run will test a guess */
+        call->options.action == ACTION_CHECK || (call->options.action == ACTION_EXPLAIN && call->bind.flow);
     LogicalPlan *plan = ARENA_NEW(&call->arena, LogicalPlan, 1);
     Status status = compile(call, plan);
     if (!status.error) status = act(call, plan);

@@ -11,12 +11,13 @@
 const char options_help[] =
     "Usage: mpirun -n RANKS usql-mpi [OPTION]... SCRIPT\n"
     "  or:  usql-mpi [OPTION]... SCRIPT\n"
-    "Run a U-SQL script on all ranks, or on one with no launcher.\n"
+    "Run a U-SQL or Data Accelerator script on all ranks, or on one with no launcher.\n"
     "\n"
     "  --data-root DIR     where the script's paths lie (default: $USQL_DATA_ROOT, else .)\n"
     "  --param NAME=VALUE  set DECLARE EXTERNAL @NAME; may be repeated\n"
     "  --mount PREFIX=DIR  serve paths that begin with PREFIX, such as D: or adl://account, from DIR\n"
-    "  --check              compile only\n"
+    "  --flow FILE         the input and the sinks of a script that starts with --DataXQuery--\n"
+    "  --check             compile only\n"
     "  --explain           print the stages, shuffles and extents; run nothing\n"
     "  --memory SIZE       memory for each rank, as in 512M or 4G (default: a share of the node's)\n"
     "  --temp-dir DIR      where rows go that do not fit in memory (default: $TMPDIR, else /var/tmp)\n"
@@ -35,6 +36,7 @@ enum {
     DATA_ROOT = 256,
     PARAM,
     MOUNT,
+    FLOW,
     CHECK,
     EXPLAIN,
     MEMORY,
@@ -54,6 +56,7 @@ static const struct option long_options[] = {
     {"data-root", required_argument, NULL, DATA_ROOT},
     {"param", required_argument, NULL, PARAM},
     {"mount", required_argument, NULL, MOUNT},
+    {"flow", required_argument, NULL, FLOW},
     {"temp-dir", required_argument, NULL, TEMP_DIR},
     {"check", no_argument, NULL, CHECK},
     {"explain", no_argument, NULL, EXPLAIN},
@@ -113,6 +116,7 @@ static Status apply_option(int option, const char *written, Arena *arena, Option
     case DATA_ROOT: options->data_root = optarg; break;
     case PARAM: ARENA_PUSH(arena, options->params, options->param_count, optarg); break;
     case MOUNT: return parse_mount(optarg, arena, options);
+    case FLOW: options->flow = optarg; break;
     case TEMP_DIR: options->cluster.temp_folder = optarg; break;
     case CHECK: options->action = MAX(options->action, ACTION_CHECK); break;
     case EXPLAIN: options->action = MAX(options->action, ACTION_EXPLAIN); break;
