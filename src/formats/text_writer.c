@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "column/bytes.h"
 #include "column/print.h"
+#include "column/sql_spelling.h"
 #include "formats/writer.h"
 #include "partition/window.h"
 
@@ -272,7 +273,11 @@ static Status format_rows(TextWriter *writer, const Batch *batch, Buffer *out) {
         size_t count = MIN(step, batch->rows - first), room = most_bytes(layout, first, count);
         for (size_t c = 0; c < width; c++) {
             Vector rest = vector_from(&columns[c], first);
-            if (!fields[c].strings) print_column(&rest, count, cells + c, width);
+            if (fields[c].strings) continue;
+            if (writer->base.spec->format->is_sink)
+                spell_cells(SPELL_BARE, writer->base.spec->columns[c].type, &rest, count, cells + c, width);
+            else
+                print_column(&rest, count, cells + c, width);
         }
         TRY(memory_ask(room, "the text of an output"));
         char *end = put_rows(buffer_reserve(out, room), layout, first, count);
