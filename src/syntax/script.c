@@ -135,8 +135,7 @@ LineColumn script_locate(const Script *script, SourcePos pos) {
     return pass_over(script->marks[mark], script->text + mark * MARK_STEP, end);
 }
 
-/* Appends text that is safe for a terminal, and returns how wide it is there. */
-static int append_visible(const char *at, const char *end, Buffer *out) {
+int append_visible(const char *at, const char *end, Buffer *out) {
     int width = 0;
     while (at < end) {
         int32_t point;

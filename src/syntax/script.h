@@ -50,3 +50,5 @@ LineColumn script_locate(const Script *script, SourcePos pos);
 /* Appends two lines: the one that holds `pos` (a part of it, if it is long), and a caret under the place.
  * Then, for each body on the way to `pos`, a note that names it, and the same two lines. */
 void script_excerpt(const Script *script, SourcePos pos, Buffer *out);
+/* Appends text in a form that is safe for a terminal, and returns how wide it is there. */
+int append_visible(const char *at, const char *end, Buffer *out);

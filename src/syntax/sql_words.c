@@ -39,7 +39,7 @@ bool at_from_clause(const Parser *parser) {
     if (!at(parser, "FROM")) return false;
     Token next = token_after(parser, &parser->token);
     if (!is_name(&next)) return token_is(&next, "(");
-    if (token_is_among(&next, CLAUSE_WORDS SEQUEL_WORDS "END NOT WHEN ")) return false;
+    if (token_is_among(&next, CLAUSE_WORDS SEQUEL_WORDS "END NOT WHEN NULLS ROWS RANGE ")) return false;
     Token third = token_after(parser, &next);
     return !token_is_among(&third, " FROM BY ");
 }
