@@ -204,11 +204,11 @@ static Status read_each(const Entry *object, Status (*read_one)(const Entry *, F
     json_t *value;
     json_object_foreach(object->value, key, value) {
         Entry entry = entry_in(object, key);
-        size_t same = name_index_find(&names, key, SIZE_MAX);
+        name_index_add(&names, key, object->arena);
+        size_t same = name_index_find(&names, key, names.count - 1);
         if (same != LOOKUP_END)
             return placed(&entry, compile_error(0, "'%s' has both '%s' and '%s', but names ignore case",
                                                 object->key, names.names[same], key));
-        name_index_add(&names, key, object->arena);
         TRY(read_one(&entry, flow));
     }
     return STATUS_OK;

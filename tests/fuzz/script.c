@@ -1,10 +1,12 @@
-/* A libFuzzer target that compiles any text as a script, and checks the plan or the errors that come of it.
+/* A libFuzzer target that compiles any text as a script of either dialect, and checks the plan or the errors
+ * that come of it.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "bind/bind.h"
+#include "bind/flow.h"
 #include "column/calendar.h"
 #include "plan/rewrite.h"
 #include "syntax/tree.h"
@@ -13,15 +15,27 @@
 
 static char data_root[] = "/tmp/usql-fuzz-XXXXXX";
 
+/* For the Data Accelerator dialect. The input is the data root's only file. */
+static char input_path[sizeof data_root + sizeof "/in.json"];
+static const char input_row[] = "{\"t\":\"2025-03-01\",\"a\":1,\"b\":0.5,\"s\":\"x\",\"kiln\":{\"id\":1,"
+                                "\"heat\":2},\"xs\":[{\"a\":true}]}\n";
+static const Flow flow = {
+    "flow.json",     "",
+    "fuzz",          .input = {"in.json", "t"},
+    .sink_count = 2, .sinks = (FlowSink[]){{"out", SINK_JSON, "out.json"}, {"idle", SINK_CSV, "out.csv"}}};
+
 static void fail(const char *condition) {
     fprintf(stderr, "not true: %s\n", condition);
     abort();
 }
 
-static void remove_data_root(void) { rmdir(data_root); }
+static void remove_data_root(void) {
+    unlink(input_path);
+    rmdir(data_root);
+}
 
 /* The linker sends calls of path_resolve here. A script can compute a file:/// path, so no look at its text
- * would keep it inside the empty data root. */
+ * would keep it inside the data root. */
 Status real_resolve(const DataRoot *root, const char *written, Arena *arena,
                     ResolvedPath *path) __asm__("__real_path_resolve");
 Status confined_resolve(const DataRoot *root, const char *written, Arena *arena,
@@ -60,6 +74,9 @@ static void check_plan(const LogicalPlan *plan) {
 
 int LLVMFuzzerInitialize(const int *argc __attribute__((unused)), char ***argv __attribute__((unused))) {
     REQUIRE(mkdtemp(data_root) && atexit(remove_data_root) == 0);
+    snprintf(input_path, sizeof input_path, "%s/in.json", data_root);
+    FILE *input = fopen(input_path, "w");
+    REQUIRE(input && fputs(input_row, input) >= 0 && fclose(input) == 0);
     return 0;
 }
 
@@ -67,7 +84,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Arena arena = {0};
     Script script = {"fuzz.usql", arena_text(&arena, (const char *)bytes, size), size};
     LogicalPlan plan;
-    Status status = bind_script(&script, &(BindOptions){{data_root}, UNIX_EPOCH_TICKS}, &arena, &plan);
+    BindOptions options = {{data_root}, UNIX_EPOCH_TICKS, .dialect = script_dialect(&script)};
+    if (options.dialect == DIALECT_DATAX) options.flow = &flow;
+    Status status = bind_script(&script, &options, &arena, &plan);
     if (status.error)
         check_errors(&script, status.error);
     else

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 SCRIPT = re.compile(r"^-- script.*\n((?:(?!-- |## ).*\n)*)", re.MULTILINE)
-# The fuzzer's data root is empty. A pattern that matches nothing is an empty rowset, and so compiles.
+# The fuzzer's data root has none of the cases' files. A pattern compiles whatever it matches.
 INPUT = re.compile(r'FROM "[^"{]*"')
 
 
@@ -16,6 +16,8 @@ def main() -> None:
         shared, *cases = path.read_text("utf-8").split("\n## ")
         for number, case in enumerate(cases):
             script = "".join(SCRIPT.findall(f"{shared}\n{case}\n"))
+            if "\n-- flow\n" in f"\n{shared}\n{case}":
+                script = f"--DataXQuery--\n{script}"
             (corpus / f"{path.stem}-{number}.usql").write_text(INPUT.sub('FROM "{*}"', script), "utf-8")
 
 
