@@ -89,6 +89,8 @@ int cluster_rank(const Cluster *cluster) { return cluster->rank; }
 
 int cluster_rank_count(const Cluster *cluster) { return cluster->rank_count; }
 
+void cluster_watch(Cluster *cluster, Watcher *watcher) { cluster->watcher = watcher; }
+
 Status cluster_check_launch(const Cluster *cluster) {
     if (cluster->rank_count > 1 || launched_count() <= 1) return STATUS_OK;
     return status_hint(

@@ -13,6 +13,17 @@ typedef struct ClusterOptions {
     int level;
 } ClusterOptions;
 
+/* How far a stage has come, on all ranks together. */
+typedef struct StageProgress {
+    const struct Stage *stage;
+    double seconds, share;
+    uint64_t bytes_read, rows_read;
+} StageProgress;
+
+typedef struct Watcher {
+    void (*show)(struct Watcher *watcher, const StageProgress *progress);
+} Watcher;
+
 /* Whether mpirun or the like started this process. If not, what runs no stage needs no MPI. */
 bool cluster_has_launcher(void);
 
@@ -20,6 +31,8 @@ bool cluster_has_launcher(void);
 Cluster *cluster_start(const ClusterOptions *options);
 int cluster_rank(const Cluster *cluster);
 int cluster_rank_count(const Cluster *cluster);
+/* Rank 0: the watcher is shown the running stage a few times a second. */
+void cluster_watch(Cluster *cluster, Watcher *watcher);
 /* Fails if the launcher started several copies but did not connect them: each would run the whole job. */
 MUST_USE Status cluster_check_launch(const Cluster *cluster);
 

@@ -1,13 +1,11 @@
 #include "cluster/coordinator.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cluster/catalog_point.h"
 #include "cluster/hosts.h"
 #include "cluster/node_memory.h"
-#include "cluster/stats.h"
+
 #include "cluster/user_code.h"
 #include "dotnet/runtime.h"
 #include "operators/output.h"
@@ -19,7 +17,6 @@ typedef struct Coordinator {
     Cluster *cluster;
     const Job *job;
     Commit commit;
-    JobStats stats;
     unsigned runs;  /* of the present stage */
     double started; /* its first run */
 } Coordinator;
@@ -54,16 +51,19 @@ static Status run_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome
     else
         TRY(empty_outputs(&coordinator->commit, stage));
     StageResult result = {outcome};
-    if (coordinator->job->stats_path) {
+    JobHistory *history = coordinator->job->history;
+    if (history && history->keeps_stages) {
         result.ranks = memory_alloc(rank_count * sizeof *result.ranks);
         result.step_rows = memory_alloc(rank_count * stage->steps.count * sizeof *result.step_rows);
     }
     Status status = worker_lead_stage(coordinator->cluster, stage, &result);
     if (status.error && status.error->in_input) locate_input_error(stage, status.error);
     if (!status.error) status = complete_outputs(coordinator, stage, &outcome->notes);
-    if (!status.error && result.ranks)
-        stats_add_stage(&coordinator->stats, stage, coordinator->job->script, &result, rank_count,
-                        coordinator->runs, clock_seconds() - coordinator->started);
+    if (result.ranks) {
+        StageRecord run = {stage->number, coordinator->runs, status.error,
+                           coordinator->started - history->start, clock_seconds() - coordinator->started};
+        history_add_stage(history, run, stage, &result, &coordinator->commit);
+    }
     if (!status.error) coordinator->runs = 0;
     memory_free(result.ranks);
     memory_free(result.step_rows);
@@ -74,15 +74,11 @@ static const char *pending_path(Dispatcher *dispatcher, const Rel *output) {
     return ((Coordinator *)dispatcher)->commit.outputs[output->id].pending;
 }
 
-/* The figures are also written at the start, so that a bad path for them is not found only after hours. */
 static Status run_job(Coordinator *coordinator) {
     const Job *job = coordinator->job;
     PlanOptions options = {cluster_rank_count(coordinator->cluster), job->extent_size, memory_limit()};
-    double start = clock_seconds();
-    if (job->stats_path) TRY(stats_check_path(job->stats_path, job->script, job->plan));
     TRY(catalog_prepare(job->catalog));
     TRY(commit_prepare(&coordinator->commit, job->plan, job->data_root));
-    if (job->stats_path) TRY(stats_write(&coordinator->stats, job->stats_path, options.rank_count, 0));
     TRY(hosts_check(coordinator->cluster, job->plan, &coordinator->commit,
                     job->checkpoint ? checkpoint_file(job->checkpoint) : NULL));
     TRY(user_code_send(coordinator->cluster, job->plan));
@@ -91,9 +87,6 @@ static Status run_job(Coordinator *coordinator) {
                         ? checkpoint_plan_job(job->checkpoint, coordinator->cluster, &coordinator->commit,
                                               job->plan, &options, &coordinator->dispatcher)
                         : plan_job(job->plan, &options, &coordinator->dispatcher);
-    if (job->stats_path)
-        status = status_first(status, stats_write(&coordinator->stats, job->stats_path, options.rank_count,
-                                                  clock_seconds() - start));
     TRY(status);
     CatalogPoint catalog = catalog_point(job->catalog);
     return commit_apply(&coordinator->commit, catalog_has_changes(job->catalog) ? &catalog.point : NULL);
@@ -106,10 +99,12 @@ Status coordinator_recover(const char *data_root, Catalog *catalog) {
 
 Status coordinator_run(Cluster *cluster, const Job *job) {
     Coordinator coordinator = {{run_stage, pending_path}, cluster, .job = job};
+    job->history->stage_count = 0; /* of a try with types that were guessed wrongly */
     Status status = run_job(&coordinator);
+    if (!status.error) history_add_outputs(job->history, &coordinator.commit);
     dotnet_unload();
     commit_end(&coordinator.commit);
-    buffer_free(&coordinator.stats.stages);
+
     return status;
 }
 

@@ -3,14 +3,15 @@
 
 #include "catalog/catalog.h"
 #include "cluster/checkpoint.h"
+#include "cluster/history.h"
 #include "plan/planner.h"
 #include "syntax/script.h"
 
 typedef struct Job {
     const Script *script;
     const LogicalPlan *plan;
-    uint64_t extent_size;   /* or 0 */
-    const char *stats_path; /* or NULL */
+    uint64_t extent_size; /* or 0 */
+    JobHistory *history;
     const char *data_root;  /* absolute, with no symbolic links */
     Checkpoint *checkpoint; /* or NULL */
     Catalog *catalog;       /* with the script's changes */

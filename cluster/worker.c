@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/spill.h"
 #include "cluster/pipeline.h"
+#include "cluster/tally.h"
 #include "cluster/task.h"
 #include "column/shape.h"
 
@@ -11,7 +12,7 @@
 typedef struct Order {
     uint64_t size; /* of the stage or request that follows; 0 ends the job */
     uint64_t task; /* a TaskKind, or 0 for a stage */
-    uint64_t wants_step_rows;
+    uint32_t wants_figures, is_watched;
 } Order;
 
 /* In words, since MPI counts in int. */
@@ -84,45 +85,56 @@ static void gather_notes(Cluster *cluster, const Buffer *mine, Buffer *all) {
     memory_free(counts);
 }
 
-static void report(Cluster *cluster, StageRun *run, Order order, StageResult *result) {
-    size_t step_count = run->stage->steps.count;
+static void sum_counts(Cluster *cluster, const StageRun *run, StageResult *result) {
     MPI_Request request;
     MPI_Ireduce(run->counts, result->outcome ? result->outcome->counts : NULL,
-                (int)stage_counts_offset(run->stage, step_count), MPI_UINT64_T, MPI_SUM, 0, cluster->comm,
-                &request);
+                (int)stage_counts_offset(run->stage, run->stage->steps.count), MPI_UINT64_T, MPI_SUM, 0,
+                cluster->comm, &request);
     link_await(cluster->link, &request);
-    if (!order.wants_step_rows) return;
+}
+
+static void gather_figures(Cluster *cluster, StageRun *run, LinkTraffic traffic, StageResult *result) {
+    SpillTotals spilled = spill_take_totals();
+    run->stats.seconds_waiting = traffic.seconds_asleep;
+    run->stats.bytes_sent = traffic.bytes;
+    run->stats.compressed_bytes_sent = traffic.compressed_bytes;
+    run->stats.bytes_spilled = spilled.bytes;
+    run->stats.compressed_bytes_spilled = spilled.compressed_bytes;
+    run->stats.peak_memory = memory_peak();
     gather(cluster, &run->stats, sizeof run->stats, result->ranks);
+    size_t step_count = run->stage->steps.count;
     uint64_t *rows = ARENA_NEW(&run->arena, uint64_t, step_count);
     for (size_t i = 0; i < step_count; i++) rows[i] = run->operators[i].rows;
     gather(cluster, rows, step_count * sizeof *rows, result->step_rows);
+}
+
+static Status run_pipeline(Cluster *cluster, StageRun *run, bool is_watched, LinkTraffic *traffic) {
+    Progress progress = BEFORE_PIECES;
+    Tally tally;
+    link_begin_stage(cluster->link);
+    if (is_watched) tally_start(&tally, cluster, run, &progress);
+    Status status = pipeline_run(run, cluster->link, &progress);
+    if (is_watched) tally_finish(&tally);
+    if (status.error) link_cancel(cluster->link);
+    Status late = link_end_stage(cluster->link, traffic);
+    bool was_cancelled = status.error && status.error->kind == ERROR_CANCELLED;
+    status = was_cancelled ? status_first(late, status) : status_first(status, late);
+    return agree_on_failure(cluster, status, progress);
 }
 
 static Status run_stage(Cluster *cluster, const Stage *stage, Order order, StageResult *result) {
     double start = clock_seconds();
     make_stores(cluster, stage);
     StageRun run = {stage, link_exchange(cluster->link), .stores = worker_store(cluster, 0)};
-    link_begin_stage(cluster->link);
-    Progress progress;
-    Status status = pipeline_run(&run, cluster->link, &progress);
-    if (status.error) link_cancel(cluster->link);
     LinkTraffic traffic;
-    Status late = link_end_stage(cluster->link, &traffic);
-    bool was_cancelled = status.error && status.error->kind == ERROR_CANCELLED;
-    status = was_cancelled ? status_first(late, status) : status_first(status, late);
-    status = agree_on_failure(cluster, status, progress);
+    Status status = run_pipeline(cluster, &run, order.is_watched, &traffic);
     pipeline_close(&run);
-
     run.stats.seconds = clock_seconds() - start;
-    run.stats.bytes_sent = traffic.bytes;
-    run.stats.compressed_bytes_sent = traffic.compressed_bytes;
-    SpillTotals spilled = spill_take_totals();
-    run.stats.bytes_spilled = spilled.bytes;
-    run.stats.compressed_bytes_spilled = spilled.compressed_bytes;
-    run.stats.peak_memory = memory_peak();
+
     gather_notes(cluster, &run.notes, result->outcome ? &result->outcome->notes : NULL);
     buffer_free(&run.notes);
-    if (!status.error) report(cluster, &run, order, result);
+    if (!status.error) sum_counts(cluster, &run, result);
+    if (order.wants_figures) gather_figures(cluster, &run, traffic, result);
     for (size_t i = 0; i < stage->spent_stores.count && !status.error; i++)
         drop_store(cluster, STAGE_ITEMS(stage, uint32_t, stage->spent_stores)[i]);
     arena_free(&run.arena);
@@ -130,7 +142,7 @@ static Status run_stage(Cluster *cluster, const Stage *stage, Order order, Stage
 }
 
 Status worker_lead_stage(Cluster *cluster, const Stage *stage, StageResult *result) {
-    Order order = {stage->size, 0, result->step_rows != NULL};
+    Order order = {stage->size, 0, result->step_rows != NULL, cluster->watcher != NULL};
     broadcast(cluster, &order, sizeof order, 0);
     broadcast(cluster, (void *)stage, stage->size, 0);
     return run_stage(cluster, stage, order, result);

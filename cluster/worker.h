@@ -12,10 +12,11 @@ struct Cluster {
     bool has_several_hosts;
     const char *temp_folder;
     Link *link;
-    Buffer stores; /* Store *, by id */
+    Buffer stores;    /* Store *, by id */
+    Watcher *watcher; /* or NULL */
 };
 
-/* What rank 0 learns from a stage. */
+/* What rank 0 learns from a stage. The last two are set even if it fails. */
 typedef struct StageResult {
     StageOutcome *outcome;
     RankStats *ranks;    /* for each rank; NULL if no one asks */

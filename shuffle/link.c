@@ -11,6 +11,7 @@
 #define SMALLEST_COMPRESSED 256
 #define POLL_SECONDS 50e-6
 #define CANCEL_CHANNEL UINT32_MAX
+#define TICKER_CHANNEL (UINT32_MAX - 1)
 enum { MOST_RECEIVES = 8, BUSY_TESTS = 8, SHORTEST_SLEEP_NS = 10000, LONGEST_SLEEP_NS = 1000000 };
 
 typedef struct FrameHeader {
@@ -44,7 +45,8 @@ struct Link {
     Status failure; /* of a delivery, until it is returned */
     Progress progress, earliest_failure;
     LinkTraffic traffic;
-    double last_poll;
+    Ticker ticker;
+    double last_poll, last_tick;
     unsigned idle_rounds;
 };
 
@@ -92,6 +94,10 @@ static Status deliver(Link *link, const Transfer *receive) {
     const char *message = receive->frame + sizeof header;
     if (header.channel == CANCEL_CHANNEL) {
         link->earliest_failure = MIN(link->earliest_failure, load_u64(message));
+        return STATUS_OK;
+    }
+    if (header.channel == TICKER_CHANNEL) {
+        link->ticker.hear(link->ticker.context, message);
         return STATUS_OK;
     }
     if (!link->receiver.receive) return STATUS_OK;
@@ -153,12 +159,21 @@ static bool make_progress(Link *link) {
     return moved;
 }
 
+static void tick_if_due(Link *link, double now) {
+    if (!link->ticker.tick || now - link->last_tick < link->ticker.seconds) return;
+    link->last_tick = now;
+    link->ticker.tick(link->ticker.context);
+}
+
 /* The longer nothing happens, the longer the sleep. */
 static void progress_or_sleep(Link *link) {
     link->idle_rounds = make_progress(link) ? 0 : link->idle_rounds + 1;
     if (link->idle_rounds <= BUSY_TESTS) return;
     long nanoseconds = MIN((long)(link->idle_rounds - BUSY_TESTS) * SHORTEST_SLEEP_NS, LONGEST_SLEEP_NS);
+    double now = clock_seconds();
+    tick_if_due(link, now);
     nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
+    link->traffic.seconds_asleep += clock_seconds() - now;
 }
 
 static Status reason_to_stop(Link *link) {
@@ -176,10 +191,11 @@ static Status link_wait(Exchange *exchange) {
 
 static Status link_poll(Exchange *exchange) {
     Link *link = (Link *)exchange;
-    if (exchange->rank_count == 1) return STATUS_OK;
     link->idle_rounds = 0;
     while (link->bytes_in_flight > most_in_flight()) TRY(link_wait(exchange));
-    if (clock_seconds() - link->last_poll >= POLL_SECONDS) {
+    double now = clock_seconds();
+    if (now - link->last_poll >= POLL_SECONDS) {
+        tick_if_due(link, now);
         make_progress(link);
         link->last_poll = clock_seconds();
     }
@@ -223,6 +239,14 @@ void link_listen(Link *link, Receiver receiver) {
 
 void link_set_progress(Link *link, Progress progress) { link->progress = progress; }
 
+void link_set_ticker(Link *link, Ticker ticker) { link->ticker = ticker; }
+
+void link_tell(Link *link, int to, const void *bytes, size_t size) {
+    LinkTraffic before = link->traffic;
+    link_send(&link->exchange, to, TICKER_CHANNEL, bytes, size);
+    link->traffic = before;
+}
+
 void link_cancel(Link *link) {
     if (link->earliest_failure <= link->progress) return;
     link->earliest_failure = link->progress;
@@ -257,6 +281,7 @@ Status link_end_stage(Link *link, LinkTraffic *traffic) {
     link->receiver.receive = NULL;
     drain(link);
     link->in_stage = false;
+    link->ticker = (Ticker){0};
     *traffic = link->traffic;
     Status status = link->failure;
     link->failure = STATUS_OK;

@@ -26,7 +26,16 @@ typedef struct Receiver {
 
 typedef struct LinkTraffic {
     uint64_t bytes, compressed_bytes; /* sent */
+    double seconds_asleep;
 } LinkTraffic;
+
+/* Something to do now and then during a stage, whether the rank works or waits. */
+typedef struct Ticker {
+    double seconds;
+    void (*tick)(void *context);                      /* or NULL */
+    void (*hear)(void *context, const char *message); /* takes what link_tell sends here */
+    void *context;
+} Ticker;
 
 typedef struct Link Link;
 
@@ -41,6 +50,10 @@ void link_begin_stage(Link *link);
 /* Until this is called, the stage's messages wait. They are dropped if the receiver has no function. */
 void link_listen(Link *link, Receiver receiver);
 void link_set_progress(Link *link, Progress progress);
+/* It lasts until the stage ends. Its clock goes on from the last one's, so short stages have ticks too. */
+void link_set_ticker(Link *link, Ticker ticker);
+/* Sends a few bytes to a rank's ticker, before link_end_stage. They do not count as traffic. */
+void link_tell(Link *link, int to, const void *bytes, size_t size);
 /* Tells the others of a failure at the present progress. */
 void link_cancel(Link *link);
 /* Collective: returns once every message of the stage has been delivered. Fails if a delivery here did. */

@@ -1,4 +1,5 @@
-add_executable(usql-mpi compile.c main.c messages.c options.c restart.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(usql-mpi ${sources})
 target_link_libraries(usql-mpi usql_cluster)
 target_compile_definitions(usql-mpi PRIVATE USQL_VERSION="${PROJECT_VERSION}")
 set_target_properties(usql-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -3,6 +3,7 @@
 
 #include "bind/bind.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 #include "cluster/coordinator.h"
 
 typedef struct Invocation {
@@ -17,12 +18,17 @@ typedef struct Invocation {
     uint64_t request;       /* see JobStart */
     bool has_run;
     Job job;
+    JobHistory history;
+    ProgressLine progress;
+    enum { ACCOUNTS_UNTRIED, ACCOUNTS_REFUSED, ACCOUNTS_STARTED } accounts;
 } Invocation;
 
 /* messages.c. `place` may be empty. */
-void print_message(const Invocation *call, const char *severity, const char *place, SourcePos pos,
+void compose_message(const Invocation *call, const char *severity, const char *place, SourcePos pos,
+                     const char *message, const char *hint, Buffer *out);
+void print_message(Invocation *call, const char *severity, const char *place, SourcePos pos,
                    const char *message, const char *hint);
-void print_note(const Invocation *call, const char *note);
+void print_note(Invocation *call, const char *note);
 
 /* compile.c. A script may be compiled more than once. */
 MUST_USE Status prepare_to_compile(Invocation *call);
@@ -31,3 +37,15 @@ MUST_USE Status compile(Invocation *call, LogicalPlan *plan);
 /* restart.c. Opens the checkpoint, and either goes on from it, with the plan as it first was, or starts it
  * anew. */
 MUST_USE Status use_checkpoint(Invocation *call, LogicalPlan *plan, bool *has_committed);
+
+/* accounts.c: the files of --stats and --report. Starting fails if one would overwrite a file of the job's.
+ */
+MUST_USE Status accounts_start(Invocation *call, const LogicalPlan *plan);
+void accounts_finish(Invocation *call, Status status);
+
+/* stats.c and report.c. There is no ending while the job runs. */
+typedef struct Ending {
+    const Error *error; /* or NULL */
+} Ending;
+void stats_compose(const Invocation *call, const Ending *ending, Buffer *out);
+void report_compose(const Invocation *call, const Ending *ending, Buffer *out);

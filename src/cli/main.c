@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "catalog/catalog_commit.h"
 #include "cli/invocation.h"
 
@@ -22,12 +23,13 @@ static Status act(Invocation *call, LogicalPlan *plan) {
     call->job = (Job){&call->script,
                       plan,
                       options->extent_size,
-                      .stats_path = options->stats_path,
+                      &call->history,
                       .data_root = options->data_root,
                       .catalog = call->bind.catalog};
     if (options->action == ACTION_CHECK) return STATUS_OK;
     if (options->action == ACTION_EXPLAIN) return explain(call);
     TRY(cluster_check_launch(call->cluster));
+    TRY(accounts_start(call, plan));
     bool has_committed = false;
     if (options->checkpoint) TRY(use_checkpoint(call, plan, &has_committed));
     if (has_committed) return STATUS_OK;
@@ -43,6 +45,22 @@ static Status try_exact_types(Invocation *call, LogicalPlan *plan, Status first)
     if (first.error->kind != ERROR_MISTYPED && !plan->guesses_were_wrong) return status_first(first, status);
     status_free(first);
     return status.error ? status : act(call, plan);
+}
+
+static void start_watching(Invocation *call) {
+    const Options *options = &call->options;
+    call->history = (JobHistory){.start = clock_seconds(),
+                                 options->stats_path || options->report_path,
+                                 cluster_rank_count(call->cluster)};
+    progress_start(&call->progress, &call->script, call->history.start);
+    if (!options->quiet) cluster_watch(call->cluster, &call->progress.watcher);
+}
+
+static void stop_watching(Invocation *call, Status status) {
+    progress_clear(&call->progress);
+    if (!call->options.quiet) progress_print_outputs(&call->history);
+    accounts_finish(call, status);
+    arena_free(&call->history.arena);
 }
 
 /* All that rank 0 does and the others do not. */
@@ -71,10 +89,12 @@ int main(int argc, char **argv) {
      * off. */
     int exit_status = 0;
     if (!call.cluster || cluster_rank(call.cluster) == 0) {
+        if (runs_stages) start_watching(&call);
         if (!status.error) status = lead(&call);
         if (call.job.catalog && runs_stages) catalog_reclaim(call.job.catalog);
         if (call.bind.catalog) catalog_close(call.bind.catalog);
         checkpoint_close(call.checkpoint, !status.error);
+        if (runs_stages) stop_watching(&call, status);
         for (const Error *error = status.error; error; error = error->next)
             print_message(&call, "error", error->place, error->pos, error->message, error->hint);
         if (status.error) exit_status = status.error->kind == ERROR_COMPILE ? 2 : 1;

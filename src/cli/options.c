@@ -24,6 +24,7 @@ const char options_help[] =
     "  --extent-size SIZE  the size of the parts that input files are read in\n"
     "  --compress LEVEL    the zstd level of shuffles, or off (default: to suit the link)\n"
     "  --stats FILE        write figures for each stage and rank, as JSON\n"
+    "  --report FILE       write the job's graph and timeline, as one HTML page\n"
     "  --checkpoint DIR    keep finished stages in DIR, and go on from them when the job is run again\n"
     "  --reference FILE    a .dll for C# to use, or any other file for it to read; may be repeated\n"
     "  --debug             build SCRIPT.cs unoptimised, and wait for a .NET debugger to attach\n"
@@ -44,6 +45,7 @@ enum {
     EXTENT_SIZE,
     COMPRESS,
     STATS,
+    REPORT,
     CHECKPOINT,
     REFERENCE,
     DEBUG,
@@ -64,6 +66,7 @@ static const struct option long_options[] = {
     {"extent-size", required_argument, NULL, EXTENT_SIZE},
     {"compress", required_argument, NULL, COMPRESS},
     {"stats", required_argument, NULL, STATS},
+    {"report", required_argument, NULL, REPORT},
     {"checkpoint", required_argument, NULL, CHECKPOINT},
     {"reference", required_argument, NULL, REFERENCE},
     {"debug", no_argument, NULL, DEBUG},
@@ -123,6 +126,7 @@ static Status apply_option(int option, const char *written, Arena *arena, Option
     case HELP: options->action = ACTION_HELP; break;
     case VERSION: options->action = ACTION_VERSION; break;
     case STATS: options->stats_path = optarg; break;
+    case REPORT: options->report_path = optarg; break;
     case CHECKPOINT: options->checkpoint = optarg; break;
     case REFERENCE:
         if (access(optarg, R_OK) != 0) return status_as(system_error("read", optarg), ERROR_COMPILE);

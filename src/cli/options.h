@@ -9,7 +9,7 @@ typedef enum Action { ACTION_RUN, ACTION_CHECK, ACTION_EXPLAIN, ACTION_HELP, ACT
 
 typedef struct Options {
     Action action;
-    const char *script, *data_root, *stats_path, *checkpoint, *flow;
+    const char *script, *data_root, *stats_path, *report_path, *checkpoint, *flow;
     const char **params, **references;
     size_t param_count, reference_count;
     Mount *mounts;

@@ -86,6 +86,11 @@ static Status emit_partition(ExtractReader *self, uint32_t partition) {
     return count > 0 ? operator_emit(op, &kept) : STATUS_OK;
 }
 
+static void count_bytes_read(ExtractReader *self) {
+    self->op->run->stats.bytes_read += self->reader->bytes_read - self->bytes_counted;
+    self->bytes_counted = self->reader->bytes_read;
+}
+
 /* Emits batches until the reader has no more, or has passed this offset of a spread file. */
 static Status emit_rows(ExtractReader *self, uint64_t end) {
     Reader *reader = self->reader;
@@ -94,6 +99,7 @@ static Status emit_rows(ExtractReader *self, uint64_t end) {
         Batch fields;
         TRY(in_table(self->op, reader->type->next(reader, &self->scratch, &fields)));
         if (fields.rows == 0) break;
+        count_bytes_read(self);
         self->batch.rows = fields.rows;
         for (size_t f = 0; f < fields.column_count; f++)
             self->batch.columns[self->spec.fields[f].column] = fields.columns[f];
@@ -190,9 +196,9 @@ static Status take_late_failure(ExtractReader *self) {
 Status extract_read_piece(ExtractReader *self, Operator *op, const Piece *piece) {
     TRY(take_late_failure(self));
     if (self->op != op) set_up_step(self, op);
-    uint64_t before = self->reader->bytes_read;
+    self->bytes_counted = self->reader->bytes_read;
     TRY(in_piece(read_piece(self, piece), op, piece));
-    op->run->stats.bytes_read += self->reader->bytes_read - before;
+    count_bytes_read(self);
     if (!op->step->extract.rejects_step) return STATUS_OK;
     operator_note(op, piece_index(op, piece), &(uint64_t){self->line_shift + self->reader->lines},
                   sizeof(uint64_t));
@@ -203,14 +209,13 @@ Status extract_feed_piece(ExtractReader *self, Operator *op, const Piece *piece)
     TRY(take_late_failure(self));
     Reader *reader = self->reader;
     Feed *feed = &((Extraction *)op->state)->feed;
-    uint64_t before = reader->bytes_read;
     while (!reader->is_indivisible && reader->bytes_read - self->file_start < piece->extent.end) {
         RecordText text = {0};
         self->late_failure = in_piece(reader->type->next_text(reader, &text), op, piece);
         if (self->late_failure.error || text.size == 0) break;
         TRY(feed_send(feed, op, piece, text));
     }
-    op->run->stats.bytes_read += reader->bytes_read - before;
+    count_bytes_read(self);
     return feed_send(feed, op, piece, (RecordText){0});
 }
 

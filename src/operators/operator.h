@@ -29,7 +29,7 @@ typedef struct OperatorType {
 
 /* What one rank did in one stage. */
 typedef struct RankStats {
-    double seconds;
+    double seconds, seconds_waiting; /* for other ranks */
     uint64_t pieces, bytes_read, bytes_written;
     uint64_t bytes_sent, compressed_bytes_sent;
     uint64_t bytes_spilled, compressed_bytes_spilled;

@@ -15,19 +15,25 @@ static void explain_field(const Stage *stage, const ExtractStep *extract, size_t
                   STAGE_ITEMS(stage, char, STAGE_ITEMS(stage, StageField, extract->fields)[field].name));
 }
 
-static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
-    const Step *step = stage_step(stage, index);
-    uint64_t file_count = step->extract.files.count, bytes = 0, extents = 0;
+uint64_t explain_input(const Stage *stage, const Step *step, Buffer *out) {
+    uint64_t file_count = step->extract.files.count, bytes = 0;
     for (size_t f = 0; f < file_count; f++) bytes += stage_input_file(stage, step, f).size;
-    for (size_t p = 0; p < stage->pieces.count; p++)
-        extents += STAGE_ITEMS(stage, Piece, stage->pieces)[p].source == index;
     if (step->extract.table.count > 0)
-        buffer_printf(out, " table %s, %" PRIu64 " file%s", STAGE_ITEMS(stage, char, step->extract.table),
+        buffer_printf(out, "table %s, %" PRIu64 " file%s", STAGE_ITEMS(stage, char, step->extract.table),
                       file_count, plural(file_count));
     else if (file_count == 1)
-        buffer_printf(out, " %s", stage_input_file(stage, step, 0).path.shown);
+        buffer_printf(out, "%s", stage_input_file(stage, step, 0).path.shown);
     else
-        buffer_printf(out, " %" PRIu64 " files", file_count);
+        buffer_printf(out, "%" PRIu64 " files", file_count);
+    return bytes;
+}
+
+static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
+    const Step *step = stage_step(stage, index);
+    buffer_printf(out, " ");
+    uint64_t bytes = explain_input(stage, step, out), extents = 0;
+    for (size_t p = 0; p < stage->pieces.count; p++)
+        extents += STAGE_ITEMS(stage, Piece, stage->pieces)[p].source == index;
     buffer_printf(out, ": %" PRIu64 " byte%s in %" PRIu64 " %s%s; converts", bytes, plural(bytes), extents,
                   step->extract.partition_count ? "partition" : "extent", plural(extents));
     size_t converted = 0;
@@ -40,7 +46,7 @@ static void explain_extract(const Stage *stage, size_t index, Buffer *out) {
     if (converted == 0) buffer_printf(out, " no column");
 }
 
-static void explain_details(const Stage *stage, size_t index, Buffer *out) {
+void explain_step(const Stage *stage, size_t index, Buffer *out) {
     const Step *step = stage_step(stage, index);
     if (step->keys.count > 0 && step->kind != STEP_EXPLODE && step->kind != STEP_EXTRACT)
         buffer_printf(out, " on %" PRIu64 " key%s", step->keys.count, plural(step->keys.count));
@@ -71,7 +77,7 @@ void explain_stage(const Stage *stage, const Script *script, Buffer *out) {
         const Step *step = stage_step(stage, i);
         buffer_printf(out, "  %2zu  line %-4u %s", i + 1, script_locate(script, step->pos).line,
                       step_kind_name(step->kind));
-        explain_details(stage, i, out);
+        explain_step(stage, i, out);
         const uint32_t *consumers = STAGE_ITEMS(stage, uint32_t, step->consumers);
         bool feeds_next = step->consumers.count == 1 && consumers[0] == i + 1;
         for (size_t c = 0; c < step->consumers.count && !feeds_next; c++)

@@ -1,0 +1,90 @@
+#include "cluster/history.h"
+
+#include "bind/flow.h"
+#include "bind/output_set.h"
+#include "plan/explain.h"
+
+static const char *keep_text(JobHistory *history, const char *text) {
+    return arena_text(&history->arena, text, strlen(text));
+}
+
+/* Empties the buffer. */
+static const char *take_text(JobHistory *history, Buffer *text) {
+    const char *kept = arena_text(&history->arena, text->size ? text->bytes : "", text->size);
+    buffer_free(text);
+    return kept;
+}
+
+static uint64_t written_bytes(const WrittenFiles *written) {
+    uint64_t bytes = 0;
+    for (size_t f = 0; f < written->count; f++) bytes += written->files[f].bytes;
+    return bytes;
+}
+
+static StepRecord record_step(JobHistory *history, const Stage *stage, size_t index, const Commit *commit) {
+    const Step *step = stage_step(stage, index);
+    StepRecord record = {step->kind, step->pos, .stores = {step->store}};
+    if (step->kind == STEP_RANGE_SHUFFLE) record.stores[1] = step->sample_store;
+    Buffer text = {0};
+    explain_step(stage, index, &text);
+    record.details = take_text(history, &text);
+    if (step->kind == STEP_EXTRACT) {
+        record.bytes = explain_input(stage, step, &text);
+        record.file = take_text(history, &text);
+    } else if (step->kind == STEP_OUTPUT) {
+        record.bytes = written_bytes(&commit->outputs[step->output.rel].written);
+        record.file = keep_text(history, STAGE_ITEMS(stage, char, step->output.name));
+    }
+    return record;
+}
+
+void history_add_stage(JobHistory *history, StageRecord run, const Stage *stage, const StageResult *result,
+                       const Commit *commit) {
+    Arena *arena = &history->arena;
+    run.ranks = arena_copy(arena, result->ranks, history->rank_count * sizeof *run.ranks);
+    run.steps = ARENA_NEW(arena, StepRecord, run.step_count = stage->steps.count);
+    const uint64_t *counts = result->outcome->counts;
+    for (size_t i = 0; i < run.step_count; i++) {
+        StepRecord *step = &run.steps[i];
+        *step = record_step(history, stage, i, commit);
+        step->rows_by_rank = ARENA_NEW(arena, uint64_t, history->rank_count);
+        for (int rank = 0; rank < history->rank_count; rank++)
+            step->rows += step->rows_by_rank[rank] = result->step_rows[rank * run.step_count + i];
+        if (step_fills_store(step->kind) && !run.has_failed)
+            step->bytes = counts[stage_counts_offset(stage, i)];
+    }
+    if (run.runs > 1) history->stage_count--;
+    ARENA_PUSH(arena, history->stages, history->stage_count, run);
+}
+
+static OutputRecord record_output(JobHistory *history, const PendingOutput *output) {
+    const OutputRel *rel = &output->rel->output;
+    OutputRecord record = {keep_text(history, rel->path.shown), .bytes = written_bytes(&output->written)};
+    record.is_file =
+        !rel->table && (!rel->sink || (rel->sink->kind != SINK_SQLITE && rel->sink->kind != SINK_COMMAND));
+    for (size_t f = 0; f < output->written.count; f++) {
+        WrittenFile file = output->written.files[f];
+        record.rows += file.rows;
+        if (!rel->file_set || rel->table) continue;
+        const char *name = arena_printf(&history->arena, "%s%s", rel->file_set->folder.shown, file.name);
+        ARENA_PUSH(&history->arena, record.files, record.file_count,
+                   (WrittenFile){name, NULL, file.rows, file.bytes});
+    }
+    return record;
+}
+
+/* The tables of one sink are outputs of their own, one after another. */
+void history_add_outputs(JobHistory *history, const Commit *commit) {
+    const FlowSink *last_sink = NULL;
+    for (const PendingOutput *output = commit->outputs; output < commit->outputs + commit->count; output++) {
+        if (!output->rel) continue;
+        OutputRecord record = record_output(history, output);
+        if (last_sink && last_sink == output->rel->output.sink) {
+            history->outputs[history->output_count - 1].rows += record.rows;
+            history->outputs[history->output_count - 1].bytes += record.bytes;
+        } else {
+            ARENA_PUSH(&history->arena, history->outputs, history->output_count, record);
+        }
+        last_sink = output->rel->output.sink;
+    }
+}
