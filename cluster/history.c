@@ -59,14 +59,15 @@ void history_add_stage(JobHistory *history, StageRecord run, const Stage *stage,
 
 static OutputRecord record_output(JobHistory *history, const PendingOutput *output) {
     const OutputRel *rel = &output->rel->output;
-    OutputRecord record = {keep_text(history, rel->path.shown), .bytes = written_bytes(&output->written)};
+    const char *name = arena_printf(&history->arena, "%s%s", rel->table ? "table " : "", rel->path.shown);
+    OutputRecord record = {name, .bytes = written_bytes(&output->written)};
     record.is_file =
         !rel->table && (!rel->sink || (rel->sink->kind != SINK_SQLITE && rel->sink->kind != SINK_COMMAND));
     for (size_t f = 0; f < output->written.count; f++) {
         WrittenFile file = output->written.files[f];
         record.rows += file.rows;
         if (!rel->file_set || rel->table) continue;
-        const char *name = arena_printf(&history->arena, "%s%s", rel->file_set->folder.shown, file.name);
+        name = arena_printf(&history->arena, "%s%s", rel->file_set->folder.shown, file.name);
         ARENA_PUSH(&history->arena, record.files, record.file_count,
                    (WrittenFile){name, NULL, file.rows, file.bytes});
     }
