@@ -1,5 +1,7 @@
 #include "cluster/history.h"
 
+#include <sys/stat.h>
+
 #include "bind/flow.h"
 #include "bind/output_set.h"
 #include "plan/explain.h"
@@ -60,7 +62,7 @@ void history_add_stage(JobHistory *history, StageRecord run, const Stage *stage,
 static OutputRecord record_output(JobHistory *history, const PendingOutput *output) {
     const OutputRel *rel = &output->rel->output;
     const char *name = arena_printf(&history->arena, "%s%s", rel->table ? "table " : "", rel->path.shown);
-    OutputRecord record = {name, .bytes = written_bytes(&output->written)};
+    OutputRecord record = {name, .bytes = written_bytes(&output->written), .sink = rel->sink};
     record.is_file =
         !rel->table && (!rel->sink || (rel->sink->kind != SINK_SQLITE && rel->sink->kind != SINK_COMMAND));
     for (size_t f = 0; f < output->written.count; f++) {
@@ -74,18 +76,24 @@ static OutputRecord record_output(JobHistory *history, const PendingOutput *outp
     return record;
 }
 
-/* The tables of one sink are outputs of their own, one after another. */
+/* Each table of a sink is an output of its own, and their file is made by joining those. */
+static bool add_to_sink(JobHistory *history, const OutputRel *rel, uint64_t rows) {
+    for (OutputRecord *known = history->outputs;
+         rel->sink && known < history->outputs + history->output_count; known++) {
+        if (known->sink != rel->sink) continue;
+        struct stat joined;
+        known->rows += rows;
+        if (known->is_file && stat(rel->path.host, &joined) == 0) known->bytes = joined.st_size;
+        return true;
+    }
+    return false;
+}
+
 void history_add_outputs(JobHistory *history, const Commit *commit) {
-    const FlowSink *last_sink = NULL;
     for (const PendingOutput *output = commit->outputs; output < commit->outputs + commit->count; output++) {
         if (!output->rel) continue;
         OutputRecord record = record_output(history, output);
-        if (last_sink && last_sink == output->rel->output.sink) {
-            history->outputs[history->output_count - 1].rows += record.rows;
-            history->outputs[history->output_count - 1].bytes += record.bytes;
-        } else {
+        if (!add_to_sink(history, &output->rel->output, record.rows))
             ARENA_PUSH(&history->arena, history->outputs, history->output_count, record);
-        }
-        last_sink = output->rel->output.sink;
     }
 }

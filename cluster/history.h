@@ -31,6 +31,7 @@ typedef struct OutputRecord {
     size_t file_count; /* of a file set, else 0 */
     WrittenFile *files;
     bool is_file;
+    const struct FlowSink *sink; /* or NULL */
 } OutputRecord;
 
 typedef struct JobHistory {
