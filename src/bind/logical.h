@@ -72,6 +72,7 @@ typedef struct Aggregate {
     AggregateKind kind;
     uint32_t column; /* not for AGGREGATE_COUNT_ROWS */
     SourcePos pos;
+    bool wraps; /* a sum of integers may overflow */
 } Aggregate;
 
 typedef struct AggregateRel {
@@ -89,6 +90,8 @@ typedef struct JoinRel {
 typedef struct SortKey {
     uint32_t column;
     bool descending;
+    bool nulls_first;     /* else they come last, in both directions */
+    bool nan_is_greatest; /* else it is the least */
 } SortKey;
 
 #define FETCH_ALL UINT64_MAX
@@ -106,18 +109,28 @@ typedef enum WindowKind {
     WINDOW_RANK,
     WINDOW_DENSE_RANK,
     WINDOW_LAST_PEER,   /* the row number of the last row that ties with this one */
-    WINDOW_AGGREGATE,   /* over the frame: a COUNT, SUM, MIN, MAX or DEVIATION */
+    WINDOW_AGGREGATE,   /* over the frame: a COUNT, SUM, MIN, MAX, DEVIATION or ARRAY */
     WINDOW_FIRST_VALUE, /* the argument at the frame's first row, nullable, and null for an empty frame */
     WINDOW_LAST_VALUE,
 } WindowKind;
 
 #define FRAME_UNBOUNDED ((int64_t)1 << 60)
 
+enum { RANGE_KEY, RANGE_FIRST, RANGE_LAST, RANGE_COLUMNS };
+
+/* A frame by values: each bounded side ends where the window's only sort key passes a value that the row
+ * has in a column. Such a window has a PARTITION BY. */
+typedef struct FrameRange {
+    bool is_set;
+    SortKey columns[RANGE_COLUMNS]; /* of one type, and in the window's order */
+} FrameRange;
+
 typedef struct WindowFunction {
     WindowKind kind;
     Aggregate aggregate; /* of a first or last value, only the column and the place */
     int64_t first,
         last; /* the frame, in rows after this one: -FRAME_UNBOUNDED <= first <= last <= FRAME_UNBOUNDED */
+    FrameRange range;
 } WindowFunction;
 
 typedef struct WindowRel {

@@ -28,6 +28,11 @@ MUST_USE Status frames_fold_rows(Rows *elements, const StageFunction *function, 
 MUST_USE Status frames_fold_elements(Rows *elements, const StageFunction *function, const Batch *others,
                                      Arena *arena);
 
+/* One of the RANGE_COLUMNS of a function that has a range, as normalised keys. They end each element. */
+static inline Str *frames_range_keys(const Rows *elements, size_t column) {
+    return elements->all.columns[elements->all.column_count - RANGE_COLUMNS + column].str;
+}
+
 /* Uses the elements up. The result lives in `arena` and in `results`, which is made as the elements are. */
 MUST_USE Status frames_evaluate(const StageFunction *function, const Frames *frames, Rows *elements,
                                 Rows *results, Arena *arena, Vector *result);

@@ -49,6 +49,9 @@ void long_partition_init(LongPartition *partition, Operator *op, FunctionRows *f
         frames_init_elements(&partition->totals[f], function_at(op, f));
         if (aggregate->argument_type != TYPE_NONE)
             partition->argument_types[aggregate->function.column] = types[aggregate->function.column];
+        const FrameRange *range = &function_at(op, f)->range;
+        for (size_t c = 0; range->is_set && c < RANGE_COLUMNS; c++)
+            partition->argument_types[range->columns[c].column] = types[range->columns[c].column];
     }
     rows_init(&partition->loaded, partition->row_types, count + 1, PURPOSE);
 }
@@ -229,6 +232,52 @@ static Status compute_frames(Gathering *g, Stretch rows, Vector *result) {
                            &g->rows->results, &g->partition->scratch, result);
 }
 
+static Status read_range_key(Gathering *g, int64_t row, size_t column, Str *key) {
+    rows_clear(&g->rows->elements);
+    TRY(gather(g, (Stretch){row, row + 1}, false));
+    *key = str_keep(*frames_range_keys(&g->rows->elements, column), &g->partition->scratch);
+    return STATUS_OK;
+}
+
+/* The first row whose key is past one of the bounds of a row, or for a first bound, not before it. */
+static Status find_range_edge(Gathering *g, int64_t row, size_t column, int64_t *edge) {
+    Str bound, key;
+    TRY(read_range_key(g, row, column, &bound));
+    *edge = 0;
+    for (int64_t end = (int64_t)g->partition->rows; *edge < end;) {
+        int64_t middle = (*edge + end) / 2;
+        TRY(read_range_key(g, middle, RANGE_KEY, &key));
+        if (str_compare(&key, &bound) < (column == RANGE_LAST))
+            *edge = middle + 1;
+        else
+            end = middle;
+    }
+    return STATUS_OK;
+}
+
+/* Frames by values. The rows that any of them ends on are held; what is past those on an unbounded side is
+ * in all the frames, and is one element, after the row at that end. */
+static Status compute_ranges(Gathering *g, Stretch rows, Vector *result) {
+    const int64_t count = (int64_t)g->partition->rows;
+    bool from_start = g->function->first == -FRAME_UNBOUNDED, to_end = g->function->last == FRAME_UNBOUNDED;
+    Stretch held;
+    TRY(find_range_edge(g, rows.first, from_start ? RANGE_LAST : RANGE_FIRST, &held.first));
+    TRY(find_range_edge(g, rows.end - 1, to_end ? RANGE_FIRST : RANGE_LAST, &held.end));
+    held = (Stretch){MAX(MIN(held.first - 1, rows.first), 0), MIN(MAX(held.end + 1, rows.end), count)};
+    Rows *elements = &g->rows->elements;
+    rows_clear(elements);
+    rows_clear(&g->rows->results);
+    if (from_start && held.first > 0) TRY(gather(g, (Stretch){0, 1}, false));
+    if (from_start && held.first > 1) TRY(gather(g, (Stretch){1, held.first}, true));
+    size_t first = elements->all.rows + rows.first - held.first;
+    TRY(gather(g, held, false));
+    if (to_end && held.end < count - 1) TRY(gather(g, (Stretch){held.end, count - 1}, true));
+    if (to_end && held.end < count) TRY(gather(g, (Stretch){count - 1, count}, false));
+    const uint32_t whole[] = {0, elements->all.rows};
+    return frames_evaluate(g->function, &(Frames){whole, 1, first, rows.end - rows.first}, elements,
+                           &g->rows->results, &g->partition->scratch, result);
+}
+
 /* Where frames start and end, rows may be much wider than here. Each of those stretches is held to two
  * chunks. */
 static int64_t limit_by_edge(const LongPartition *partition, Stretch rows, int64_t edge) {
@@ -252,7 +301,8 @@ static Status emit_with_frames(LongPartition *partition, const Chunk *chunk, con
             Gathering g = {partition, function_at(op, f), &partition->functions[f], &partition->totals[f].all,
                            neighbours};
             if (window_has_frame(g.function->kind))
-                TRY(compute_frames(&g, rows, &some.columns[g.function->aggregate.result]));
+                TRY((g.function->range.is_set ? compute_ranges : compute_frames)(
+                    &g, rows, &some.columns[g.function->aggregate.result]));
         }
         TRY(operator_emit_rows(op, &some, batch_all_rows(&some), &partition->emitted));
     }

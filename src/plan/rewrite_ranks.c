@@ -8,7 +8,8 @@ static const Expr *bounded_operand(const Expr *test, uint64_t *bound) {
     if (test->arg_count != 2) return NULL;
     bool mirrored = test->args[0]->kind == EXPR_CONSTANT;
     const Expr *constant = test->args[!mirrored];
-    if (constant->kind != EXPR_CONSTANT || constant->type.id != TYPE_LONG) return NULL;
+    if (constant->kind != EXPR_CONSTANT || (constant->type.id != TYPE_LONG && constant->type.id != TYPE_INT))
+        return NULL;
     bool is_strict = is_operator(test, mirrored ? ">" : "<");
     if (!is_strict && !is_operator(test, mirrored ? ">=" : "<=") && !is_operator(test, "==")) return NULL;
     if (constant->value.is_null) return NULL;
@@ -21,7 +22,7 @@ static Rel **find_window(const Rewriter *rewriter, Rel **edge, const Expr *value
     for (size_t step = 0; step < MOST_STEPS && has_one_consumer(rewriter, *edge); step++) {
         Rel *rel = *edge;
         if (value->kind == EXPR_COALESCE || is_operator(value, "value") ||
-            is_operator(value, "value or default")) {
+            is_operator(value, "value or default") || is_operator(value, "sql.row position")) {
             value = value->args[0];
             continue;
         }

@@ -24,12 +24,15 @@ static void describe_text(Terms *terms, const char *text) { describe_bytes(terms
 
 static void describe_sort_keys(Terms *terms, const SortKey *keys, size_t count) {
     describe(terms, count);
-    for (size_t k = 0; k < count; k++) describe(terms, (uint64_t)keys[k].column << 1 | keys[k].descending);
+    for (size_t k = 0; k < count; k++)
+        describe(terms, (uint64_t)keys[k].column << 3 | keys[k].nan_is_greatest << 2 |
+                            keys[k].nulls_first << 1 | keys[k].descending);
 }
 
 static void describe_aggregate(Terms *terms, const Aggregate *aggregate) {
     describe(terms, aggregate->kind);
     describe(terms, aggregate->column);
+    describe(terms, aggregate->wraps);
 }
 
 static void describe_extract(Terms *terms, const Rel *rel) {
@@ -57,6 +60,8 @@ static void describe_window(Terms *terms, const WindowRel *window) {
         describe_aggregate(terms, &window->functions[f].aggregate);
         describe(terms, window->functions[f].first);
         describe(terms, window->functions[f].last);
+        const FrameRange *range = &window->functions[f].range;
+        describe_sort_keys(terms, range->columns, range->is_set ? RANGE_COLUMNS : 0);
     }
 }
 

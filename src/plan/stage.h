@@ -80,6 +80,7 @@ typedef struct StageFunction {
     WindowKind kind;
     StageAggregate aggregate; /* its `result` is set for every kind */
     int64_t first, last;
+    FrameRange range;
 } StageFunction;
 
 /* A window with no keys can have a store: the summaries of all ranges. */

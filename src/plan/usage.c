@@ -23,9 +23,12 @@ static void mark_sort_keys(const SortKey *keys, size_t count, bool *used) {
 static void mark_window(const WindowRel *rel, const Type *wanted, bool *used) {
     mark_keys(rel->keys, rel->key_count, used);
     mark_sort_keys(rel->sort_keys, rel->sort_key_count, used);
-    for (size_t f = 0; f < rel->function_count; f++)
-        if (wanted[f].id != TYPE_NONE && window_has_argument(&rel->functions[f]))
-            used[rel->functions[f].aggregate.column] = true;
+    for (size_t f = 0; f < rel->function_count; f++) {
+        const WindowFunction *function = &rel->functions[f];
+        if (wanted[f].id == TYPE_NONE) continue;
+        if (window_has_argument(function)) used[function->aggregate.column] = true;
+        if (function->range.is_set) mark_sort_keys(function->range.columns, RANGE_COLUMNS, used);
+    }
 }
 
 static void mark_explode(const ExplodeRel *rel, const Type *wanted, bool *used) {
