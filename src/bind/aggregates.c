@@ -1,5 +1,6 @@
 /* The language's aggregates, as formulas over those that the engine has. */
 #include "bind/csharp.h"
+#include "bind/sql_lowering.h"
 #include "bind/user_operator.h"
 
 Status check_number(const Node *call, const Expr *argument) {
@@ -31,6 +32,7 @@ Status bind_aggregate_arguments(Binder *binder, const Scope *rows, const Node *c
     const CallClauses *clauses = call->clauses;
     arguments[0] = arguments[1] = NULL;
     if (clauses->argument_count == 0) return STATUS_OK;
+    if (binder->is_sql) return sql_bind_aggregate_argument(binder, rows, call, &arguments[0]);
     if (clauses->function == CALL_AGG) {
         UserAggregate *user;
         TRY(bind_user_aggregate(binder, rows, call, &user));
@@ -108,6 +110,9 @@ static Expr *extreme_of(Aggregator *aggregator, AggregateKind kind, Expr *argume
 }
 
 Expr *lower_aggregate(Aggregator *aggregator, CallKind function, Expr *arguments[2]) {
+    Expr *own =
+        aggregator->formula.binder->is_sql ? sql_lower_aggregate(aggregator, function, arguments[0]) : NULL;
+    if (own) return own;
     switch (function) {
     case CALL_COUNT: return formula_nullable(&aggregator->formula, count_of(aggregator, arguments[0]));
     case CALL_SUM: return sum_of(aggregator, arguments[0]);

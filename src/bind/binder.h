@@ -47,12 +47,15 @@ typedef struct Binder {
     bool wants_diagnostics;
     struct FlowState *flow;                  /* the dialect's tables and sinks */
     const struct CommonTable *common_tables; /* those of the WITH clauses around, innermost first */
+    const struct OuterScope *outer_scopes;   /* those of the queries around a subquery */
+    Expr *untyped_null;                      /* what a projection holds for a column that is a bare NULL */
 } Binder;
 
 typedef struct ScopeColumn {
     const char *qualifier; /* an alias, a rowset variable, or "" */
     Column column;
     uint32_t index; /* in the scope's Rel, which may have other columns too */
+    bool is_hidden; /* by USING: only its qualifier finds it */
 } ScopeColumn;
 
 typedef struct Grouping Grouping;
@@ -85,6 +88,11 @@ typedef struct Scope {
     const Select *select;        /* the SELECT that this is the input of, for messages */
     Windows *windows;            /* if set, window functions may stand here */
     const struct Locals *locals; /* the parameters and variables of the lambdas around, which hide all else */
+    /* The rest is for Spark SQL: see sql_lowering.h. */
+    bool is_sql;
+    struct InnerJoins *joins;
+    struct Lifted *lifted;
+    struct Outputs *outputs;
 } Scope;
 
 static inline uint64_t binder_today(const Binder *binder) {
@@ -141,6 +149,11 @@ MUST_USE Status scope_merge(Binder *binder, SourcePos pos, const Scope *left, co
  */
 MUST_USE Status add_other_columns(Binder *binder, const Scope *scope, const bool *is_used, SourcePos pos,
                                   Items *results);
+/* Makes a scope's columns findable by name. */
+void scope_index_names(Binder *binder, Scope *scope);
+bool scope_names_match(const Scope *scope, const char *a, const char *b);
+/* A NODE_NAME that stands for this column, whatever others have its name. */
+Node *scope_pin_column(Binder *binder, const Scope *scope, size_t column, SourcePos pos);
 bool scope_has_qualifier(const Scope *scope, const char *qualifier);
 /* The column that a node names, as `column` or `qualifier.column`; NULL if it is any other expression. */
 MUST_USE Status scope_find(const Scope *scope, const Node *node, const ScopeColumn **found);
@@ -183,6 +196,8 @@ MUST_USE Status check_new_column(Binder *binder, Lookup *by_name, const Column *
 
 /* grouping.c. Expressions that are bound in a grouped scope read the Rel that grouping_finish gives. */
 MUST_USE Status grouping_start(Binder *binder, const Scope *rows, NodeList keys, Grouping **grouping);
+/* Groups by another value in place of any key that is this column. The Rel then has that value. */
+void grouping_replace_key(Grouping *grouping, uint32_t column, Expr *value);
 /* Gives NULL unless the node is written as one of the keys is. */
 MUST_USE Status grouping_match(Binder *binder, Grouping *grouping, const Node *node, Expr **out);
 MUST_USE Status grouping_column(Binder *binder, Grouping *grouping, const ScopeColumn *column, SourcePos pos,
@@ -199,6 +214,8 @@ MUST_USE Status bind_window(Binder *binder, const Scope *scope, const Node *call
 
 /* queries.c */
 MUST_USE Status bind_query(Binder *binder, const Query *query, Rel **rel);
+/* Holds what the key is sorted by among the operands. */
+SortKey hold_sort_key(Binder *binder, Items *operands, Expr *key, const OrderKey *direction);
 /* In these four, `what` names the clause or the argument in an error. */
 MUST_USE Status check_comparable(const Expr *value, const char *what);
 MUST_USE Status bind_key(Binder *binder, const Scope *scope, const Node *node, const char *what, Expr **out);

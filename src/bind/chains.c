@@ -1,5 +1,5 @@
 /* Chains of set operators. A run of unions is one REL_UNION, however long it is. */
-#include "bind/lowering.h"
+#include "bind/sql_lowering.h"
 
 /* The rows so far: a union that is not made yet. */
 typedef struct Pending {
@@ -13,7 +13,8 @@ typedef struct Pending {
 } Pending;
 
 static Pending pending_of(Binder *binder, SourcePos pos, Rel *rel) {
-    Pending pending = {pos, .column_count = rel->column_count, .columns = rel->columns};
+    Pending pending = {pos, .column_count = rel->column_count,
+                       .columns = binder->is_sql ? sql_typed_columns(binder, rel) : rel->columns};
     ARENA_PUSH(binder->arena, pending.inputs, pending.count, rel);
     return pending;
 }
@@ -21,6 +22,7 @@ static Pending pending_of(Binder *binder, SourcePos pos, Rel *rel) {
 /* The input's columns, as the first of `columns`. */
 static Status convert_columns(Binder *binder, const Column *columns, const Rel *input, Items *items) {
     *items = items_of(binder, input, input->column_count);
+    if (binder->is_sql) return sql_convert_columns(binder, columns, input, items);
     for (size_t i = 0; i < items->count; i++) {
         if (type_equal(type_nullable(items->columns[i].type), type_nullable(columns[i].type))) continue;
         items->columns[i].type = columns[i].type;
@@ -40,7 +42,7 @@ static Status add_union(Binder *binder, SourcePos pos, Rel **inputs, size_t coun
     Rel *rel = add_rel(binder, REL_UNION, pos, inputs, count);
     rel->column_count = inputs[0]->column_count;
     rel->columns = columns;
-    *out = rel;
+    *out = binder->is_sql ? sql_settle_columns(binder, rel) : rel;
     return STATUS_OK;
 }
 
@@ -157,13 +159,16 @@ static Status merge_columns(Binder *binder, const ChainLink *link, const Pending
         return compile_error(pos, "the number of columns is %zu on this side of the %s, but %zu on the first",
                              right->column_count, word, count);
     Column *columns = *merged = arena_copy(binder->arena, left->columns, count * sizeof(Column));
+    const Column *others = binder->is_sql ? sql_typed_columns(binder, right) : right->columns;
+    TypeName (*name_of_type)(Type) = binder->is_sql ? sql_type_name : type_name;
     for (size_t i = 0; i < count; i++) {
-        Type type = columns[i].type, other = right->columns[i].type;
-        if (typing_common_type(type, other, &columns[i].type)) continue;
+        Type type = columns[i].type, other = others[i].type;
+        if ((binder->is_sql ? sql_wider_type : typing_common_type)(type, other, &columns[i].type)) continue;
         return compile_error(pos, "column %zu of the %s, '%s', is %s before, but %s here", i + 1, word,
-                             columns[i].name, type_name(type).text, type_name(other).text);
+                             columns[i].name, name_of_type(type).text, name_of_type(other).text);
     }
     if (link->kind == LINK_UNION && !link->set.distinct) return STATUS_OK;
+    if (binder->is_sql) return sql_check_comparable_columns(columns, count, word, link->pos);
     return status_hint(check_comparable_columns(columns, count, word, link->pos),
                        "only UNION ALL takes arrays and maps");
 }
@@ -206,15 +211,12 @@ static Rel *add_comparison(Formula *f, const ChainLink *link, Rel *tagged) {
     Binder *binder = f->binder;
     size_t count = tagged->column_count - 1;
     Items items = items_of(binder, tagged, count);
-    Expr *tag = formula_column(f, tagged, count), **keys = ARENA_NEW(binder->arena, Expr *, count);
+    Expr *tag = formula_column(f, tagged, count);
     Groups groups = {0};
-    for (size_t i = 0; i < count; i++) {
-        keys[i] = typing_key_form(&binder->typing, items.values[i]);
-        groups_key(binder, &groups, keys[i]);
-    }
+    for (size_t i = 0; i < count; i++) groups_key(binder, &groups, key_form_of(binder, items.values[i]));
     Expr *is_left = formula_binary(f, tag, BINARY_COALESCE, formula_bool(f, false));
     for (size_t i = 0; i < count; i++) {
-        if (keys[i] == items.values[i]) continue;
+        if (key_form_is_shown(binder, items.values[i])) continue;
         Expr *shown = groups_aggregate(binder, &groups, AGGREGATE_MAX,
                                        formula_when(f, is_left, items.values[i]), f->pos);
         items.values[i] = formula_retype(f, shown, items.columns[i].type);

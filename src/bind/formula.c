@@ -34,6 +34,10 @@ Expr *formula_is_null(Formula *f, Expr *value) {
     return formula_binary(f, value, BINARY_EQUAL, formula_null(f, type_of(TYPE_NONE)));
 }
 
+Expr *formula_is_not_null(Formula *f, Expr *value) {
+    return formula_binary(f, value, BINARY_NOT_EQUAL, formula_null(f, type_of(TYPE_NONE)));
+}
+
 Expr *formula_cast(Formula *f, Expr *value, Type type) {
     Expr *out = value;
     if (!f->status.error && !type_equal(value->type, type))

@@ -42,7 +42,7 @@ static Grouping *new_grouping(Binder *binder, const Scope *rows) {
 
 static void add_key(Binder *binder, Grouping *grouping, const Node *node, Expr *value) {
     ARENA_PUSH(binder->arena, grouping->keys, grouping->key_count,
-               (GroupKey){node, value, typing_key_form(&binder->typing, value)});
+               (GroupKey){node, value, key_form_of(binder, value)});
     lookup_add(binder->arena, &grouping->keys_by_value, expr_hash(value));
 }
 
@@ -54,6 +54,11 @@ Status grouping_start(Binder *binder, const Scope *rows, NodeList keys, Grouping
         add_key(binder, *grouping, keys.items[i], value);
     }
     return STATUS_OK;
+}
+
+void grouping_replace_key(Grouping *grouping, uint32_t column, Expr *value) {
+    for (GroupKey *key = grouping->keys; key < grouping->keys + grouping->key_count; key++)
+        if (key->value->kind == EXPR_COLUMN && key->value->column == column) key->form = value;
 }
 
 static bool same_or_none(const Expr *a, const Expr *b) { return a && b ? expr_equal(a, b) : a == b; }
@@ -69,7 +74,7 @@ static Pass *find_pass(Binder *binder, Grouping *grouping, Expr *distinct, Expr 
         Expr *key = grouping->keys[i].form;
         groups_key(binder, &pass->groups, distinct ? groups_key(binder, &pass->values, key) : key);
     }
-    if (distinct) groups_key(binder, &pass->values, typing_key_form(&binder->typing, distinct));
+    if (distinct) groups_key(binder, &pass->values, key_form_of(binder, distinct));
     ARENA_PUSH(binder->arena, grouping->passes, grouping->pass_count, pass);
     return pass;
 }
@@ -89,7 +94,7 @@ static Expr *add_result_column(Binder *binder, Grouping *grouping, Result wanted
 
 static Expr *key_value(Binder *binder, Grouping *grouping, size_t index, SourcePos pos) {
     const GroupKey *key = &grouping->keys[index];
-    if (key->form != key->value)
+    if (key->form != key->value && !binder->is_sql)
         index =
             add_result_column(binder, grouping, (Result){NULL, index, type_nullable(key->value->type)}, pos)
                 ->column;
@@ -126,7 +131,8 @@ static bool same_literal(const Literal *a, const Literal *b) {
 /* Whether two nodes are written alike, but for the qualifiers of their columns. */
 static Status compare_nodes(const Scope *scope, const Node *a, const Node *b, bool *same) {
     for (;; a = a->children[0], b = b->children[0]) {
-        *same = strcmp(a->text, b->text) == 0;
+        *same = a->kind == NODE_NAME || a->kind == NODE_MEMBER ? scope_names_match(scope, a->text, b->text)
+                                                               : strcmp(a->text, b->text) == 0;
         if (!*same) return STATUS_OK;
         const ScopeColumn *a_column, *b_column;
         TRY(scope_find(scope, a, &a_column));
@@ -221,7 +227,7 @@ Status grouping_aggregate_where(Binder *binder, Grouping *grouping, const Node *
 static Expr *distinct_value(Binder *binder, Grouping *grouping, const Node *call, Expr *argument) {
     Groups *values = &find_pass(binder, grouping, argument, NULL)->values;
     size_t column = grouping->key_count;
-    if (call->clauses->function != CALL_COUNT && typing_key_form(&binder->typing, argument) != argument)
+    if (call->clauses->function != CALL_COUNT && !key_form_is_shown(binder, argument))
         column = groups_aggregate(binder, values, AGGREGATE_MAX, argument, call->pos)->column;
     return expr_column(binder->arena, call->pos, argument->type, column);
 }
@@ -232,11 +238,12 @@ Status grouping_aggregate(Binder *binder, Grouping *grouping, const Node *call, 
     GroupCall lowered = {{{binder, call->pos}, add_to_pass}, grouping};
     Expr *arguments[2];
     TRY(bind_aggregate_arguments(binder, &grouping->rows, call, arguments));
-    if (call->clauses->distinct && function != CALL_MIN && function != CALL_MAX && function != CALL_MAP_AGG) {
+    bool is_distinct = call->clauses->distinct || function == CALL_COLLECT_SET;
+    if (is_distinct && function != CALL_MIN && function != CALL_MAX && function != CALL_MAP_AGG) {
         lowered.distinct = arguments[0];
         arguments[0] = distinct_value(binder, grouping, call, arguments[0]);
     }
-    TRY(lower_call(&lowered, function, arguments, out));
+    TRY(lower_call(&lowered, function == CALL_COLLECT_SET ? CALL_ARRAY_AGG : function, arguments, out));
     if (function == CALL_ANY_VALUE && grouping->key_count > 0) /* then no group is empty */
         *out = formula_retype(&lowered.aggregator.formula, *out, arguments[0]->type);
     return STATUS_OK;

@@ -1,9 +1,18 @@
 /* One REL_AGGREGATE, and DISTINCT.
  *
  * Keys are matched bit for bit, so one whose equal values can differ (0.0 and -0.0, 1.0m and 1.00m, DateTimes
- * of two Kinds) is grouped by its key form, and shown as the MAX of its values. */
+ * of two Kinds) is grouped by its key form, and shown as the MAX of its values. Spark SQL shows the form. */
 #include "bind/lowering.h"
+#include "bind/sql_order.h"
 #include "column/shape.h"
+
+Expr *key_form_of(Binder *binder, Expr *value) {
+    return (binder->is_sql ? sql_key_form : typing_key_form)(&binder->typing, value);
+}
+
+bool key_form_is_shown(Binder *binder, Expr *value) {
+    return binder->is_sql || key_form_of(binder, value) == value;
+}
 
 Type aggregate_type(AggregateKind kind, const Expr *argument) {
     if (!argument || kind == AGGREGATE_COUNT) return type_of(TYPE_LONG);
@@ -22,7 +31,8 @@ Expr *groups_key(Binder *binder, Groups *groups, Expr *key) {
 }
 
 Expr *groups_aggregate(Binder *binder, Groups *groups, AggregateKind kind, Expr *argument, SourcePos pos) {
-    Aggregate wanted = {kind, argument ? items_hold(binder, &groups->operands, argument) : 0, pos};
+    Aggregate wanted = {kind, argument ? items_hold(binder, &groups->operands, argument) : 0, pos,
+                        binder->is_sql};
     AggregateRel *rel = &groups->rel;
     size_t index = rel->aggregate_count;
     FOR_EACH_CANDIDATE(i, &groups->by_operand, wanted.column) {
@@ -70,9 +80,8 @@ Rel *add_distinct(Binder *binder, SourcePos pos, Rel *input) {
     Items items = items_of(binder, input, input->column_count);
     bool *is_shown = ARENA_NEW(binder->arena, bool, items.count);
     for (size_t i = 0; i < items.count; i++) {
-        Expr *key = typing_key_form(&binder->typing, items.values[i]);
-        is_shown[i] = key == items.values[i];
-        groups_key(binder, &groups, key);
+        is_shown[i] = key_form_is_shown(binder, items.values[i]);
+        groups_key(binder, &groups, key_form_of(binder, items.values[i]));
     }
     for (size_t i = 0; i < items.count; i++) {
         if (is_shown[i]) continue;

@@ -69,32 +69,42 @@ static void pair_rows(Binder *binder, const Source *source, Join *join, Scope *s
     }
 }
 
-/* A join to the other side's distinct keys. For an antisemijoin it is an outer one, and the keys have a
- * marker. */
+static Rel *join_distinct_keys(Formula *f, Rel *const sides[2], const Items keys[2], bool is_marked) {
+    Binder *binder = f->binder;
+    JoinRel pairing = {
+        {is_marked, false}, keys->count, {NULL, ARENA_NEW(binder->arena, uint32_t, keys->count)}};
+    Groups groups = {0};
+    for (size_t i = 0; i < keys->count; i++)
+        pairing.keys[1][i] = groups_key(binder, &groups, keys[1].values[i])->column;
+    Rel *rel = sides[0], *others = add_groups(binder, f->pos, sides[1], &groups);
+    if (is_marked) {
+        Items marked = items_of(binder, others, others->column_count);
+        items_add(binder, &marked, UNNAMED, formula_bool(f, true));
+        others = add_projection(binder, f->pos, others, &marked);
+    }
+    pairing.keys[0] = place_operands(binder, f->pos, &rel, &keys[0]);
+    return add_join(binder, f->pos, rel, others, pairing);
+}
+
+Rel *add_marked_join(Formula *f, Rel *const sides[2], const Items keys[2]) {
+    return join_distinct_keys(f, sides, keys, true);
+}
+
+Rel *add_semijoin(Formula *f, Rel *const sides[2], const Items keys[2], bool is_anti) {
+    Items columns = items_of(f->binder, sides[0], sides[0]->column_count);
+    Rel *rel = join_distinct_keys(f, sides, keys, is_anti);
+    if (is_anti)
+        rel = add_filter(f->binder, rel, formula_is_null(f, formula_column(f, rel, rel->column_count - 1)));
+    return add_projection(f->binder, f->pos, rel, &columns);
+}
+
 static Status match_rows(Binder *binder, const Source *source, Join *join, Scope *scope) {
     Formula f = {binder, source->pos};
     int kept = source->join.keeps[1];
-    bool is_anti = source->join.kind == JOIN_ANTISEMI;
-    const Items *keys = &join->keys[!kept];
-    JoinRel pairing = {
-        {is_anti, false}, keys->count, {NULL, ARENA_NEW(binder->arena, uint32_t, keys->count)}};
-    Groups groups = {0};
-    for (size_t i = 0; i < keys->count; i++)
-        pairing.keys[1][i] = groups_key(binder, &groups, keys->values[i])->column;
-    Rel *others = add_groups(binder, f.pos, join->sides[!kept].rel, &groups);
-    if (is_anti) {
-        Items marked = items_of(binder, others, others->column_count);
-        items_add(binder, &marked, UNNAMED, formula_bool(&f, true));
-        others = add_projection(binder, f.pos, others, &marked);
-    }
     *scope = join->sides[kept];
-    Rel *rel = scope->rel;
-    Items columns = items_of(binder, rel, rel->column_count);
-    pairing.keys[0] = place_operands(binder, f.pos, &rel, &join->keys[kept]);
-    rel = add_join(binder, f.pos, rel, others, pairing);
-    if (is_anti)
-        rel = add_filter(binder, rel, formula_is_null(&f, formula_column(&f, rel, rel->column_count - 1)));
-    scope->rel = add_projection(binder, f.pos, rel, &columns);
+    scope->rel =
+        add_semijoin(&f, (Rel *[]){scope->rel, join->sides[!kept].rel},
+                     (Items[]){join->keys[kept], join->keys[!kept]}, source->join.kind == JOIN_ANTISEMI);
     return f.status;
 }
 

@@ -20,6 +20,7 @@ Expr *formula_double(Formula *f, double value);
 Expr *formula_null(Formula *f, Type type);
 Expr *formula_binary(Formula *f, Expr *left, BinaryOp op, Expr *right);
 Expr *formula_is_null(Formula *f, Expr *value);
+Expr *formula_is_not_null(Formula *f, Expr *value);
 Expr *formula_cast(Formula *f, Expr *value, Type type);
 Expr *formula_nullable(Formula *f, Expr *value);
 /* A cast to double, or to double? if the value can be null. */
@@ -27,6 +28,11 @@ Expr *formula_as_double(Formula *f, Expr *value);
 Expr *formula_choose(Formula *f, Expr *condition, Expr *chosen, Expr *otherwise);
 /* The value where the condition holds, and null elsewhere. */
 Expr *formula_when(Formula *f, Expr *condition, Expr *value);
+
+/* The value in the form that equal keys share bit for bit, or `value` itself if it has it. */
+Expr *key_form_of(Binder *binder, Expr *value);
+/* Whether that form can be shown in place of the value. */
+bool key_form_is_shown(Binder *binder, Expr *value);
 
 /* groups.c: one REL_AGGREGATE, gathered before its input exists. It starts zeroed, and takes its keys first.
  * Both kinds of column are given back as expressions over the Rel. */
@@ -82,6 +88,11 @@ typedef struct Join {
     KeyPair *pairs; /* what the keys are made of */
 } Join;
 
+/* Pairs each row with the other side's distinct keys, and ends it with a marker that is null if none matched.
+ */
+Rel *add_marked_join(Formula *f, Rel *const sides[2], const Items keys[2]);
+/* The rows of the first side that have a match, or that have none. */
+Rel *add_semijoin(Formula *f, Rel *const sides[2], const Items keys[2], bool is_anti);
 /* The scopes are set, and this sets the rest from the ON condition. */
 MUST_USE Status bind_join_keys(Binder *binder, Join *join, const Node *node);
 
@@ -93,6 +104,7 @@ typedef struct WindowKeys {
     Expr **keys, **sort_keys;
     const OrderKey *directions; /* one for each sort key */
     bool needs_sort_key;        /* a frame counts rows, so even a constant order is one */
+    bool needs_key;             /* a frame is by values, so even a constant partition is one */
     bool is_late;               /* its functions read the results of windows that are not */
 } WindowKeys;
 
@@ -100,5 +112,7 @@ const Scope *windows_rows(const Windows *windows);
 MUST_USE Status windows_find(Binder *binder, Windows *windows, const WindowKeys *keys, SourcePos pos,
                              Window **window);
 bool window_is_sorted(const Window *window);
+/* For the columns of a FrameRange. */
+SortKey window_hold(Binder *binder, Window *window, Expr *value, const OrderKey *direction);
 /* Gives a column of the Rel that windows_finish makes. An equal function is shared. */
 Expr *window_add(Binder *binder, Window *window, WindowFunction function, Expr *argument);

@@ -1,5 +1,6 @@
 /* Building the logical plan. */
 #include "bind/binder.h"
+#include "bind/observer.h"
 #include "expr/inspect.h"
 
 Rel *add_rel(Binder *binder, RelKind kind, SourcePos pos, Rel **inputs, size_t input_count) {
@@ -126,6 +127,7 @@ size_t find_name(Binder *binder, Lookup *by_name, const Column *columns, size_t 
 }
 
 Status check_new_column(Binder *binder, Lookup *by_name, const Column *columns, size_t count, SourcePos pos) {
+    observe_column(binder, &columns[count - 1], pos);
     const char *name = columns[count - 1].name;
     if (find_name(binder, by_name, columns, count - 1, name) == count - 1) return STATUS_OK;
     return status_hint(compile_error(pos, "two columns are named '%s'", name),

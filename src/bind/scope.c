@@ -1,11 +1,26 @@
 /* Names of columns. */
+#include <ctype.h>
+#include <strings.h>
+
 #include "bind/binder.h"
 #include "bind/suggestion.h"
 
-static void index_names(Binder *binder, Scope *scope) {
+bool scope_names_match(const Scope *scope, const char *a, const char *b) {
+    return (scope->is_sql ? strcasecmp(a, b) : strcmp(a, b)) == 0;
+}
+
+static uint64_t hash_name(const Scope *scope, const char *name) {
+    if (!scope->is_sql) return lookup_hash_text(name);
+    uint64_t hash = 0;
+    for (; *name; name++) hash = hash * 131 + tolower((uint8_t)*name);
+    return hash;
+}
+
+void scope_index_names(Binder *binder, Scope *scope) {
+    scope->is_sql = binder->is_sql;
     for (size_t i = 0; i < scope->count; i++) {
         const ScopeColumn *column = &scope->columns[i];
-        lookup_add(binder->arena, &scope->by_name, lookup_hash_text(column->column.name));
+        lookup_add(binder->arena, &scope->by_name, hash_name(scope, column->column.name));
         if (i == 0 || column->qualifier != column[-1].qualifier)
             ARENA_PUSH(binder->arena, scope->qualifiers, scope->qualifier_count, column->qualifier);
     }
@@ -16,7 +31,7 @@ Scope scope_of_last(Binder *binder, Rel *rel, size_t count, const char *qualifie
     scope.columns = ARENA_NEW(binder->arena, ScopeColumn, count);
     for (uint32_t i = 0, index = rel->column_count - count; i < count; i++, index++)
         scope.columns[i] = (ScopeColumn){qualifier, rel->columns[index], index};
-    index_names(binder, &scope);
+    scope_index_names(binder, &scope);
     return scope;
 }
 
@@ -26,7 +41,7 @@ Scope scope_of(Binder *binder, Rel *rel, const char *qualifier) {
 
 bool scope_has_qualifier(const Scope *scope, const char *qualifier) {
     for (size_t i = 0; i < scope->qualifier_count; i++)
-        if (strcmp(scope->qualifiers[i], qualifier) == 0) return true;
+        if (scope_names_match(scope, scope->qualifiers[i], qualifier)) return true;
     return false;
 }
 
@@ -37,8 +52,8 @@ Status scope_merge(Binder *binder, SourcePos pos, const Scope *left, const Scope
     both->columns = ARENA_NEW(binder->arena, ScopeColumn, both->count);
     memcpy(both->columns, left->columns, left->count * sizeof(ScopeColumn));
     memcpy(both->columns + left->count, right->columns, right->count * sizeof(ScopeColumn));
-    index_names(binder, both);
-    for (size_t i = 0; i < right->qualifier_count; i++)
+    scope_index_names(binder, both);
+    for (size_t i = 0; i < right->qualifier_count && !binder->is_sql; i++)
         if (scope_has_qualifier(left, right->qualifiers[i]))
             return compile_error(
                 pos, "two sources in this FROM are called %s; give one an alias of its own with AS",
@@ -58,26 +73,45 @@ Status add_other_columns(Binder *binder, const Scope *scope, const bool *is_used
 /* The last before `end`. With no qualifier, any will do. */
 static const ScopeColumn *find_column(const Scope *scope, size_t end, const char *qualifier,
                                       const char *name) {
-    FOR_EACH_CANDIDATE(i, &scope->by_name, lookup_hash_text(name)) {
+    FOR_EACH_CANDIDATE(i, &scope->by_name, hash_name(scope, name)) {
         const ScopeColumn *column = &scope->columns[i];
-        if (i < end && strcmp(column->column.name, name) == 0 &&
-            (!qualifier || strcmp(column->qualifier, qualifier) == 0))
+        if (i < end && scope_names_match(scope, column->column.name, name) &&
+            (qualifier ? scope_names_match(scope, column->qualifier, qualifier) : !column->is_hidden))
             return column;
     }
     return NULL;
 }
 
+/* No name that is written has a literal. */
+Node *scope_pin_column(Binder *binder, const Scope *scope, size_t column, SourcePos pos) {
+    Node *node = ARENA_NEW(binder->arena, Node, 1);
+    *node = (Node){NODE_NAME, pos, .text = scope->columns[column].column.name};
+    node->literal = (Literal){.type = TYPE_LONG, .value.u64 = column};
+    return node;
+}
+
 Status scope_find(const Scope *scope, const Node *node, const ScopeColumn **found) {
     *found = NULL;
+    const char *qualifier = NULL;
     if (node->kind == NODE_MEMBER) {
-        const Node *qualifier = node->children[0];
-        if (qualifier->kind == NODE_NAME || qualifier->kind == NODE_VARIABLE)
-            *found = find_column(scope, scope->count, qualifier->text, node->text);
+        const Node *before = node->children[0];
+        if (before->kind != NODE_NAME && before->kind != NODE_VARIABLE) return STATUS_OK;
+        qualifier = before->text;
+    } else if (node->kind != NODE_NAME) {
+        return STATUS_OK;
+    } else if (scope->is_sql && node->literal.type == TYPE_LONG) {
+        *found = &scope->columns[node->literal.value.u64];
+        return STATUS_OK;
     }
-    if (node->kind != NODE_NAME) return STATUS_OK;
-    const ScopeColumn *second = *found = find_column(scope, scope->count, NULL, node->text);
-    const ScopeColumn *first = second ? find_column(scope, second - scope->columns, NULL, node->text) : NULL;
+    const ScopeColumn *second = *found = find_column(scope, scope->count, qualifier, node->text);
+    const ScopeColumn *first =
+        second ? find_column(scope, second - scope->columns, qualifier, node->text) : NULL;
     if (!first) return STATUS_OK;
+    if (scope->is_sql && (!*first->qualifier || !*second->qualifier ||
+                          scope_names_match(scope, first->qualifier, second->qualifier)))
+        return status_hint(
+            compile_error(node->pos, "the column '%s' is ambiguous: two have that name", node->text),
+            "give them, or their tables, different names with AS");
     return compile_error(node->pos, "the column '%s' is ambiguous; write %s.%s or %s.%s", node->text,
                          first->qualifier, node->text, second->qualifier, node->text);
 }
@@ -109,7 +143,7 @@ Status unknown_column(const Scope *scope, const char *qualifier, Name name) {
                              name.text);
     Suggestion suggestion = {.wanted = name.text};
     for (size_t i = 0; i < scope->count; i++)
-        if (!qualifier || strcmp(scope->columns[i].qualifier, qualifier) == 0)
+        if (!qualifier || scope_names_match(scope, scope->columns[i].qualifier, qualifier))
             suggestion_consider(&suggestion, scope->columns[i].column.name);
     for (size_t i = 0; !qualifier && scope->results && i < scope->results->count; i++)
         suggestion_consider(&suggestion, scope->results->columns[i].name);

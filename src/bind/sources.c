@@ -1,5 +1,6 @@
 /* What FROM reads: variables, derived tables and VALUES, and the operators that follow them. */
 #include "bind/context.h"
+#include "bind/sql_lowering.h"
 #include "expr/inspect.h"
 #include "expr/user_call.h"
 
@@ -101,7 +102,9 @@ static Status bind_values(Binder *binder, const Source *source, Rel **out) {
 static Status bind_step(Binder *binder, const Source *source, Scope *scope) {
     Rel *rel = NULL;
     switch (source->kind) {
-    case SOURCE_JOIN: return bind_join(binder, source, scope);
+    case SOURCE_JOIN: return (binder->is_sql ? sql_bind_join : bind_join)(binder, source, scope);
+    case SOURCE_LATERAL: return sql_bind_lateral(binder, source, scope);
+    case SOURCE_TABLE: TRY(sql_read_table(binder, source, &rel)); break;
     case SOURCE_APPLIER:
     case SOURCE_EXPLODE:
     case SOURCE_APPLY_VALUES: return bind_apply(binder, source, scope);
@@ -113,6 +116,7 @@ static Status bind_step(Binder *binder, const Source *source, Scope *scope) {
     case SOURCE_UNPIVOT: TRY(bind_unpivot(binder, source, scope, &rel)); break;
     }
     const char *variable = source->kind == SOURCE_VARIABLE ? source->variable.text : "";
+    if (source->kind == SOURCE_TABLE) variable = source->table.name.text;
     if (source->kind == SOURCE_OBJECT) variable = source->object->name.parts[source->object->name.count - 1];
     *scope = scope_of(binder, rel, source->alias.text ? source->alias.text : variable);
     if (*variable) scope->description = variable;

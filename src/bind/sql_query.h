@@ -7,12 +7,13 @@
 
 #include "bind/binder.h"
 
-/* What a SOURCE_VARIABLE reads, with its TIMEWINDOW, unless a WITH clause has the name. The binder of
+/* A table of a WITH clause. */
+typedef struct CommonTable {
+    Name name;
+    Rel *rel;
+    const struct CommonTable *next;
+} CommonTable;
+
+/* What a SOURCE_TABLE reads, with its TIMEWINDOW, unless a WITH clause has the name. The binder of
  * statements defines it. */
 MUST_USE Status sql_bind_table(Binder *binder, const Source *source, Rel **rel);
-
-/* The walk over scalar nodes calls this first on every node, the left operands of a chain included. It binds
- * names and paths (NODE_NAME, and NODE_MEMBERs that lead to one), whatever is written as a key of GROUP BY
- * is, aggregates, window functions and subqueries, and refuses a misplaced explode or window(). For any other
- * node it gives NULL. */
-MUST_USE Status sql_bind_reference(Binder *binder, const Scope *scope, const Node *node, Expr **out);

@@ -1,4 +1,5 @@
 /* The language's window functions, as formulas over those that the engine has. */
+#include "bind/sql_lowering.h"
 #include "bind/user_operator.h"
 
 typedef struct Frame {
@@ -17,16 +18,17 @@ typedef struct Over {
     WindowKeys keys;
     Window *window;
     Frame frame;
+    FrameRange range;
+    Window *peers; /* if set, the frame's bounded side takes in the rows that tie, which are its partitions */
 } Over;
 
 static Expr *add_function(Over *over, WindowKind kind, AggregateKind aggregate, Expr *argument, Frame frame) {
-    WindowFunction function = {kind, {aggregate, .pos = over->call->pos}, frame.first, frame.last};
+    WindowFunction function = {kind,
+                               {aggregate, .pos = over->call->pos, .wraps = over->binder->is_sql},
+                               frame.first,
+                               frame.last,
+                               over->range};
     return window_add(over->binder, over->window, function, argument);
-}
-
-static Expr *add_over_frame(Aggregator *aggregator, AggregateKind kind, Expr *argument) {
-    Over *over = (Over *)aggregator;
-    return add_function(over, WINDOW_AGGREGATE, kind, argument, over->frame);
 }
 
 static Expr *partition_size(Over *over) {
@@ -37,6 +39,26 @@ static Expr *partition_size(Over *over) {
 static Expr *position(Over *over, WindowKind kind) {
     if (kind != WINDOW_ROW_NUMBER && !window_is_sorted(over->window)) return formula_long(over->f, 1);
     return add_function(over, kind, AGGREGATE_COUNT_ROWS, NULL, whole_partition);
+}
+
+/* Rows that tie all take what the last of them has by counting rows, or the first if the frame starts there.
+ */
+static Expr *add_framed(Over *over, WindowKind kind, AggregateKind aggregate, Expr *argument) {
+    Formula *f = over->f;
+    Expr *value = add_function(over, kind, aggregate, argument, over->frame);
+    bool ends_at_peer = over->frame.last == 0;
+    if (!over->peers || kind == (ends_at_peer ? WINDOW_FIRST_VALUE : WINDOW_LAST_VALUE)) return value;
+    Expr *row = position(over, WINDOW_ROW_NUMBER);
+    Expr *is_edge =
+        formula_binary(f, row, BINARY_EQUAL, position(over, ends_at_peer ? WINDOW_LAST_PEER : WINDOW_RANK));
+    WindowFunction shared = {
+        WINDOW_AGGREGATE, {AGGREGATE_MAX, .pos = f->pos}, -FRAME_UNBOUNDED, FRAME_UNBOUNDED};
+    return formula_retype(f, window_add(over->binder, over->peers, shared, formula_when(f, is_edge, value)),
+                          value->type);
+}
+
+static Expr *add_over_frame(Aggregator *aggregator, AggregateKind kind, Expr *argument) {
+    return add_framed((Over *)aggregator, WINDOW_AGGREGATE, kind, argument);
 }
 
 static Expr *plus(Over *over, Expr *value, int64_t amount) {
@@ -79,7 +101,25 @@ static Status bind_tile(Over *over, Expr **out) {
 
 static Status bind_frame_value(Over *over, WindowKind kind, Expr **argument, Expr **out) {
     TRY(bind_column_value(over->binder, windows_rows(over->windows), over->call->children[0], argument));
-    *out = add_function(over, kind, AGGREGATE_COUNT_ROWS, *argument, over->frame);
+    *out = add_framed(over, kind, AGGREGATE_COUNT_ROWS, *argument);
+    return STATUS_OK;
+}
+
+static Status bind_distance(Over *over, const Node *node, int64_t *distance) {
+    const char *what = "the offset of LAG or LEAD";
+    if (over->binder->is_sql) return sql_bind_integer(over->binder, node, what, -INT64_MAX, distance);
+    return bind_count(over->binder, node, what, 1, (uint64_t *)distance);
+}
+
+static Status bind_default(Over *over, const Node *node, Type type, Expr **out) {
+    Binder *binder = over->binder;
+    if (binder->is_sql) {
+        TRY(bind_expression(binder, windows_rows(over->windows), node, out));
+        return sql_cast(&binder->typing, node->pos, *out, type, out);
+    }
+    Value value;
+    TRY(bind_constant(binder, node, type, &value));
+    *out = expr_constant(binder->arena, over->f->pos, type, value);
     return STATUS_OK;
 }
 
@@ -87,24 +127,22 @@ static Status bind_frame_value(Over *over, WindowKind kind, Expr **argument, Exp
 static Status bind_neighbour(Over *over, Expr **out) {
     Formula *f = over->f;
     const Node *call = over->call;
-    uint64_t distance = 1;
-    if (call->clauses->argument_count > 1)
-        TRY(bind_count(over->binder, call->children[1], "the offset of LAG or LEAD", 1, &distance));
-    int64_t offset =
-        MIN((int64_t)distance, FRAME_UNBOUNDED - 1) * (call->clauses->function == CALL_LAG ? -1 : 1);
+    int64_t distance = 1;
+    if (call->clauses->argument_count > 1) TRY(bind_distance(over, call->children[1], &distance));
+    int64_t offset = MAX(1 - FRAME_UNBOUNDED, MIN(distance, FRAME_UNBOUNDED - 1)) *
+                     (call->clauses->function == CALL_LAG ? -1 : 1);
     over->frame = (Frame){offset, offset};
     Expr *argument;
     TRY(bind_frame_value(over, WINDOW_FIRST_VALUE, &argument, out));
     if (call->clauses->argument_count < 3) return STATUS_OK;
-    Value value;
-    TRY(bind_constant(over->binder, call->children[2], (*out)->type, &value));
-    if (value.is_null) return STATUS_OK;
+    Expr *otherwise;
+    TRY(bind_default(over, call->children[2], (*out)->type, &otherwise));
+    if (otherwise->kind == EXPR_CONSTANT && otherwise->value.is_null) return STATUS_OK;
     Expr *is_missing = argument->type.nullable
                            ? formula_binary(f, add_over_frame(&over->aggregator, AGGREGATE_COUNT_ROWS, NULL),
                                             BINARY_EQUAL, formula_long(f, 0))
                            : formula_is_null(f, *out);
-    *out =
-        formula_choose(f, is_missing, expr_constant(over->binder->arena, f->pos, (*out)->type, value), *out);
+    *out = formula_choose(f, is_missing, otherwise, *out);
     return STATUS_OK;
 }
 
@@ -204,6 +242,44 @@ static Frame frame_of(const CallClauses *clauses) {
     return runs || clauses->function == CALL_FIRST_VALUE ? (Frame){-FRAME_UNBOUNDED, 0} : whole_partition;
 }
 
+static Status find_value_range(Over *over) {
+    const CallClauses *clauses = over->call->clauses;
+    Expr *columns[RANGE_COLUMNS];
+    TRY(sql_bind_range(over->binder, windows_rows(over->windows), over->call, columns));
+    over->keys.needs_key = over->range.is_set = true;
+    TRY(windows_find(over->binder, over->windows, &over->keys, over->call->pos, &over->window));
+    for (size_t c = 0; c < RANGE_COLUMNS; c++)
+        over->range.columns[c] = window_hold(over->binder, over->window, columns[c], clauses->order.keys);
+    return STATUS_OK;
+}
+
+/* In Spark SQL a frame that is not written is a RANGE, and one of ROWS needs no order. */
+static Status find_sql_frame(Over *over) {
+    const CallClauses *clauses = over->call->clauses;
+    WindowKeys *keys = &over->keys;
+    if (clauses->distances[0] || clauses->distances[1]) return find_value_range(over);
+    if (!clauses->has_frame) over->frame = (Frame){-FRAME_UNBOUNDED, 0};
+    bool is_range = clauses->is_range || !clauses->has_frame;
+    WindowKeys ties = {keys->key_count + keys->sort_key_count, .keys = keys->keys};
+    if (is_range && over->frame.first == 0 && over->frame.last == 0) *keys = ties;
+    if (is_range && keys->sort_key_count == 0) over->frame = whole_partition;
+    bool is_whole = over->frame.first == -FRAME_UNBOUNDED && over->frame.last == FRAME_UNBOUNDED;
+    ties.is_late = true;
+    if (is_range && !is_whole)
+        TRY(windows_find(over->binder, over->windows, &ties, over->call->pos, &over->peers));
+    static const OrderKey upwards;
+    WindowKeys ordered = *keys;
+    Expr *any_order = formula_bool(over->f, true);
+    if (!is_whole && keys->sort_key_count == 0)
+        ordered = (WindowKeys){keys->key_count, 1, keys->keys, &any_order, &upwards, .needs_sort_key = true};
+    return windows_find(over->binder, over->windows, &ordered, over->call->pos, &over->window);
+}
+
+static bool uses_frame(CallKind function) {
+    return function < CALL_ROW_NUMBER || function == CALL_FIRST_VALUE || function == CALL_LAST_VALUE ||
+           function == CALL_COUNT_IF || function == CALL_COLLECT_SET;
+}
+
 static Status find_window(Over *over) {
     const CallClauses *clauses = over->call->clauses;
     size_t count = clauses->key_count + clauses->order.key_count;
@@ -214,8 +290,9 @@ static Status find_window(Over *over) {
                      i < clauses->key_count ? "PARTITION BY" : "ORDER BY", &keys[i]));
     over->keys = (WindowKeys){clauses->key_count, clauses->order.key_count, keys, keys + clauses->key_count,
                               clauses->order.keys};
-    over->keys.needs_sort_key = clauses->function < CALL_ROW_NUMBER ||
-                                (clauses->function >= CALL_LAG && clauses->function <= CALL_LAST_VALUE);
+    over->keys.needs_sort_key =
+        uses_frame(clauses->function) || clauses->function == CALL_LAG || clauses->function == CALL_LEAD;
+    if (over->binder->is_sql && uses_frame(clauses->function)) return find_sql_frame(over);
     return windows_find(over->binder, over->windows, &over->keys, over->call->pos, &over->window);
 }
 

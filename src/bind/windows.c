@@ -51,14 +51,16 @@ static WindowRel hold_keys(Binder *binder, Items *operands, const WindowKeys *ke
     for (size_t i = 0; i < keys->key_count; i++)
         if (keys->keys[i]->kind != EXPR_CONSTANT)
             ARENA_PUSH(binder->arena, rel.keys, rel.key_count,
-                       items_hold(binder, operands, typing_key_form(&binder->typing, keys->keys[i])));
+                       items_hold(binder, operands, key_form_of(binder, keys->keys[i])));
+    if (keys->needs_key && rel.key_count == 0)
+        ARENA_PUSH(binder->arena, rel.keys, rel.key_count,
+                   items_hold(binder, operands, formula_bool(&(Formula){binder}, true)));
     if (rel.key_count > 1) qsort(rel.keys, rel.key_count, sizeof *rel.keys, compare_columns);
     for (size_t i = 0; i < keys->sort_key_count; i++) {
         bool is_needed = keys->needs_sort_key && rel.sort_key_count == 0 && i + 1 == keys->sort_key_count;
         if (keys->sort_keys[i]->kind == EXPR_CONSTANT && !is_needed) continue;
-        ARENA_PUSH(
-            binder->arena, rel.sort_keys, rel.sort_key_count,
-            (SortKey){items_hold(binder, operands, keys->sort_keys[i]), keys->directions[i].descending});
+        ARENA_PUSH(binder->arena, rel.sort_keys, rel.sort_key_count,
+                   hold_sort_key(binder, operands, keys->sort_keys[i], &keys->directions[i]));
     }
     return rel;
 }
@@ -72,7 +74,8 @@ static bool same_order(const WindowRel *a, const WindowRel *b) {
     if (a->sort_key_count != b->sort_key_count) return false;
     for (size_t i = 0; i < a->sort_key_count; i++)
         if (a->sort_keys[i].column != b->sort_keys[i].column ||
-            a->sort_keys[i].descending != b->sort_keys[i].descending)
+            a->sort_keys[i].descending != b->sort_keys[i].descending ||
+            a->sort_keys[i].nulls_first != b->sort_keys[i].nulls_first)
             return false;
     return true;
 }
@@ -103,8 +106,15 @@ static bool has_argument(const WindowFunction *function) {
 }
 
 static bool same_function(const WindowFunction *a, const WindowFunction *b) {
+    for (size_t c = 0; c < RANGE_COLUMNS; c++)
+        if (a->range.columns[c].column != b->range.columns[c].column) return false;
     return a->kind == b->kind && a->aggregate.kind == b->aggregate.kind &&
-           a->aggregate.column == b->aggregate.column && a->first == b->first && a->last == b->last;
+           a->aggregate.column == b->aggregate.column && a->first == b->first && a->last == b->last &&
+           a->range.is_set == b->range.is_set;
+}
+
+SortKey window_hold(Binder *binder, Window *window, Expr *value, const OrderKey *direction) {
+    return hold_sort_key(binder, &window->layer->operands, value, direction);
 }
 
 Expr *window_add(Binder *binder, Window *window, WindowFunction function, Expr *argument) {
@@ -148,6 +158,8 @@ static Rel *add_window(Binder *binder, Window *window, Rel *input, const uint32_
     for (size_t i = 0; i < made->function_count; i++) {
         WindowFunction *function = &made->functions[i];
         if (has_argument(function)) function->aggregate.column = places[function->aggregate.column];
+        for (size_t c = 0; function->range.is_set && c < RANGE_COLUMNS; c++)
+            function->range.columns[c].column = places[function->range.columns[c].column];
         results[i] = columns->columns[window->results[i]];
         columns->values[window->results[i]] =
             expr_column(binder->arena, window->pos, results[i].type, input->column_count + i);

@@ -54,7 +54,8 @@ static Status merge_integer_sums(const Vector *partial, Grouping by, Vector *sta
 
 static Status check_integer_sums(const StageAggregate *aggregate, const Vector *state, size_t rows,
                                  Arena *arena, Vector *result) {
-    (void)aggregate, (void)arena, (void)result;
+    (void)arena, (void)result;
+    if (aggregate->function.wraps) return STATUS_OK;
     int64_t wrapped = 0;
     for (size_t i = 0; i < rows; i++) wrapped |= state[1].i64[i];
     return wrapped

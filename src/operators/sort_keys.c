@@ -18,11 +18,13 @@ static size_t longest_key(const Vector *column, size_t row) {
     return 2 + str_length(&column->str[row]) * (column->type == TYPE_STRING ? 1 : 2);
 }
 
-ALWAYS_INLINE void put_words(Storage storage, const Vector *column, size_t rows, uint64_t flip, char **ends) {
+ALWAYS_INLINE void put_words(Storage storage, const Vector *column, size_t rows, SortKey key, char **ends) {
     const size_t width = word_width(column->type);
+    uint64_t flip = -(uint64_t)key.descending;
     if (storage == STORAGE_SIGNED && !type_table[column->type].is_signed && width < 8) flip ^= SIGN_BIT;
     for (size_t i = 0; i < rows; i++) {
         uint64_t word = order_form(storage, key_form(storage, column->u64[i]) << (64 - 8 * width));
+        if (storage == STORAGE_REAL) word -= key.nan_is_greatest; /* its form is 0 */
         store_u64(ends[i], __builtin_bswap64(word ^ flip));
         ends[i] += width;
     }
@@ -73,20 +75,20 @@ static void put_decimals(const Vector *column, size_t rows, uint64_t flip, char 
     }
 }
 
-static void put_column(const Vector *column, Type type, bool descending, size_t rows, char **ends) {
-    if (type.nullable) /* nulls come last, in both directions */
-        for (size_t i = 0; i < rows; i++) *ends[i]++ = (char)vector_is_null(column, i);
-    uint64_t flip = -(uint64_t)descending;
+static void put_column(const Vector *column, Type type, SortKey key, size_t rows, char **ends) {
+    if (type.nullable) /* the direction does not move nulls */
+        for (size_t i = 0; i < rows; i++) *ends[i]++ = (char)(vector_is_null(column, i) != key.nulls_first);
+    uint64_t flip = -(uint64_t)key.descending;
     switch (type_storage(type.id)) {
     case STORAGE_STRING:
         (type.id == TYPE_STRING    ? put_strings
          : type.id == TYPE_DECIMAL ? put_decimals
                                    : put_bytes)(column, rows, flip, ends);
         break;
-    case STORAGE_SIGNED: put_words(STORAGE_SIGNED, column, rows, flip, ends); break;
-    case STORAGE_REAL: put_words(STORAGE_REAL, column, rows, flip, ends); break;
-    case STORAGE_DATETIME: put_words(STORAGE_DATETIME, column, rows, flip, ends); break;
-    default: put_words(STORAGE_UNSIGNED, column, rows, flip, ends); break;
+    case STORAGE_SIGNED: put_words(STORAGE_SIGNED, column, rows, key, ends); break;
+    case STORAGE_REAL: put_words(STORAGE_REAL, column, rows, key, ends); break;
+    case STORAGE_DATETIME: put_words(STORAGE_DATETIME, column, rows, key, ends); break;
+    default: put_words(STORAGE_UNSIGNED, column, rows, key, ends); break;
     }
 }
 
@@ -106,7 +108,7 @@ static Status encode_some(const SortOrder *order, const Batch *batch, size_t fir
     for (size_t i = 0, at = 0; i < rows; at += sizes[i++]) ends[i] = text + at;
     for (size_t k = 0; k < order->count; k++) {
         Vector column = vector_from(&batch->columns[sort_keys[k].column], first);
-        put_column(&column, types[sort_keys[k].column], sort_keys[k].descending, rows, ends);
+        put_column(&column, types[sort_keys[k].column], sort_keys[k], rows, ends);
     }
     bool all_short = true;
     for (size_t i = 0, at = 0; i < rows; at += sizes[i++]) {

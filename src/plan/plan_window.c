@@ -30,8 +30,9 @@ static WindowPlan describe_window(Planner *planner, const Rel *rel) {
         if (planner->rowsets[rel->id].columns[plan.column_count + f].id == TYPE_NONE) continue;
         StageAggregate aggregate =
             stage_aggregate(rel, function->aggregate, window_has_argument(function), plan.column_count + f);
-        ARENA_PUSH(planner_arena(planner), plan.functions, plan.function_count,
-                   (StageFunction){function->kind, aggregate, function->first, function->last});
+        ARENA_PUSH(
+            planner_arena(planner), plan.functions, plan.function_count,
+            (StageFunction){function->kind, aggregate, function->first, function->last, function->range});
         plan.counts_keys |= function->kind == WINDOW_DENSE_RANK;
         plan.sees_ties |= function->kind != WINDOW_ROW_NUMBER && !window_has_frame(function->kind);
         if (!window_has_frame(function->kind)) continue;
