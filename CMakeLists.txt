@@ -60,7 +60,18 @@ endfunction()
 foreach(layer src/base src/column src/syntax src/expr partition src/dotnet src/formats src/catalog
               src/bind src/plan src/operators shuffle cluster src/cli)
   add_subdirectory(${layer})
+  get_filename_component(name ${layer} NAME)
+  string(APPEND usable ${name})
+  file(GLOB files CONFIGURE_DEPENDS ${layer}/*.c ${layer}/*.cpp ${layer}/*.h)
+  add_custom_command(OUTPUT ${name}.checked DEPENDS ${files} COMMENT "Checking the includes of ${layer}" VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${layer} -DUSABLE=${usable}
+            -P ${PROJECT_SOURCE_DIR}/scripts/check_layer.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${name}.checked)
+  list(APPEND checks ${name}.checked)
+  string(APPEND usable ,)
 endforeach()
+add_custom_target(check_layers DEPENDS ${checks})
+add_dependencies(usql-mpi check_layers)
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,0 +1,15 @@
+# Fails if a layer includes a header of a later one, or mpi.h outside the two that talk to other ranks. The build
+# runs this for each layer, with FOLDER, its path, and USABLE, the names of the layers up to it.
+get_filename_component(layer ${FOLDER} NAME)
+file(GLOB_RECURSE sources ${FOLDER}/*.c ${FOLDER}/*.cpp ${FOLDER}/*.h)
+string(REPLACE "," "|" usable ${USABLE})
+foreach(source ${sources})
+  file(STRINGS ${source} includes REGEX "^ *# *include *(\"|<mpi\\.h>)")
+  list(FILTER includes EXCLUDE REGEX "\"(${usable})/[^/]+\"")
+  if(layer MATCHES "^(shuffle|cluster)$")
+    list(FILTER includes EXCLUDE REGEX "<mpi\\.h>")
+  endif()
+  if(includes)
+    message(SEND_ERROR "${source}: the layer ${layer} may not have: ${includes}")
+  endif()
+endforeach()
