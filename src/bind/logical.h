@@ -203,7 +203,7 @@ typedef struct Rel {
 /* Whether it is run for its own sake, even if nothing takes its rows. */
 static inline bool rel_is_root(const Rel *rel) {
     return rel->kind == REL_OUTPUT || rel->kind == REL_REJECTS ||
-           (rel->kind == REL_EXTRACT && rel->extract.rejects);
+           (rel->kind == REL_EXTRACT && (rel->extract.rejects || rel->extract.format.is_flow));
 }
 
 typedef struct Warning {

@@ -6,6 +6,7 @@
 #include "column/charconv.h"
 #include "column/cursor.h"
 #include "column/decimal.h"
+#include "formats/json_schema.h"
 #include "formats/name_index.h"
 
 #define BIT(type) (1u << (type))

@@ -5,7 +5,6 @@
 #include "base/buffer.h"
 #include "base/lookup.h"
 #include "formats/format.h"
-#include "formats/json_schema.h"
 
 typedef struct SeenColumn {
     const char *name;
@@ -21,8 +20,8 @@ typedef struct Survey {
     Lookup by_name;
     bool ignores_case; /* of names, as text headers do; set before the first column */
     /* The input of a flow has no columns here, and `count` is of the extents that showed something new. */
-    Buffer news;        /* of the last extent, as json_schema_save gives them */
-    JsonSchema *nested; /* what survey_merge adds those to. It is not the survey's to free */
+    Buffer news;               /* of the last extent, as json_schema_save gives them */
+    struct JsonSchema *nested; /* what survey_merge adds those to. It is not the survey's to free */
 } Survey;
 
 void survey_free(Survey *survey);

@@ -32,8 +32,10 @@ static void mark_window(const WindowRel *rel, const Type *wanted, bool *used) {
 }
 
 static void mark_explode(const ExplodeRel *rel, const Type *wanted, bool *used) {
+    bool has_wanted = false;
     for (size_t a = 0; a < rel->array_count; a++)
-        if (a == 0 || wanted[a].id != TYPE_NONE) used[rel->arrays[a]] = true;
+        if (wanted[a].id != TYPE_NONE) has_wanted = used[rel->arrays[a]] = true;
+    if (!has_wanted) used[rel->arrays[0]] = true; /* for its length */
 }
 
 static void mark_user(const UserRel *rel, const Type *wanted, bool *used) {
