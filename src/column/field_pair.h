@@ -14,11 +14,14 @@ typedef struct FieldPair {
     Field lane[LANES];
 } FieldPair;
 
-/* What a reader must know besides the text. All but `limits` are constants once it is inlined. */
+/* What a reader must know besides the text. The first three are constants once it is inlined. */
 typedef struct Target {
-    size_t words;       /* how many words of digits it reads */
-    bool signs;         /* whether it takes a minus sign */
-    bool single;        /* float, not double */
+    size_t words; /* how many words of digits it reads */
+    bool signs;   /* whether it takes a minus sign */
+    bool single;  /* float, not double */
+    uint64_t
+        fraction; /* if every field is to have so many digits after a point: their bytes in the last word */
+    double power; /* and ten to their number */
     uint64_t limits[2]; /* the largest magnitudes of an integer, positive and negative */
 } Target;
 

@@ -90,9 +90,26 @@ static Shape sample_shape(const FieldColumn *fields, size_t extra) {
     return (Shape){1 + (above_one > OUTLIERS) + (above_two > OUTLIERS), signs > 0, exponents > SAMPLES / 2};
 }
 
+/* Whether a sample has short numbers with no sign and a point in one place, which it then notes. */
+static bool sample_fixed_point(const FieldColumn *fields, Target *target) {
+    enum { SAMPLES = 8, LONGEST = 9 };
+    size_t scale = 0;
+    for (size_t row = 0; row < fields->rows; row += (fields->rows / SAMPLES) | 1) {
+        Field field = field_at(fields, row * fields->stride);
+        if (field.length == 0) continue;
+        const char *point =
+            field.length <= LONGEST && *field.text != '-' ? memchr(field.text, '.', field.length) : NULL;
+        if (!point || point + 1 == field.end || (scale && point + 1 + scale != field.end)) return false;
+        scale = field.end - point - 1;
+    }
+    target->fraction = tail_mask(scale, 0);
+    for (target->power = 1; scale > 0; scale--) target->power *= 10;
+    return target->fraction;
+}
+
 ALWAYS_INLINE void run_widths(Passes *passes, PairReader *read, Target target, Shape shape) {
     target.words = 1;
-    if (shape.words == 1 && !shape.signs) read_all_rows(passes, read, &target);
+    if (shape.words == 1 && !shape.signs && !passes->started) read_all_rows(passes, read, &target);
     target.signs = true;
     if (shape.words == 1) run_pass(passes, read, target);
     target.words = 2;
@@ -115,7 +132,9 @@ ALWAYS_INLINE bool read_any_real(FieldPair pair, const Target *target, Lanes *va
 }
 
 ALWAYS_INLINE void parse_reals(Passes *passes, Target target) {
-    Shape shape = sample_shape(passes->fields, strlen("."));
+    bool is_fixed = !target.single && sample_fixed_point(passes->fields, &target);
+    if (is_fixed) read_all_rows(passes, read_fixed_reals, &target);
+    Shape shape = is_fixed ? (Shape){1} : sample_shape(passes->fields, strlen("."));
     if (shape.exponents)
         leave_all_rows(passes);
     else
@@ -127,7 +146,11 @@ static size_t parse_decimals(Passes passes, Str *out) {
     uint64_t words[BATCH_ROWS];
     size_t rows = passes.fields->rows;
     passes.words = memset(words, 0, rows * sizeof *words);
-    run_widths(&passes, read_scaled, (Target){0}, sample_shape(passes.fields, strlen(".")));
+    Target target = {0};
+    bool is_fixed = sample_fixed_point(passes.fields, &target);
+    if (is_fixed) read_all_rows(&passes, read_fixed_scaled, &target);
+    run_widths(&passes, read_scaled, target,
+               is_fixed ? (Shape){1} : sample_shape(passes.fields, strlen(".")));
     for (size_t row = 0; row < rows; row++) {
         uint64_t magnitude = words[row] & (((uint64_t)1 << SCALE_SHIFT) - 1);
         out[row] = decimal_pack((Decimal){magnitude, words[row] >> SCALE_SHIFT & 0x7F, words[row] >> 63});

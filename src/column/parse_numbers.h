@@ -132,6 +132,24 @@ ALWAYS_INLINE bool read_decimals(FieldPair pair, const Target *target, Lanes *va
     return !lanes_any_flagged(wrong);
 }
 
+/* Up to eight digits and no sign, with the point in one place for all fields, as money is written. */
+ALWAYS_INLINE bool read_fixed_digits(FieldPair pair, const Target *target, Lanes *number) {
+    if (!lengths_within(pair, 1, 9)) return false;
+    Lanes last = words_before(pair, 0, 0), earlier = words_before(pair, 1, 0),
+          inside = masks_before(pair, 1, 0);
+    Lanes digits = ((earlier ^ ((earlier ^ last) & target->fraction)) ^ ZERO_CHARS) & inside;
+    uint64_t point = target->fraction & ~(target->fraction << 8); /* its byte in `earlier` */
+    Lanes misplaced = ((earlier & inside) ^ EACH_BYTE('.')) & point;
+    *number = lanes_number(digits);
+    return !lanes_any_flagged(lanes_above(digits, EACH_BYTE(9)) | lanes_above(misplaced, 0));
+}
+
+ALWAYS_INLINE bool read_fixed_reals(FieldPair pair, const Target *target, Lanes *values) {
+    if (!read_fixed_digits(pair, target, values)) return false;
+    *values = (Lanes)(lanes_to_reals(*values) / target->power);
+    return true;
+}
+
 /* A decimal in one word: its sign, then its scale from this bit on, then its magnitude. */
 enum { SCALE_SHIFT = 56 };
 
@@ -146,6 +164,12 @@ ALWAYS_INLINE bool read_scaled(FieldPair pair, const Target *target, Lanes *valu
     if (target->words > 2) wrong |= -(size >> SCALE_SHIFT);
     *values = size | scales << SCALE_SHIFT | sign_masks(first, second) << 63;
     return !lanes_any_flagged(wrong);
+}
+
+ALWAYS_INLINE bool read_fixed_scaled(FieldPair pair, const Target *target, Lanes *values) {
+    if (!read_fixed_digits(pair, target, values)) return false;
+    *values |= (uint64_t)(8 - __builtin_ctzll(target->fraction) / 8) << SCALE_SHIFT;
+    return true;
 }
 
 /* The length tells which of the two words to expect. */

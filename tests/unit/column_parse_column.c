@@ -81,20 +81,29 @@ static void check_value(TypeId type, const char *field, size_t length, uint64_t 
         fail_msg("'%s' differs from the C library", text);
 }
 
+static void check_decimal(const char *field, size_t length, const Str *got) {
+    Value expected;
+    if (!parse_value(TYPE_DECIMAL, field, length, 0, NULL, &expected) || !str_equal(got, &expected.str))
+        fail_msg("'%.*s' differs from parse_value", (int)length, field);
+}
+
 static void check_column(TypeId type, Generator *write, size_t rows, uint64_t *seed) {
     static Column column;
-    static uint64_t words[BATCH_ROWS];
+    static Str values[BATCH_ROWS];
+    Vector out = {.type = type, .str = values};
     static uint32_t others[BATCH_ROWS];
     generate(&column, rows, type, write, seed);
     FieldColumn fields = {column.text, column.befores, column.ends, STRIDE, rows};
-    size_t count = parse_column(&fields, &(Vector){.type = type, .u64 = words}, others), passed = 0;
+    size_t count = parse_column(&fields, &out, others), passed = 0;
     for (size_t row = 0; row < rows; row++) {
         const char *field = column.text + column.befores[row * STRIDE] + 1;
         size_t length = column.text + column.ends[row * STRIDE] - field;
         bool refused = passed < count && others[passed] == row;
         passed += refused;
-        if (!refused)
-            check_value(type, field, length, words[row]);
+        if (!refused && type == TYPE_DECIMAL)
+            check_decimal(field, length, &out.str[row]);
+        else if (!refused)
+            check_value(type, field, length, out.u64[row]);
         else if (!column.damaged[row])
             fail_msg("'%.*s' is a common spelling", (int)length, field);
     }
@@ -129,6 +138,14 @@ static void write_decimal(char *text, TypeId type __attribute__((unused)), uint6
         *text++ = i < zeros ? '0' : '0' + below(seed, 10);
     }
     *text = '\0';
+}
+
+/* The style chooses the digits after the point. A few are too long for one word, or negative. */
+static void write_fixed(char *text, TypeId type __attribute__((unused)), uint64_t style, uint64_t *seed) {
+    unsigned scale = 1 + style % 7;
+    snprintf(text, FIELD_ROOM, "%s%" PRIu64 ".%0*" PRIu64, below(seed, 100) ? "" : "-",
+             with_digits_at_most(8 - scale + !below(seed, 20), seed), (int)scale,
+             with_digits_at_most(scale, seed));
 }
 
 /* Close to halfway between two reals, or to a power of two, where rounding twice goes wrong. */
@@ -184,6 +201,11 @@ TEST(reals_that_are_hard_to_round) {
     check_type(TYPE_DOUBLE, write_hard_real);
 }
 
+TEST(points_in_one_place) {
+    check_type(TYPE_DOUBLE, write_fixed);
+    check_type(TYPE_DECIMAL, write_fixed);
+}
+
 TEST(bools) { check_type(TYPE_BOOL, write_bool); }
 
 TEST(dates) { check_type(TYPE_DATETIME, write_date); }
@@ -193,6 +215,7 @@ int main(void) {
         cmocka_unit_test(integers),
         cmocka_unit_test(decimals),
         cmocka_unit_test(reals_that_are_hard_to_round),
+        cmocka_unit_test(points_in_one_place),
         cmocka_unit_test(bools),
         cmocka_unit_test(dates),
     };
