@@ -136,15 +136,14 @@ static void take_columns(Binder *binder, Rel *rel, Type row) {
     rel->extract.projection = parents;
 }
 
-static Expr *value_of(Binder *binder, const Rel *rel, const JsonNode *node) {
+/* NULL for the root, whose type is `row`. */
+static Expr *value_of(Binder *binder, SourcePos pos, Type row, const JsonNode *node) {
+    if (!node->parent) return NULL;
+    Expr *whole = value_of(binder, pos, row, node->parent);
     size_t index = 0;
-    if (!node->parent->parent) {
-        while (strcmp(rel->columns[index].name, node->name) != 0) index++;
-        return expr_column(binder->arena, rel->pos, rel->columns[index].type, index);
-    }
-    Expr *parent = value_of(binder, rel, node->parent);
-    while (strcmp(type_field_name(parent->type, index), node->name) != 0) index++;
-    return sql_field_at(&binder->typing, rel->pos, parent, index);
+    while (strcmp(type_field_name(whole ? whole->type : row, index), node->name) != 0) index++;
+    return whole ? sql_field_at(&binder->typing, pos, whole, index)
+                 : expr_column(binder->arena, pos, type_part(row, index), index);
 }
 
 static Status bind_schema(Binder *binder, const char *timestamp_column, JsonSchema *schema, FlowRows *rows) {
@@ -153,8 +152,9 @@ static Status bind_schema(Binder *binder, const char *timestamp_column, JsonSche
     if (timestamp_column)
         TRY(status_at(find_time(binder->arena, schema, timestamp_column, &time), rows->rel->pos));
     rows->rel->extract.format.flow_schema = json_schema_pack(schema).shape;
-    take_columns(binder, rows->rel, json_schema_visible(schema, time));
-    rows->time = time ? value_of(binder, rows->rel, time) : NULL;
+    Type row = json_schema_visible(schema, time);
+    take_columns(binder, rows->rel, row);
+    rows->time = time ? value_of(binder, rows->rel->pos, row, time) : NULL;
     return STATUS_OK;
 }
 

@@ -159,9 +159,9 @@ static Status make(const Maker *maker, const Recipe *recipe, JsonValues rows, Ve
 }
 
 static bool cast_to_time(const Vector *values, size_t row, int64_t *ticks) {
-    const Str *text = holds_text(values->type) ? &values->str[row] : NULL;
     switch (values->type) {
-    case TYPE_STRING: return sql_parse_timestamp(str_bytes(text), str_length(text), ticks);
+    case TYPE_STRING:
+        return sql_parse_timestamp(str_bytes(&values->str[row]), str_length(&values->str[row]), ticks);
     case TYPE_DOUBLE: return sql_seconds_to_timestamp(values->f64[row], ticks);
     case TYPE_LONG: return sql_seconds_to_timestamp((double)values->i64[row], ticks);
     default: return false;

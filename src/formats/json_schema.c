@@ -120,7 +120,7 @@ static Type type_fields(Typer typer, const JsonNode *node) {
 
 /* False if it is left out. */
 static bool type_node(Typer typer, const JsonNode *node, Type *type) {
-    *type = node == typer.time ? type_timestamp() : json_scalar_type(node);
+    *type = typer.time && node == typer.time ? type_timestamp() : json_scalar_type(node);
     if (typer.packs && node->kinds == SEEN_NULLS) *type = sql_type(TYPE_NONE);
     if (type->id != TYPE_NONE || node->kinds == SEEN_NULLS) return true;
     if (node->kinds & 1 << JSON_MEMBERS) {
