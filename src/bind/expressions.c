@@ -1,5 +1,6 @@
 /* Nodes -> typed expressions. The names are resolved here, and the types in typing.h. */
 #include "bind/csharp.h"
+#include "bind/sql_expressions.h"
 #include "bind/tables.h"
 
 /* The parser makes no operator that is not among them. */
@@ -217,6 +218,7 @@ Status bind_natively(Binder *binder, const Scope *scope, const Node *node, Expr 
 }
 
 Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    if (binder->is_sql) return sql_bind_expression(binder, scope, node, out);
     CSharpState *state = csharp_state(binder);
     /* Expressions that are written alike so number their locals alike, and are equal. */
     if (state->depth++ == 0) binder->typing.next_local = state->first_local;
@@ -228,6 +230,7 @@ Status bind_expression(Binder *binder, const Scope *scope, const Node *node, Exp
 
 Status bind_condition(Binder *binder, const Scope *scope, const Node *node, const char *clause, Expr **out) {
     TRY(bind_expression(binder, scope, node, out));
+    if (binder->is_sql) return sql_condition(&binder->typing, *out, clause, out);
     Type type = (*out)->type;
     if (type_equal(type, type_of(TYPE_BOOL))) return STATUS_OK;
     Status failure = compile_error(node->pos, "%s needs a bool, not %s", clause, type_name(type).text);
@@ -239,6 +242,8 @@ Status bind_condition(Binder *binder, const Scope *scope, const Node *node, cons
 Status bind_column_value(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
     TRY(bind_expression(binder, scope, node, out));
     Type type = (*out)->type;
+    if (binder->is_sql)
+        return sql_cast(&binder->typing, node->pos, *out, sql_column_type(type, binder->arena), out);
     if (type_is_column(type.id)) return STATUS_OK;
     if (type.id == TYPE_NONE)
         return compile_error(node->pos, "null alone has no type; write (string) null or (int?) null");
@@ -252,6 +257,7 @@ Status bind_column_value(Binder *binder, const Scope *scope, const Node *node, E
 Status bind_constant(Binder *binder, const Node *node, Type type, Value *value) {
     Expr *expr = NULL;
     TRY(bind_expression(binder, &(Scope){0}, node, &expr));
+    if (binder->is_sql) return sql_constant(&binder->typing, expr, type, value);
     TRY(typing_convert(&binder->typing, node->pos, expr, type, &expr));
     return typing_constant(&binder->typing, expr, value);
 }

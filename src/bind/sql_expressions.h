@@ -9,6 +9,5 @@ MUST_USE Status sql_bind_expression(Binder *binder, const Scope *scope, const No
 
 /* The walk asks this about every node before it looks at it. It gives NULL unless the node is the query's
  * business: a name or a path that starts at one, a group's key, an aggregate, a window function or a
- * subquery.
- */
+ * subquery. */
 MUST_USE Status sql_bind_reference(Binder *binder, const Scope *scope, const Node *node, Expr **out);

@@ -5,6 +5,7 @@
  * typing_constant reports that failure where a constant is required. Errors are compile errors at `pos`. */
 #pragma once
 
+#include "expr/builtin.h"
 #include "expr/expr.h"
 
 typedef struct Typing {
@@ -69,6 +70,11 @@ bool typing_find_type(const char *name, TypeId *id);
 bool typing_is_owner(const char *name);
 /* Whether the owner has such a member, and it is static. */
 bool typing_is_static(const char *owner, const char *member);
+/* A row's parameters, and one of them, as C# spells them. The first puts " or " after any text in `out`. */
+void typing_append_signature(const Builtin *row, Buffer *out);
+TypeName typing_param_name(const Builtin *row, unsigned param);
+/* The methods of LINQ, by index from 0; NULL after the last. */
+const char *typing_linq_name(size_t index);
 
 MUST_USE Status typing_unary(Typing *typing, SourcePos pos, UnaryOp op, Expr *operand, Expr **out);
 /* A chain from the left may be of any length: the tree grows deep only along first arguments (see expr.h). */

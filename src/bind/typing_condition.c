@@ -66,13 +66,18 @@ typedef struct Constants {
     Value *values;
 } Constants;
 
-static Expr *set_test(Typing *typing, SourcePos pos, Expr *value, TypeId id, Constants constants) {
+Expr *typing_value_set(Typing *typing, SourcePos pos, TypeId id, const Value *values, size_t count) {
     Buffer table = {0};
-    value_set_build(id, constants.values, constants.count, &table);
-    Value set = {.str = str_view(table.bytes, table.size)};
-    Expr *args[] = {typing_coerce(typing, pos, value, (Type){id, value->type.nullable}),
-                    expr_constant(typing->arena, pos, type_of(TYPE_STRING), set)};
+    value_set_build(id, values, count, &table);
+    Expr *set = expr_constant(typing->arena, pos, type_of(TYPE_STRING),
+                              (Value){.str = str_view(table.bytes, table.size)});
     buffer_free(&table);
+    return set;
+}
+
+static Expr *set_test(Typing *typing, SourcePos pos, Expr *value, TypeId id, Constants constants) {
+    Expr *args[] = {typing_coerce(typing, pos, value, (Type){id, value->type.nullable}),
+                    typing_value_set(typing, pos, id, constants.values, constants.count)};
     return typing_call(typing, pos, "in", type_of(TYPE_BOOL), args, 2);
 }
 

@@ -32,6 +32,8 @@ Expr *typing_fold(Typing *typing, Expr *expr);
 Expr *typing_retype(Typing *typing, Expr *value, Type type);
 Expr *typing_int(Typing *typing, SourcePos pos, int64_t number);
 Expr *typing_text(Typing *typing, SourcePos pos, const char *text);
+/* The constant that the row "in" takes: see value_set.h. */
+Expr *typing_value_set(Typing *typing, SourcePos pos, TypeId id, const Value *values, size_t count);
 #define EXPRS(...) (Expr *[]){__VA_ARGS__}, COUNT_OF(((Expr *[]){__VA_ARGS__}))
 
 /* typing_collection.c */

@@ -375,3 +375,5 @@ Status typing_linq(Typing *typing, const MemberUse *use, Expr **out) {
     *out = linq.items;
     return STATUS_OK;
 }
+
+const char *typing_linq_name(size_t index) { return index < COUNT_OF(methods) ? methods[index].name : NULL; }

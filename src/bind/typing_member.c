@@ -30,6 +30,7 @@ static const char *class_of(const MemberUse *use) {
 }
 
 static BuiltinRange rows_of(const char *class_name, const char *member) {
+    if (is_empty(builtin_of_class(class_name))) return (BuiltinRange){0};
     char name[128]; /* one that is cut here is longer than any in the table */
     snprintf(name, sizeof name, "%s.%s", class_name, member);
     return builtin_named(name);
@@ -99,18 +100,18 @@ static Status wrong_form(Typing *typing, const MemberUse *use, BuiltinForm form)
                          title);
 }
 
-static TypeName param_name(const Builtin *row, unsigned param) {
+TypeName typing_param_name(const Builtin *row, unsigned param) {
     if (param >= PARAM_ANY) return (TypeName){"object"};
     bool has_item = type_has_parts(param) && (unsigned)row->item < PARAM_ANY;
     return type_name(has_item ? type_holding(param, type_of(row->item)) : type_of(param));
 }
 
-static void append_signature(const Builtin *row, Buffer *out) {
+void typing_append_signature(const Builtin *row, Buffer *out) {
     size_t count = builtin_param_count(row), first = row->form == METHOD;
     buffer_printf(out, "%s(", out->size ? " or " : "");
     for (size_t a = first; a < count; a++)
         buffer_printf(out, "%s%s%s", a + row->optional >= count ? "[" : "", a > first ? ", " : "",
-                      param_name(row, row->params[a]).text);
+                      typing_param_name(row, row->params[a]).text);
     buffer_printf(out, "%s%.*s)", row->repeats ? "..." : "", row->optional, "]]]]]]]]");
 }
 
@@ -124,7 +125,7 @@ static Status no_overload(Typing *typing, const MemberUse *use, BuiltinRange row
         may_be_null |= type.nullable && !type_of(type.id).nullable;
     }
     for (uint32_t f = rows.first; f < rows.end; f++)
-        if (builtin_at(f)->form == form) append_signature(builtin_at(f), &taken);
+        if (builtin_at(f)->form == form) typing_append_signature(builtin_at(f), &taken);
     buffer_printf(&given, ")");
     Status status = typing_not_native(use->pos, title_of(typing, use), given.bytes);
     status = status_hint(status, "%sit takes %s",

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "expr/number.h"
+#include "expr/sql_kernel.h"
 
 #define WRAPPING(name, operator)                          \
     MAP2(name##_int, u64, i64, (int32_t)(x operator y))   \
@@ -64,6 +65,21 @@ static Status divide_int(const Call *call, Vector *out) {
 
 static Status remainder_int(const Call *call, Vector *out) {
     return cannot_fault(call) ? remainder_by_positive(call, out) : remainder_any_int(call, out);
+}
+
+/* Spark's DIV or, with `datum`, its %. */
+ROW_KERNEL(divide_or_null) {
+    int64_t x = arg_i64(call, 0, i), y = arg_i64(call, 1, i);
+    if (y == -1)
+        out->u64[i] = call->builtin->datum ? 0 : -(uint64_t)x;
+    else if (y != 0)
+        out->i64[i] = call->builtin->datum ? x % y : x / y;
+    return null_unless(y != 0, call, i, out);
+}
+
+static Status remainder_or_null(const Call *call, Vector *out) {
+    bool is_quick = out->type != TYPE_LONG && cannot_fault(call);
+    return is_quick ? remainder_by_positive(call, out) : divide_or_null(call, out);
 }
 
 MAP2(shift_left_int, u64, i64, (int32_t)(x << (y & 31)))
@@ -157,5 +173,7 @@ const Builtin arithmetic_builtins[] = {
      NULL_IS_UNKNOWN,
      .datum = true,
      .never_fails = true},
+    SQL_OPERATOR("div", divide_or_null),
+    SQL_OPERATOR("%", remainder_or_null, .datum = true),
     {0},
 };

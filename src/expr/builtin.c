@@ -9,7 +9,9 @@ static const Builtin *const lists[] = {
     object_builtins,    string_builtins,     string_search_builtins, timespan_builtins,
     value_set_builtins, random_builtins,     bytes_builtins,         decimal_builtins,
     encoding_builtins,  regex_builtins,      string_format_builtins, string_split_builtins,
-    uri_builtins,       slice_builtins,      user_call_builtins,
+    uri_builtins,       slice_builtins,      user_call_builtins,     sql_cast_builtins,
+    sql_json_builtins,  sql_nested_builtins, sql_pattern_builtins,   sql_string_builtins,
+    sql_time_builtins,  sql_order_builtins,
 };
 
 typedef struct Entry {
@@ -70,7 +72,9 @@ static BuiltinRange find_range(const char *stem, char next) {
 
 BuiltinRange builtin_named(const char *name) { return find_range(name, '\0'); }
 
-BuiltinRange builtin_of_class(const char *class_name) { return find_range(class_name, '.'); }
+BuiltinRange builtin_of_class(const char *class_name) {
+    return strcmp(class_name, "sql") == 0 ? (BuiltinRange){0} : find_range(class_name, '.');
+}
 
 const char *builtin_member(const Builtin *builtin) {
     const char *dot = strchr(builtin->name, '.');

@@ -34,6 +34,7 @@ typedef enum NullRule {
 enum {
     PARAM_ANY = TYPE_COUNT, /* any value, as it is */
     PARAM_TEXT,             /* any value, as the string that its ToString() gives */
+    PARAM_DATE,             /* Spark SQL's date, which may be a result too */
 };
 
 enum { BUILTIN_MAX_PARAMS = 8 };
@@ -71,6 +72,7 @@ typedef struct BuiltinRange {
 
 const Builtin *builtin_at(uint32_t function);
 BuiltinRange builtin_named(const char *name);
+/* Of a .NET class: the rows of Spark SQL, named "sql.NAME", belong to none. */
 BuiltinRange builtin_of_class(const char *class_name);
 /* The name without its class. */
 const char *builtin_member(const Builtin *builtin);

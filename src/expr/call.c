@@ -131,6 +131,24 @@ static void overwrite_skipped(const Call *call, Vector *out) {
         if (call->skipped[i]) out->str[i] = (Str){0};
 }
 
+Status call_each_row(const Call *call, ScratchRow *row, Vector *out) {
+    Arena scratch = {0};
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < call->rows && !status.error; i++, arena_reset(&scratch))
+        if (!call->skipped || !call->skipped[i]) status = row(call, i, &scratch, out);
+    arena_free(&scratch);
+    return status;
+}
+
+void result_set_null(const Call *call, size_t i, Vector *out) {
+    if (!out->nulls) {
+        out->nulls = memset(pool_take(call->pool, 1), 0, call->rows);
+        if (call->skipped) memcpy(out->nulls, call->skipped, call->rows);
+    }
+    out->nulls[i] = true;
+    memset((char *)out->data + i * value_size(out->type), 0, value_size(out->type));
+}
+
 Status call_run(Call *call, Vector *out) {
     out->constant = !call->builtin->is_volatile && !call->builtin->runs_for_each_row;
     for (size_t a = 0; a < call->arg_count; a++) out->constant &= call->args[a].constant;
@@ -152,6 +170,6 @@ Status call_run(Call *call, Vector *out) {
     out->data = pool_take(call->pool, value_size(out->type));
     TRY(call->builtin->kernel(call, out));
     if (skipped) overwrite_skipped(call, out);
-    if (rule == NULL_GIVES_NULL) out->nulls = skipped;
+    if (rule == NULL_GIVES_NULL && !out->nulls) out->nulls = skipped;
     return STATUS_OK;
 }

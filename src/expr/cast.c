@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "expr/number.h"
+#include "expr/sql_kernel.h"
 
 Status kernel_identity(const Call *call, Vector *out) {
     out->data = call->args[0].data;
@@ -71,5 +72,7 @@ const Builtin cast_builtins[] = {
      kernel_identity,
      .nulls = NULL_IS_VALUE,
      .never_fails = true},
+    SQL_OPERATOR("cast", kernel_cast), /* but for decimals */
+    SQL_OPERATOR("retype", kernel_identity),
     {0},
 };

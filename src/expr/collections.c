@@ -6,19 +6,8 @@
 #include "base/memory.h"
 #include "column/decimal.h"
 #include "column/map.h"
-#include "expr/text.h"
-
-static ArrayView arg_array(const Call *call, size_t a, size_t i) { return array_open(arg_str(call, a, i)); }
-
-static ArrayView part_of(const ArrayView *map, size_t part) {
-    Str array = array_str(map, part);
-    return array_open(&array);
-}
-
-static void set_result(const Call *call, size_t i, Value value, Vector *out) {
-    if (value.is_null && !out->nulls) out->nulls = memset(pool_take(call->pool, 1), 0, call->rows);
-    vector_set(out, i, value);
-}
+#include "expr/items.h"
+#include "expr/sql_kernel.h"
 
 /* A string in the form whose bytes sort as its UTF-16 units do. */
 static Value sort_form(TypeId type, Value value, Arena *arena) {
@@ -96,7 +85,7 @@ ROW_KERNEL(index_of_key) {
 
 /* The index of a key among a map's keys, or -1. */
 ROW_KERNEL(find_key) {
-    ArrayView map = arg_array(call, 0, i), keys = part_of(&map, 0);
+    ArrayView map = arg_array(call, 0, i), keys = inner_array(&map, 0);
     TypeId type = call->args[1].type;
     Value wanted = arg_value(call, 1, i);
     out->i64[i] = -1;
@@ -111,38 +100,6 @@ ROW_KERNEL(find_key) {
             high = middle;
     }
     return STATUS_OK;
-}
-
-/* A kernel whose rows each need some memory for a while. */
-#define SCRATCH_KERNEL(name)                                                                      \
-    static Status name##_row(const Call *call, size_t i, Arena *scratch, Vector *out);            \
-    static Status name(const Call *call, Vector *out) { return each_row(call, name##_row, out); } \
-    static Status name##_row(const Call *call, size_t i, Arena *scratch, Vector *out)
-
-static Status each_row(const Call *call, Status (*row)(const Call *, size_t, Arena *, Vector *),
-                       Vector *out) {
-    Arena scratch = {0};
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < call->rows && !status.error; i++, arena_reset(&scratch))
-        if (!call->skipped || !call->skipped[i]) status = row(call, i, &scratch, out);
-    arena_free(&scratch);
-    return status;
-}
-
-static Status new_items(TypeId type, size_t count, Arena *scratch, Vector *items) {
-    if (count > BATCH_ROWS) TRY(memory_ask(count * sizeof(Value), "the items of an array"));
-    *items = vector_new(type, count, scratch);
-    items->nulls = arena_zeroed(scratch, count);
-    return STATUS_OK;
-}
-
-/* An array of the selected items of another. */
-static Status pack_selected(ArrayView array, TypeId type, Selection picks, Arena *scratch, Arena *arena,
-                            Str *out) {
-    Vector items;
-    TRY(new_items(type, picks.count, scratch, &items));
-    for (size_t k = 0; k < picks.count; k++) vector_set(&items, k, array_item(&array, picks.rows[k], type));
-    return array_pack(&items, 0, picks.count, arena, out);
 }
 
 /* `datum` is 1 for the greatest item that is not null, and -1 for the least. Null if there is none. */
@@ -337,5 +294,6 @@ const Builtin collection_builtins[] = {
     ROW("map", make_map, .nulls = NULL_GIVES_NULL),
     ROW("split", split),
     ROW("split piece", split_piece),
+    SQL_FUNCTION("concatenate", concatenate),
     {0},
 };

@@ -1,7 +1,8 @@
 /* The comparison operators. None branches on a value, but for long strings of equal length. */
-#include "column/decimal.h"
 #include "column/order.h"
-#include "expr/kernel.h"
+#include "expr/number.h"
+#include "expr/object.h"
+#include "expr/sql_kernel.h"
 
 #define COMPARISON(name, operator)                \
     MAP2(name##_signed, i64, i64, x operator y)   \
@@ -22,12 +23,11 @@ ALWAYS_INLINE bool strings_equal(const Str *x, const Str *y) {
     return ((x->words[0] ^ y->words[0]) | tails_differ) == 0;
 }
 
-/* `datum` is the result for strings that differ. */
-VECTORISED static Status compare_strings(const Call *call, Vector *out) {
+VECTORISED static Status compare_strings(const Call *call, bool if_different, Vector *out) {
     bool swapped = call->args[0].constant;
     const Vector *left = &call->args[swapped], *right = &call->args[!swapped];
     const Str *xs = left->str, *ys = right->str;
-    uint64_t *restrict results = out->u64, flip = call->builtin->datum;
+    uint64_t *restrict results = out->u64, flip = if_different;
     size_t rows = call->rows, step = !right->constant;
     if (right->constant && str_is_short(ys)) {
         uint64_t head = ys->words[0], tail = ys->words[1];
@@ -37,6 +37,49 @@ VECTORISED static Status compare_strings(const Call *call, Vector *out) {
         for (size_t i = 0; i < rows; i++) results[i] = strings_equal(&xs[i], &ys[i * step]) ^ flip;
     }
     return STATUS_OK;
+}
+
+static Status equal_string(const Call *call, Vector *out) { return compare_strings(call, false, out); }
+static Status not_equal_string(const Call *call, Vector *out) { return compare_strings(call, true, out); }
+
+MAP2(less_total, f64, i64, !real_is_at_most(y, x))
+MAP2(less_equal_total, f64, i64, real_is_at_most(x, y))
+MAP2(greater_total, f64, i64, !real_is_at_most(x, y))
+MAP2(greater_equal_total, f64, i64, real_is_at_most(y, x))
+MAP2(equal_total, f64, i64, real_is_same(x, y))
+MAP2(not_equal_total, f64, i64, !real_is_same(x, y))
+
+static inline bool is_among(const Call *call, int order) {
+    return call->builtin->datum & (order < 0 ? ORDER_LESS : order > 0 ? ORDER_MORE : ORDER_SAME);
+}
+
+MAP2(order_strings, str, i64, is_among(call, str_compare(&x, &y)))
+
+ROW_KERNEL(order_nested) {
+    Value x = arg_value(call, 0, i), y = arg_value(call, 1, i);
+    out->u64[i] = is_among(call, sql_compare(arg_type(call), &x, &y));
+    return STATUS_OK;
+}
+
+/* Spark's comparisons of two values of one type, which follows them if it is nested. `datum` is the Orders.
+ */
+static Status compare_any(const Call *call, Vector *out) {
+    static const struct {
+        Kernel *of_words, *of_reals, *of_strings;
+    } kernels[] = {
+        [ORDER_LESS] = {less_signed, less_total, order_strings},
+        [ORDER_LESS | ORDER_SAME] = {less_equal_signed, less_equal_total, order_strings},
+        [ORDER_MORE] = {greater_signed, greater_total, order_strings},
+        [ORDER_MORE | ORDER_SAME] = {greater_equal_signed, greater_equal_total, order_strings},
+        [ORDER_SAME] = {equal_signed, equal_total, equal_string},
+        [ORDER_LESS | ORDER_MORE] = {not_equal_signed, not_equal_total, not_equal_string},
+    };
+    TypeId type = call->args[0].type;
+    int64_t orders = call->builtin->datum;
+    if (call->arg_count > 2) return order_nested(call, out);
+    if (type == TYPE_DECIMAL) return kernel_order_decimals(call, out);
+    if (type == TYPE_STRING) return kernels[orders].of_strings(call, out);
+    return (type_is_real(type) ? kernels[orders].of_reals : kernels[orders].of_words)(call, out);
 }
 
 /* `datum` is the result for a value that is not null. */
@@ -73,15 +116,22 @@ const Builtin comparison_builtins[] = {
     ROWS("!=", not_equal, NULL_IN_NOT_EQUAL),
     ROW("==", TYPE_BOOL, equal_signed, NULL_IN_EQUAL),
     ROW("!=", TYPE_BOOL, not_equal_signed, NULL_IN_NOT_EQUAL),
-    ROW("==", TYPE_STRING, compare_strings, NULL_IN_EQUAL),
-    {"!=", OPERATOR, TYPE_BOOL, {TYPE_STRING, TYPE_STRING}, compare_strings, NULL_IN_NOT_EQUAL,
-     .datum = true, .never_fails = true},
+    ROW("==", TYPE_STRING, equal_string, NULL_IN_EQUAL),
+    ROW("!=", TYPE_STRING, not_equal_string, NULL_IN_NOT_EQUAL),
     {"is null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .never_fails = true},
     {"is not null", OPERATOR, TYPE_BOOL, {PARAM_ANY}, test_null, NULL_IS_VALUE, .datum = true, .never_fails = true},
     KEY(TYPE_FLOAT, key_of_real),
     KEY(TYPE_DOUBLE, key_of_real),
     KEY(TYPE_DECIMAL, key_of_decimal),
     KEY(TYPE_DATETIME, key_of_datetime),
+    SQL_OPERATOR("<", compare_any, .datum = ORDER_LESS),
+    SQL_OPERATOR("<=", compare_any, .datum = ORDER_LESS | ORDER_SAME),
+    SQL_OPERATOR(">", compare_any, .datum = ORDER_MORE),
+    SQL_OPERATOR(">=", compare_any, .datum = ORDER_MORE | ORDER_SAME),
+    SQL_OPERATOR("=", compare_any, .datum = ORDER_SAME),
+    SQL_OPERATOR("<>", compare_any, .datum = ORDER_LESS | ORDER_MORE),
+    {"sql.<=>", OPERATOR, .kernel = compare_any, NULL_IN_EQUAL, .datum = ORDER_SAME, .never_fails = true},
+    {"sql.is true", OPERATOR, .kernel = kernel_identity, NULL_GIVES_FALSE, .never_fails = true},
     {0},
 };
 /* clang-format on */

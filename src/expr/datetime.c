@@ -4,6 +4,7 @@
 #include "column/calendar.h"
 #include "expr/object.h"
 #include "expr/parsing.h"
+#include "expr/sql_kernel.h"
 
 MAP1(year, u64, i64, ticks_to_date(datetime_ticks(x)).year)
 MAP1(month, u64, i64, ticks_to_date(datetime_ticks(x)).month)
@@ -13,6 +14,7 @@ MAP1(minute, u64, i64, ticks_to_time(datetime_ticks(x)).minute)
 MAP1(second, u64, i64, ticks_to_time(datetime_ticks(x)).second)
 MAP1(millisecond, u64, i64, ticks_to_time(datetime_ticks(x)).fraction / TICKS_PER_MILLISECOND)
 MAP1(day_of_week, u64, i64, ticks_to_day_of_week(datetime_ticks(x)))
+MAP1(day_from_sunday, u64, i64, ticks_to_day_of_week(datetime_ticks(x)) + 1)
 MAP1(day_of_year, u64, i64, ticks_to_day_of_year(datetime_ticks(x)))
 MAP1(all_ticks, u64, i64, datetime_ticks(x))
 MAP1(kind, u64, i64, datetime_kind(x))
@@ -20,6 +22,7 @@ MAP1(time_of_day, u64, i64, datetime_ticks(x) % TICKS_PER_DAY)
 MAP1(midnight, u64, u64, x - datetime_ticks(x) % TICKS_PER_DAY)
 MAP1(with_kind, u64, u64, datetime_make(datetime_ticks(x), call->builtin->datum))
 MAP2(difference, u64, i64, datetime_ticks(x) - datetime_ticks(y))
+MAP2(days_between, i64, i64, (x - y) / TICKS_PER_DAY)
 
 static Status not_a_date(const Call *call, size_t i) {
     return call_error(call, i, "is not a valid DateTime");
@@ -54,7 +57,8 @@ ROW_KERNEL(from_parts) {
     return STATUS_OK;
 }
 
-static Status out_of_range(const Call *call, size_t i) {
+static Status out_of_range(const Call *call, size_t i, Vector *out) {
+    if (call->builtin->never_fails) return null_unless(false, call, i, out);
     if (call->builtin->form == OPERATOR) return call_error(call, i, "is outside the years 1 to 9999");
     return call_error(call, i, "takes %s outside the years 1 to 9999", arg_shown(call, 0, i).text);
 }
@@ -62,7 +66,7 @@ static Status out_of_range(const Call *call, size_t i) {
 /* The sum may wrap, but not into the valid range. */
 ALWAYS_INLINE Status move_by(const Call *call, size_t i, uint64_t ticks, Vector *out) {
     uint64_t start = arg_u64(call, 0, i);
-    if (!ticks_are_valid((int64_t)(datetime_ticks(start) + ticks))) return out_of_range(call, i);
+    if (!ticks_are_valid((int64_t)(datetime_ticks(start) + ticks))) return out_of_range(call, i, out);
     out->u64[i] = start + ticks;
     return STATUS_OK;
 }
@@ -75,9 +79,16 @@ ROW_KERNEL(add_ticks) { return move_by(call, i, arg_u64(call, 1, i) * call->buil
 ROW_KERNEL(add_units) {
     int64_t unit = call->builtin->datum;
     double amount = isnan(arg_f64(call, 1, i)) ? 0 : arg_f64(call, 1, i);
-    if (fabs(amount) * (double)unit > 2 * (double)DATETIME_MAX_TICKS) return out_of_range(call, i);
+    if (fabs(amount) * (double)unit > 2 * (double)DATETIME_MAX_TICKS) return out_of_range(call, i, out);
     int64_t whole = (int64_t)amount;
     return move_by(call, i, whole * unit + (int64_t)((amount - (double)whole) * (double)unit), out);
+}
+
+/* `datum` is 1 or -1. The days are first kept so few that their ticks cannot wrap. */
+ROW_KERNEL(add_days) {
+    const int64_t most = 2 * DATETIME_MAX_TICKS / TICKS_PER_DAY;
+    int64_t days = MIN(MAX(arg_i64(call, 1, i), -most), most);
+    return move_by(call, i, days * call->builtin->datum * TICKS_PER_DAY, out);
 }
 
 /* `datum` is the unit in months. */
@@ -85,7 +96,7 @@ ROW_KERNEL(add_months) {
     int64_t ticks = datetime_ticks(arg_u64(call, 0, i));
     Date from = ticks_to_date(ticks);
     int64_t months = from.year * 12 + from.month - 1 + arg_i64(call, 1, i) * call->builtin->datum;
-    if (months < 12 || months / 12 > MAX_YEAR) return out_of_range(call, i);
+    if (months < 12 || months / 12 > MAX_YEAR) return out_of_range(call, i, out);
     Date to = {(int)(months / 12), (int)(months % 12) + 1, 0};
     to.day = MIN(from.day, days_in_month(to.year, to.month));
     return move_by(call, i, date_to_ticks(to) + ticks % TICKS_PER_DAY - ticks, out);
@@ -178,6 +189,20 @@ const Builtin datetime_builtins[] = {
     {"DateTime.ToLongDateString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 'D'},
     {"DateTime.ToShortTimeString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 't'},
     {"DateTime.ToLongTimeString", METHOD, TYPE_STRING, {DATETIME}, kernel_to_string, .datum = 'T'},
+
+    SQL_FUNCTION("year", year, .result = INT, {PARAM_DATE}),
+    SQL_FUNCTION("month", month, .result = INT, {PARAM_DATE}),
+    SQL_FUNCTION("day", day, .result = INT, {PARAM_DATE}),
+    SQL_FUNCTION("dayofweek", day_from_sunday, .result = INT, {PARAM_DATE}),
+    SQL_FUNCTION("hour", hour, .result = INT, {DATETIME}),
+    SQL_FUNCTION("minute", minute, .result = INT, {DATETIME}),
+    SQL_FUNCTION("second", second, .result = INT, {DATETIME}),
+    SQL_FUNCTION("datediff", days_between, .result = INT, {PARAM_DATE, PARAM_DATE}),
+    SQL_FUNCTION("date_add", add_days, .result = (TypeId)PARAM_DATE, {PARAM_DATE, INT}, .datum = 1),
+    SQL_FUNCTION("date_sub", add_days, .result = (TypeId)PARAM_DATE, {PARAM_DATE, INT}, .datum = -1),
+    SQL_OPERATOR("add months", add_months, .datum = 1),
+    SQL_OPERATOR("add ticks", add_ticks, .datum = 1),
+    SQL_OPERATOR("midnight", midnight),
     {0},
 };
 /* clang-format on */

@@ -6,6 +6,7 @@
 #include "expr/number.h"
 #include "expr/object.h"
 #include "expr/parsing.h"
+#include "expr/sql_kernel.h"
 
 static inline Decimal arg_decimal(const Call *call, size_t a, size_t i) {
     return decimal_unpack(arg_str(call, a, i));
@@ -36,7 +37,8 @@ typedef bool Operation(Decimal a, Decimal b, Decimal *out);
 static Status operate(const Call *call, size_t i, Operation *operation, Vector *out) {
     Decimal result;
     if (!operation(arg_decimal(call, 0, i), arg_decimal(call, 1, i), &result))
-        return call_error(call, i, "overflows decimal");
+        return call->builtin->never_fails ? null_unless(false, call, i, out)
+                                          : call_error(call, i, "overflows decimal");
     out->str[i] = decimal_pack(result);
     return STATUS_OK;
 }
@@ -89,6 +91,16 @@ ROW_KERNEL(divide) {
     return operate(call, i, call->builtin->datum ? remainder_of : decimal_divide, out);
 }
 
+static bool whole_quotient(Decimal a, Decimal b, Decimal *out) {
+    return difference(a, decimal_remainder(a, b), &a) && decimal_divide(a, b, out);
+}
+
+/* Spark's DIV or, with `datum`, its %. */
+ROW_KERNEL(divide_or_null) {
+    if (!arg_decimal(call, 1, i).magnitude) return null_unless(false, call, i, out);
+    return operate(call, i, call->builtin->datum ? remainder_of : whole_quotient, out);
+}
+
 ALWAYS_INLINE int order_of(const Str *left, const Str *right) {
     int64_t x, y;
     if (align(left, right, &x, &y)) return (x > y) - (x < y);
@@ -97,6 +109,7 @@ ALWAYS_INLINE int order_of(const Str *left, const Str *right) {
 
 MAP2(compare, str, i64, order_of(&x, &y))
 MAP2(test_order, str, i64, call->builtin->datum >> (order_of(&x, &y) + 1) & 1) /* `datum` is an Orders */
+Status kernel_order_decimals(const Call *call, Vector *out) { return test_order(call, out); }
 MAP2(least, str, str, order_of(&x, &y) < 0 ? x : y)
 MAP2(greatest, str, str, order_of(&x, &y) >= 0 ? x : y)
 
@@ -222,6 +235,14 @@ const Builtin decimal_builtins[] = {
     CAST("ToDouble", TYPE_DOUBLE, DECIMAL),
     FORMATTABLE_ROWS("Decimal", DECIMAL),
     NUMBER_PARSE_ROWS("Decimal", DECIMAL),
+    SQL_OPERATOR("decimal +", add),
+    SQL_OPERATOR("decimal -", subtract),
+    SQL_OPERATOR("decimal *", multiply),
+    SQL_OPERATOR("decimal %", divide_or_null, .datum = true),
+    SQL_OPERATOR("decimal div", divide_or_null),
+    SQL_OPERATOR("decimal abs", absolute),
+    SQL_OPERATOR("decimal floor", round_whole, .datum = ROUND_DOWN),
+    SQL_OPERATOR("decimal ceil", round_whole, .datum = ROUND_UP),
     {0},
 };
 /* clang-format on */

@@ -57,6 +57,24 @@ static inline int64_t arg_or(const Call *call, size_t a, size_t i, int64_t other
 /* For a row that reads the clock. */
 static inline uint64_t arg_clock(const Call *call) { return call->args[call->arg_count - 1].u64[0]; }
 
+/* Makes row i of the result null. Under NULL_GIVES_NULL, the nulls of the arguments stay nulls. */
+void result_set_null(const Call *call, size_t i, Vector *out);
+
+static inline void set_result(const Call *call, size_t i, Value value, Vector *out) {
+    if (value.is_null)
+        result_set_null(call, i, out);
+    else if (type_storage(out->type) == STORAGE_STRING)
+        out->str[i] = value.str;
+    else if (out->type != TYPE_NONE)
+        out->u64[i] = value.u64;
+}
+
+/* For a kernel that has written row i, if `is_valid`. */
+static inline Status null_unless(bool is_valid, const Call *call, size_t i, Vector *out) {
+    if (UNLIKELY(!is_valid)) result_set_null(call, i, out);
+    return STATUS_OK;
+}
+
 /* Row i of an argument, for a message: a string in quotes, anything else as its ToString(). */
 Quoted arg_shown(const Call *call, size_t a, size_t i);
 /* An error that starts with the call as it was made on row i: `Substring(5) ` and then `problem`. */
@@ -116,3 +134,12 @@ Kernel kernel_cast;     /* between any two of the numbers, char and the enums */
         return STATUS_OK;                                                           \
     }                                                                               \
     ALWAYS_INLINE Status name##_row(const Call *call, size_t i, Vector *out)
+
+/* The same, where each row needs some memory for a while. */
+typedef Status ScratchRow(const Call *call, size_t i, Arena *scratch, Vector *out);
+MUST_USE Status call_each_row(const Call *call, ScratchRow *row, Vector *out);
+
+#define SCRATCH_KERNEL(name)                                                                           \
+    static ScratchRow name##_row;                                                                      \
+    static Status name(const Call *call, Vector *out) { return call_each_row(call, name##_row, out); } \
+    static Status name##_row(const Call *call, size_t i, Arena *scratch, Vector *out)

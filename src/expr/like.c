@@ -1,5 +1,6 @@
 /* LIKE. A pattern is read into pieces, once for each batch if it is constant. Matching goes back only to the
  * last `%`, so it is never worse than the text's length times the pattern's. */
+#include "expr/sql_kernel.h"
 #include "expr/text.h"
 
 typedef enum PieceKind { PIECE_ANY_RUN, PIECE_LITERAL, PIECE_IN_SET, PIECE_NOT_IN_SET } PieceKind;
@@ -71,11 +72,15 @@ static Status read_pattern(const Call *call, size_t i, Pattern *pattern) {
     Reader reader = {str_bytes(s), str_bytes(s) + str_length(s), (int32_t)arg_or(call, 2, i, -1)};
     pattern->pieces.size = pattern->data.size = 0;
     buffer_reserve(&pattern->data, 0);
-    bool escaped;
+    bool escaped, is_sql = call->builtin->datum;
     for (int32_t point; (point = read_point(&reader, &escaped)) != READ_END;) {
         if (point == READ_DANGLING_ESCAPE)
             return run_error("the LIKE pattern %s ends in its escape character", arg_shown(call, 1, i).text);
-        if (escaped || (point != '%' && point != '_' && point != '[')) {
+        bool is_special = point == '%' || point == '_' || (point == '[' && !is_sql);
+        if (is_sql && escaped && !is_special && point != reader.escape)
+            return run_error("the LIKE pattern %s may escape only %%, _ and the escape character",
+                             arg_shown(call, 1, i).text);
+        if (escaped || !is_special) {
             Piece *literal = open_piece(pattern, PIECE_LITERAL);
             point_append(point, &pattern->data);
             literal->size = pattern->data.size - literal->offset;
@@ -150,6 +155,7 @@ static Status match_rows(const Call *call, Pattern *pattern, Vector *out) {
     return STATUS_OK;
 }
 
+/* `datum` is whether the pattern is Spark's, which has no sets. */
 static Status like(const Call *call, Vector *out) {
     Pattern pattern = {0};
     Status status = match_rows(call, &pattern, out);
@@ -162,6 +168,8 @@ static Status like(const Call *call, Vector *out) {
 const Builtin like_builtins[] = {
     {"like", OPERATOR, TYPE_BOOL, {TYPE_STRING, TYPE_STRING, TYPE_CHAR}, like, NULL_GIVES_FALSE,
      .optional = 1},
+    SQL_FAILING("like", like, .datum = true),
+    SQL_FUNCTION("like", like, .datum = true),
     {0},
 };
 /* clang-format on */

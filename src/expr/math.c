@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "expr/number.h"
+#include "expr/sql_kernel.h"
 
 #define OF_DOUBLE(function) MAP1(math_##function, f64, f64, function(x))
 
@@ -74,6 +75,20 @@ ROW_KERNEL(math_round) {
     return STATUS_OK;
 }
 
+MAP1(abs_wrapping, i64, u64, x < 0 ? -(uint64_t)x : (uint64_t)x)
+
+ROW_KERNEL(log_or_null) {
+    double x = arg_f64(call, 0, i);
+    out->f64[i] = log(x);
+    return null_unless(!islessequal(x, 0), call, i, out);
+}
+
+/* A divisor. */
+ROW_KERNEL(zero_to_null) {
+    out->f64[i] = arg_f64(call, 0, i);
+    return null_unless(out->f64[i] != 0, call, i, out);
+}
+
 /* clang-format off */
 #define ONE(name, T, function) \
     {"Math." name, STATIC_METHOD, T, {T}, .kernel = (function), .never_fails = true}
@@ -128,6 +143,15 @@ const Builtin math_builtins[] = {
     ONE("Sinh", TYPE_DOUBLE, math_sinh),
     ONE("Cosh", TYPE_DOUBLE, math_cosh),
     ONE("Tanh", TYPE_DOUBLE, math_tanh),
+    SQL_FUNCTION("sqrt", math_sqrt, .result = TYPE_DOUBLE, {TYPE_DOUBLE}),
+    SQL_FUNCTION("exp", math_exp, .result = TYPE_DOUBLE, {TYPE_DOUBLE}),
+    SQL_FUNCTION("ln", log_or_null, .result = TYPE_DOUBLE, {TYPE_DOUBLE}),
+    SQL_FUNCTION("pow", math_pow, .result = TYPE_DOUBLE, {TYPE_DOUBLE, TYPE_DOUBLE}),
+    SQL_OPERATOR("real floor", math_floor),
+    SQL_OPERATOR("real ceil", math_ceil),
+    SQL_OPERATOR("real abs", math_fabs),
+    SQL_OPERATOR("integer abs", abs_wrapping),
+    SQL_OPERATOR("divisor", zero_to_null),
     {0},
 };
 /* clang-format on */

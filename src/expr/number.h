@@ -4,7 +4,8 @@
 #include "column/decimal.h"
 #include "expr/kernel.h"
 
-Kernel kernel_cast_decimal; /* to or from decimal */
+Kernel kernel_cast_decimal;   /* to or from decimal */
+Kernel kernel_order_decimals; /* whether the outcome is among the Orders in `datum` */
 
 MUST_USE Status division_by_zero(const Call *call, size_t i);
 

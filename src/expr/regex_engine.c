@@ -51,9 +51,13 @@ static uint32_t flags_of(unsigned options) {
 static Status compile_code(Regex *regex, Text pattern, bool ascii) {
     Buffer text = {0};
     buffer_reserve(&text, 1);
-    const char *problem = regex_rewrite(pattern, regex->options, ascii, &regex->groups, &text);
-    bool on_bytes = ascii && pattern.ascii && !memmem(pattern.bytes, pattern.size, "\\u", 2);
-    uint32_t flags = flags_of(regex->options) | (on_bytes ? 0 : PCRE2_UTF) | (ascii ? 0 : PCRE2_UCP);
+    const char *problem = regex->is_java
+                              ? regex_rewrite_java(pattern, &text)
+                              : regex_rewrite(pattern, regex->options, ascii, &regex->groups, &text);
+    bool on_bytes = ascii && pattern.ascii && !memmem(pattern.bytes, pattern.size, "\\u", 2) &&
+                    !memmem(pattern.bytes, pattern.size, "\\x{", 3);
+    uint32_t flags = regex->is_java ? PCRE2_NO_UTF_CHECK : flags_of(regex->options) | (ascii ? 0 : PCRE2_UCP);
+    if (!on_bytes) flags |= PCRE2_UTF;
     pcre2_set_compile_extra_options(engine.compiling, on_bytes ? 0 : PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
     int error = 0;
     if (!problem)
@@ -69,34 +73,41 @@ static Status compile_code(Regex *regex, Text pattern, bool ascii) {
     return STATUS_OK;
 }
 
-static Status compile(Text pattern, unsigned options, Regex *regex) {
+static Status compile(Text pattern, unsigned options, bool is_java, Regex *regex) {
     if (options & ~(unsigned)REGEX_KNOWN_OPTIONS)
         return bad_pattern(pattern, "its RegexOptions are not supported");
     if (pattern.size > LONGEST_PATTERN) return bad_pattern(pattern, "it is too long");
-    *regex = (Regex){.options = options, .jitted = true};
+    *regex = (Regex){.options = options, .is_java = is_java, .jitted = true};
     buffer_append(&regex->pattern, pattern.bytes, pattern.size);
-    const char *problem = regex_find_groups(pattern, options, &regex->groups);
+    const char *problem = is_java ? NULL : regex_find_groups(pattern, options, &regex->groups);
     if (problem) return bad_pattern(pattern, problem);
     TRY(compile_code(regex, pattern, false));
     TRY(compile_code(regex, pattern, true));
-    regex->match = pcre2_match_data_create(regex->groups.capture_count, NULL);
+    regex->match = pcre2_match_data_create_from_pattern(regex->codes[false], NULL);
     if (!regex->match) return run_error("out of memory for a regular expression");
     regex->offsets = pcre2_get_ovector_pointer(regex->match);
     return STATUS_OK;
 }
 
-Status regex_compile(Text pattern, unsigned options, Regex **regex) {
+static Status find_or_compile(Text pattern, unsigned options, bool is_java, Regex **regex) {
     TRY(start_engine());
     for (Regex *known = engine.cache; known < engine.cache + CACHED; known++) {
         *regex = known;
-        if (known->match && known->options == options && known->pattern.size == pattern.size &&
+        if (known->match && known->options == options && known->is_java == is_java &&
+            known->pattern.size == pattern.size &&
             memcmp(known->pattern.bytes, pattern.bytes, pattern.size) == 0)
             return STATUS_OK;
     }
     *regex = &engine.cache[engine.oldest++ % CACHED];
     forget(*regex);
-    return compile(pattern, options, *regex);
+    return compile(pattern, options, is_java, *regex);
 }
+
+Status regex_compile(Text pattern, unsigned options, Regex **regex) {
+    return find_or_compile(pattern, options, false, regex);
+}
+
+Status regex_compile_java(Text pattern, Regex **regex) { return find_or_compile(pattern, 0, true, regex); }
 
 Status regex_search(Regex *regex, Text text, size_t start, bool *found) {
     *found = false;

@@ -12,7 +12,7 @@ typedef struct Regex {
     unsigned options;
     RegexGroups groups;
     pcre2_code *codes[2]; /* for any text, and for ASCII */
-    bool jitted;
+    bool is_java, jitted;
     pcre2_match_data *match;
     const size_t *offsets; /* in `match`: where each capture begins and ends */
     uint32_t set_captures; /* how many the last match gave */
@@ -20,6 +20,10 @@ typedef struct Regex {
 
 /* Recent patterns are kept, so the result is good until the next call. */
 MUST_USE Status regex_compile(Text pattern, unsigned options, Regex **regex);
+
+/* The same for a pattern of Java's. Its subjects keep their pairs whole, and its groups are PCRE2's captures.
+ */
+MUST_USE Status regex_compile_java(Text pattern, Regex **regex);
 
 /* Looks for the first match from the offset `start` on. Fails if that takes too many steps. */
 MUST_USE Status regex_search(Regex *regex, Text text, size_t start, bool *found);

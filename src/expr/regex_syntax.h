@@ -21,3 +21,6 @@ const char *regex_find_groups(Text pattern, unsigned options, RegexGroups *group
 /* With `ascii`, the result is simpler and is right only for ASCII text. */
 const char *regex_rewrite(Text pattern, unsigned options, bool ascii, RegexGroups *groups, Buffer *out);
 void regex_groups_free(RegexGroups *groups);
+
+/* The same for Java's syntax, which is nearly PCRE2's own. It is in sql_regex_syntax.c. */
+const char *regex_rewrite_java(Text pattern, Buffer *out);

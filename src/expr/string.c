@@ -1,6 +1,7 @@
 /* System.String: the members that measure, cut and build. Those that search or compare are in
  * string_search.c. */
 #include "column/collection.h"
+#include "expr/sql_kernel.h"
 #include "expr/text.h"
 
 ROW_KERNEL(length) {
@@ -92,8 +93,10 @@ static Status replace(const Call *call, Vector *out) {
     for (size_t i = 0; i < call->rows; i++) {
         if (i == 0 || !call->args[1].constant) old = arg_text(call, 1, i);
         if (i == 0 || !call->args[2].constant) new = arg_text(call, 2, i);
-        if (old.size == 0) return call_error(call, i, "has nothing to look for");
+        if (old.size == 0 && !call->builtin->never_fails)
+            return call_error(call, i, "has nothing to look for");
         out->str[i] = *arg_str(call, 0, i);
+        if (old.size == 0) continue;
         if (old.size == 1 && new.size == 1)
             TRY(swap_bytes(call, *old.bytes, *new.bytes, &out->str[i]));
         else
@@ -170,6 +173,15 @@ ROW_KERNEL(trim) {
     if (call->builtin->datum & LEFT) begin = trim_start(&chars, begin, end);
     if (call->builtin->datum & RIGHT) end = trim_end(&chars, begin, end);
     out->str[i] = text_slice(text, begin - text.bytes, end - text.bytes, call->text);
+    return STATUS_OK;
+}
+
+ROW_KERNEL(trim_spaces) {
+    const Str *s = arg_str(call, 0, i);
+    const char *begin = str_bytes(s), *end = begin + str_length(s);
+    while (call->builtin->datum & LEFT && begin < end && *begin == ' ') begin++;
+    while (call->builtin->datum & RIGHT && begin < end && end[-1] == ' ') end--;
+    out->str[i] = str_view_padded(begin, end - begin);
     return STATUS_OK;
 }
 
@@ -314,5 +326,10 @@ const Builtin string_builtins[] = {
      NULL_IS_VALUE,
      .repeats = true,
      .never_fails = true},
+    SQL_FUNCTION("concat", concat, .result = STRING, {STRING}, .optional = 1, .repeats = true),
+    SQL_FUNCTION("replace", replace, .result = STRING, {STRING, STRING, STRING}),
+    SQL_FUNCTION("trim", trim_spaces, .result = STRING, {STRING}, .datum = LEFT | RIGHT),
+    SQL_FUNCTION("ltrim", trim_spaces, .result = STRING, {STRING}, .datum = LEFT),
+    SQL_FUNCTION("rtrim", trim_spaces, .result = STRING, {STRING}, .datum = RIGHT),
     {0},
 };

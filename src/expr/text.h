@@ -55,6 +55,12 @@ static inline Text text_of(const Str *s, Arena *arena) {
     return text_split_pairs(str_bytes(s), str_length(s), arena);
 }
 
+/* With its pairs left whole, so that its units are code points. */
+static inline Text arg_points(const Call *call, size_t a, size_t i) {
+    const Str *s = arg_str(call, a, i);
+    return (Text){str_bytes(s), str_length(s), str_is_ascii(s)};
+}
+
 /* An argument that is a string or a char. */
 static inline Text arg_text(const Call *call, size_t a, size_t i) {
     if (call->args[a].type == TYPE_CHAR) return text_of_char((int32_t)arg_i64(call, a, i), call->text);

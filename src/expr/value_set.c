@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 #include "column/order.h"
-#include "expr/kernel.h"
+#include "expr/sql_kernel.h"
 
 /* A set is the logarithm of its number of slots, in a word; then the slots; then the text of long strings. */
 typedef struct Slot {
@@ -92,5 +92,6 @@ const Builtin value_set_builtins[] = {
      is_in_set,
      .nulls = NULL_GIVES_FALSE,
      .never_fails = true},
+    SQL_OPERATOR("in", is_in_set),
     {0},
 };
