@@ -68,6 +68,14 @@ static bool add_parts(Span *span, char *text) {
     return span->part_count > 0;
 }
 
+int64_t read_length_of_time(const char *text, Arena *arena) {
+    static const char word[] = "interval ";
+    text += strspn(text, " ");
+    if (strncasecmp(text, word, strlen(word)) == 0) text += strlen(word);
+    Span span = {0};
+    return add_parts(&span, arena_text(arena, text, strlen(text))) && !span.months ? MAX(span.ticks, 0) : 0;
+}
+
 /* Whether a part starts at the token. */
 static bool starts_part(const Parser *parser, Token token) {
     if (token_is_among(&token, " + - ")) token = token_after(parser, &token);

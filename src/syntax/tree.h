@@ -340,7 +340,10 @@ MUST_USE Status parse_script(const Script *script, Arena *arena, Tree *tree);
 /* The same for the Data Accelerator dialect. */
 MUST_USE Status parse_flow_script(const Script *script, Arena *arena, Tree *tree);
 
-/* The same for a text that is one CREATE or DECLARE of code with no ';', and stands inside `depth` levels of
+/* Spark: the ticks in a text such as "1 hour 30 minutes". It gives 0 for any other text, and for months. */
+int64_t read_length_of_time(const char *text, Arena *arena);
+
+/* Like parse_script, for a text that is one CREATE or DECLARE of code with no ';', and stands inside `depth` levels of
  * nesting. It gives one error at most. */
 MUST_USE Status parse_definition(const Script *text, uint32_t depth, Arena *arena, Tree *tree,
                                  const Definition **definition);

@@ -1,4 +1,5 @@
-"""Each folder NAME of docs/examples has a NAME.usql that writes into out/ what expected/ holds."""
+"""Each folder NAME of docs/examples has a NAME.usql, or a NAME.sql and a flow.json, that writes into out/
+what expected/ holds."""
 
 import shutil
 
@@ -7,11 +8,14 @@ from harness import HERE, add_test, expect_equal
 
 def run_example(store, folder, ranks):
     shutil.copytree(folder, store.path, dirs_exist_ok=True)
-    store.run(f"{folder.name}.usql", ranks=ranks)
+    has_flow = (folder / "flow.json").exists()
+    arguments = ["--flow", "flow.json", f"{folder.name}.sql"] if has_flow else [f"{folder.name}.usql"]
+    store.run(*arguments, ranks=ranks)
     names = sorted(path.name for path in (folder / "expected").iterdir())
     expect_equal(sorted(path.name for path in (store.path / "out").iterdir()), names, "outputs")
     for name in names:
-        expect_equal(store.lines(f"out/{name}"), store.read(f"expected/{name}").splitlines(), name)
+        end = "\n" if has_flow and name.endswith(".json") else "\r\n"
+        expect_equal(store.lines(f"out/{name}", end), store.read(f"expected/{name}").splitlines(), name)
 
 
 for example in sorted(path for path in (HERE.parents[1] / "docs/examples").iterdir() if path.is_dir()):
