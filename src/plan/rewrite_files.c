@@ -145,7 +145,9 @@ void rule_out_files(Rewriter *rewriter) {
     }
     for (size_t i = plan->rel_count; i-- > 0;) {
         Rel *rel = plan->rels[i];
-        if (rel->kind == REL_EXTRACT && routes[i]) keep_needed_files(rewriter, rel, routes[i], most_steps);
+        /* Every row of a flow's input is checked. */
+        if (rel->kind == REL_EXTRACT && routes[i] && !rel->extract.format.is_flow)
+            keep_needed_files(rewriter, rel, routes[i], most_steps);
         for (size_t input = 0; input < rel->input_count; input++) {
             uint32_t id = rel->inputs[input]->id;
             const Route *route = route_through(arena, rel, input, from_path[id], routes[i]);
