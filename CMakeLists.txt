@@ -58,7 +58,7 @@ endfunction()
 
 # A layer may use only those before it.
 foreach(layer src/base src/column src/syntax src/expr partition src/dotnet src/formats src/catalog
-              src/bind src/plan src/operators shuffle cluster src/cli)
+              src/bind src/plan src/lsp src/operators shuffle cluster src/cli)
   add_subdirectory(${layer})
   get_filename_component(name ${layer} NAME)
   string(APPEND usable ${name})

@@ -117,6 +117,7 @@ Status file_set_find(const DataRoot *root, const char *written, const PathColumn
     search.file_count = file_count;
     TRY(pattern_parse(path.given, arena, &search.pattern));
     TRY(pattern_bind(&search.pattern, columns, column_count));
+    if (!files) return STATUS_OK;
     return status_as(search_folder(&search, arena_text(arena, path.host, path.given - path.host), 0),
                      ERROR_COMPILE);
 }

@@ -29,7 +29,8 @@ MUST_USE Status file_set_names(const DataRoot *root, const char *written, Arena 
                                size_t *count);
 
 /* Appends the files, in the order of their names, to a list that has grown only by ARENA_PUSH. `columns` must
- * be exactly those that file_set_names gives, in any order. A path with no pattern must name a file. */
+ * be exactly those that file_set_names gives, in any order. A path with no pattern must name a file. With
+ * NULL for the list, it only checks the path. */
 MUST_USE Status file_set_find(const DataRoot *root, const char *written, const PathColumn *columns,
                               size_t column_count, Arena *arena, InputFile **files, size_t *file_count);
 

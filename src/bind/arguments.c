@@ -38,14 +38,15 @@ Status argument_text(const Argument *argument, const char **text) {
     return STATUS_OK;
 }
 
-static bool is_offered(ParameterTable table, size_t index) {
+bool parameter_is_offered(ParameterTable table, size_t index) {
     return !table.parameters[index].users || (table.parameters[index].users & table.user);
 }
 
 /* Gives the table's count if there is none. */
 static size_t find_parameter(ParameterTable table, const char *name) {
     size_t index = 0;
-    while (index < table.count && !(is_offered(table, index) && !strcmp(table.parameters[index].name, name)))
+    while (index < table.count &&
+           !(parameter_is_offered(table, index) && !strcmp(table.parameters[index].name, name)))
         index++;
     return index;
 }
@@ -59,7 +60,7 @@ static Status unknown_parameter(Binder *binder, const Node *call, ParameterTable
     const char *names = NULL;
     for (size_t i = 0; i < table.count; i++) {
         const char *offered = table.parameters[i].name;
-        if (!is_offered(table, i)) continue;
+        if (!parameter_is_offered(table, i)) continue;
         suggestion_consider(&suggestion, offered);
         names = names ? arena_printf(binder->arena, "%s, %s", names, offered) : offered;
     }

@@ -8,6 +8,7 @@
 #include "bind/csharp.h"
 #include "bind/csharp_text.h"
 #include "bind/dotnet_job.h"
+#include "bind/observer.h"
 #include "expr/user_call.h"
 
 #define ONLY_INSIDE "can be used only inside an expression"
@@ -140,6 +141,7 @@ static Status bind_in_dotnet(Binder *binder, const Scope *scope, const Node *nod
     const Node *origin = *stumble;
     bool is_whole = !csharp_state(binder)->attempt;
     *stumble = NULL;
+    if (observer_rules_out(binder, origin, failure)) return failure;
     CSharpCode code;
     Status mistake = csharp_of_expression(binder, scope, node, &code);
     if (mistake.error) return status_first(mistake, failure);
@@ -169,6 +171,7 @@ Status bind_either_way(Binder *binder, const Scope *scope, const Node *node, Exp
     CSharpState *state = csharp_state(binder);
     Attempt *around = state->attempt, attempt = {.is_native_only = around && around->is_native_only};
     state->attempt = &attempt;
+    observe_expression(binder, scope, node);
     Status status = bind_natively(binder, scope, node, out);
     state->attempt = around;
     if (!status.error) status = check_user_types(node, &attempt, *out);
@@ -206,7 +209,7 @@ void keep_csharp(Binder *binder, Name type, const Node *node, Variable *variable
 
 Status declare_in_dotnet(Binder *binder, Name type, const Node *node, Status failure, const Node *stumble,
                          Variable *variable) {
-    if (breaks_own_rule(failure)) return failure;
+    if (breaks_own_rule(failure) || observer_rules_out(binder, stumble, failure)) return failure;
     CSharpCode code;
     Status mistake = csharp_of_operand(binder, node, &code);
     if (mistake.error) return status_first(mistake, failure);
@@ -227,7 +230,9 @@ Status declare_in_dotnet(Binder *binder, Name type, const Node *node, Status fai
 }
 
 Status find_user_type(Binder *binder, Name written, Status failure, Type *type) {
-    if (!says(failure, NOT_BUILT_IN)) return failure;
+    if (!says(failure, NOT_BUILT_IN) ||
+        observer_rules_out(binder, &(Node){NODE_TYPE, .text = written.text}, failure))
+        return failure;
     DotnetScope scope = csharp_scope(binder);
     DotnetType found;
     Status rejection = dotnet_type_named(binder_dotnet(binder), &scope,

@@ -82,8 +82,9 @@ static Status add_files(Binder *binder, const Extract *written, const char *path
         memcmp(extract->path_values, path_values, rel->column_count * sizeof(int32_t)) != 0)
         return compile_error(0, "every path of an EXTRACT must have patterns for the same columns");
     extract->path_values = path_values;
-    return file_set_find(&binder->options->data_root, path, columns, count, binder->arena, &extract->files,
-                         &extract->file_count);
+    bool needs_files = !binder->options->observer || written->column_count == 0;
+    return file_set_find(&binder->options->data_root, path, columns, count, binder->arena,
+                         needs_files ? &extract->files : NULL, &extract->file_count);
 }
 
 /* A property is one more of each file's values, after those of its path. */

@@ -4,6 +4,7 @@
 
 #include "bind/flow_input.h"
 #include "bind/flow_sinks.h"
+#include "bind/observer.h"
 #include "bind/sql_query.h"
 #include "bind/suggestion.h"
 #include "formats/name_index.h"
@@ -25,8 +26,32 @@ static Variable *add_table(Binder *binder, Variable table) {
     return binder->variables[binder->variable_count - 1];
 }
 
-static Status read_input(Binder *binder, const FlowInput *input, FlowRows *rows) {
-    return bind_flow_input(binder, input->path, input->timestamp_column, 0, rows);
+/* A table of files: a reference table, or with none the input. */
+typedef struct FileTable {
+    Binder *binder;
+    const FlowReference *reference;
+    SourcePos pos;
+} FileTable;
+
+static Status bind_file_table(const void *context, Rel **rel) {
+    const FileTable *table = context;
+    Binder *binder = table->binder;
+    if (table->reference) return bind_flow_reference(binder, table->reference, table->pos, rel);
+    const FlowInput *input = &binder->options->flow->input;
+    FlowRows rows = {0};
+    TRY(bind_flow_input(binder, input->path, input->timestamp_column, 0, &rows));
+    binder->flow->time = rows.time;
+    *rel = rows.rel;
+    return STATUS_OK;
+}
+
+static Status read_file_table(FileTable table, Rel **rel) {
+    Binder *binder = table.binder;
+    Observer *observer = binder->options->observer;
+    if (!observer) return bind_file_table(&table, rel);
+    const char *key = arena_printf(binder->arena, "%s %s", table.reference ? table.reference->name : "",
+                                   binder->options->flow->text);
+    return observer->sample(observer, binder, key, bind_file_table, &table, table.pos, rel);
 }
 
 Status start_flow(Binder *binder) {
@@ -36,10 +61,9 @@ Status start_flow(Binder *binder) {
     binder->typing.now = flow->has_batch_time
                              ? flow->batch_time
                              : binder->typing.now - binder->typing.now % TICKS_PER_MICROSECOND;
-    FlowRows rows = {0};
-    Status status = read_input(binder, &flow->input, &rows);
-    binder->flow->time = rows.time;
-    add_table(binder, (Variable){{FLOW_INPUT}, status.error ? NULL : rows.rel, .has_failed = status.error});
+    Rel *input = NULL;
+    Status status = read_file_table((FileTable){binder}, &input);
+    add_table(binder, (Variable){{FLOW_INPUT}, status.error ? NULL : input, .has_failed = status.error});
     for (size_t i = 0; i < flow->reference_count; i++)
         add_table(binder, (Variable){{flow->references[i].name}});
     for (size_t i = 0; i < flow->sink_count; i++)
@@ -82,7 +106,7 @@ static Status read_table(Binder *binder, Name name, Rel **rel) {
         return status_as(compile_error(name.pos, "'%s' has an error", name.text), ERROR_CANCELLED);
     if (!table->rowset) {
         const FlowReference *reference = &binder->options->flow->references[index - FIRST_REFERENCE];
-        Status status = bind_flow_reference(binder, reference, name.pos, rel);
+        Status status = read_file_table((FileTable){binder, reference, name.pos}, rel);
         table->has_failed = status.error;
         TRY(status);
         table->rowset = *rel;
@@ -102,6 +126,7 @@ Status sql_bind_table(Binder *binder, const Source *source, Rel **rel) {
         return compile_error(table->window_pos, "TIMEWINDOW needs a timestampColumn in the input of '%s'",
                              binder->options->flow->file);
     TRY(read_table(binder, table->name, rel));
+    if (binder->options->observer) return STATUS_OK; /* it changes no column */
     return bind_time_window(binder, table, *rel, binder->flow->time, rel);
 }
 

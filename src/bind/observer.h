@@ -9,6 +9,8 @@
 typedef struct Observer Observer;
 typedef Status QueryBinder(Binder *binder, const Query *query, Rel **rel);
 
+typedef Status Sampler(const void *context, Rel **rel);
+
 struct Observer {
     /* After each statement. What it returns counts as the statement's outcome. */
     Status (*statement)(Observer *self, Binder *binder, const Statement *statement, Status outcome);
@@ -18,6 +20,12 @@ struct Observer {
     void (*expression)(Observer *self, Binder *binder, const Scope *scope, const Node *node);
     /* A column gets its name here. The name's address stays with it until it gets another. */
     void (*column)(Observer *self, const Column *column, SourcePos pos);
+    /* Whether a node that is not native, with this error, cannot be right in .NET either. */
+    bool (*rules_out)(Observer *self, Binder *binder, const Node *node, const Error *native);
+    /* In place of `sample`, which reads files for their columns. `key` is a text that tells which, and how.
+     */
+    Status (*sample)(Observer *self, Binder *binder, const char *key, Sampler *sample, const void *context,
+                     SourcePos pos, Rel **rel);
 };
 
 static inline Status observe_statement(Binder *binder, const Statement *statement, Status outcome) {
@@ -38,4 +46,9 @@ static inline void observe_expression(Binder *binder, const Scope *scope, const 
 static inline void observe_column(Binder *binder, const Column *column, SourcePos pos) {
     Observer *observer = binder->options->observer;
     if (observer) observer->column(observer, column, pos);
+}
+
+static inline bool observer_rules_out(Binder *binder, const Node *node, Status native) {
+    Observer *observer = binder->options->observer;
+    return observer && observer->rules_out(observer, binder, node, native.error);
 }

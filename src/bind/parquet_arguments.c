@@ -169,13 +169,17 @@ void set_parquet_defaults(size_t column_count, ParquetOptions *options) {
     options->row_group_rows = DEFAULT_GROUP_ROWS;
 }
 
-Status bind_parquet_options(Binder *binder, const Node *call, Direction direction, const Column *columns,
-                            size_t count, ParquetOptions *options, ParquetColumn *per_column) {
+ParameterTable parquet_parameters(void) {
     static const Parameter parameters[] = {
         {"rowGroupSize", read_group_size},
         {"rowGroupRows", read_group_rows},
         {"columnOptions", read_column_options},
     };
+    return (ParameterTable){parameters, COUNT_OF(parameters)};
+}
+
+Status bind_parquet_options(Binder *binder, const Node *call, Direction direction, const Column *columns,
+                            size_t count, ParquetOptions *options, ParquetColumn *per_column) {
     if (direction != FOR_OUTPUTTER) return STATUS_OK;
     set_parquet_defaults(count, options);
     for (size_t c = 0; c < count; c++) {
@@ -186,6 +190,5 @@ Status bind_parquet_options(Binder *binder, const Node *call, Direction directio
                 columns[c].name, PARQUET_MAX_NESTING);
         per_column[c].precision = parquet_precision_step(0);
     }
-    return bind_arguments(binder, call, (ParameterTable){parameters, COUNT_OF(parameters)},
-                          &(Target){columns, count, options, per_column});
+    return bind_arguments(binder, call, parquet_parameters(), &(Target){columns, count, options, per_column});
 }

@@ -90,6 +90,7 @@ static void describe_scan(Binder *binder, const CatalogEntry *entry, Rel *rel) {
 Status add_table_scan(Binder *binder, SourcePos pos, CatalogEntry *table, Rel **rel) {
     *rel = add_rel(binder, REL_EXTRACT, pos, NULL, 0);
     describe_scan(binder, table, *rel);
+    if (binder->options->observer) return STATUS_OK;
     CatalogList partitions;
     TRY(status_at(list_partitions(binder, table, &partitions), pos));
     for (size_t p = 0; p < partitions.count; p++)

@@ -240,6 +240,22 @@ static const struct BuiltIn {
     {"Parquet", FORMAT_PARQUET, ',', TAKES_NONE, TAKES_NONE},
 };
 
+const char *built_in_format(Direction direction, size_t index) {
+    for (size_t i = 0; i < COUNT_OF(built_ins); i++)
+        if ((direction == FOR_EXTRACTOR || built_ins[i].writer) && index-- == 0) return built_ins[i].name;
+    return NULL;
+}
+
+ParameterTable format_parameters(Direction direction, const char *name) {
+    for (const struct BuiltIn *row = built_ins; row < built_ins + COUNT_OF(built_ins); row++) {
+        if (strcmp(row->name, name) != 0) continue;
+        if (direction == FOR_OUTPUTTER && row->kind == FORMAT_PARQUET) return parquet_parameters();
+        return (ParameterTable){parameters, COUNT_OF(parameters),
+                                direction == FOR_EXTRACTOR ? row->reader : row->writer};
+    }
+    return (ParameterTable){0};
+}
+
 static Status find_built_in(Binder *binder, const Node *call, Direction direction, size_t *index) {
     const char *class = direction == FOR_EXTRACTOR ? "Extractors" : "Outputters";
     const char *kind = direction == FOR_EXTRACTOR ? "extractor" : "outputter";
@@ -330,8 +346,7 @@ Status bind_format(Binder *binder, const Node *call, Direction direction, Format
     if (direction == FOR_EXTRACTOR) options->today = binder_today(binder);
     if (direction == FOR_OUTPUTTER && built_in->kind == FORMAT_PARQUET) return STATUS_OK;
 
-    ParameterTable table = {parameters, COUNT_OF(parameters),
-                            direction == FOR_EXTRACTOR ? built_in->reader : built_in->writer};
+    ParameterTable table = format_parameters(direction, built_in->name);
     if (table.user == READS_MS_CSV) TRY(start_ms_csv(binder, call, bound, &table.passed));
     TRY(bind_arguments(binder, call, table, bound));
     return status_at(reconcile(bound), call->pos);

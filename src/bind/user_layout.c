@@ -80,6 +80,7 @@ Status bind_instance(Binder *binder, const Node *node, OperatorKind kind, CSharp
     const char *wanted = kinds[kind].class_name;
     DotnetType type;
     TRY(csharp_of_operand(binder, node, instance));
+    if (binder->options->dotnet.is_blind) return STATUS_OK;
     TRY(dotnet_type_of(binder_dotnet(binder), &instance->snippet, &type));
     if (strcmp(type.operator_class, wanted) != 0)
         return compile_error(node->pos, "expected %s, which derives from %s, but this is a %s%s%s",

@@ -70,6 +70,12 @@ Catalog *catalog_open(const char *data_root, int64_t now, Arena *arena) {
     return catalog;
 }
 
+Catalog *catalog_open_to_look(const char *data_root, int64_t now, Arena *arena) {
+    Catalog *catalog = catalog_open(data_root, now, arena);
+    catalog->store.only_looks = true;
+    return catalog;
+}
+
 void catalog_close(Catalog *catalog) {
     if (catalog->has_marker) close(catalog->marker);
     catalog->has_marker = false;

@@ -104,6 +104,8 @@ typedef struct CatalogFile {
 
 /* Touches no file. `data_root` is absolute; NULL gives an empty catalog that cannot be committed. */
 Catalog *catalog_open(const char *data_root, int64_t now, Arena *arena);
+/* The same for a reader that runs nothing. It writes no file, and keeps none from being reclaimed. */
+Catalog *catalog_open_to_look(const char *data_root, int64_t now, Arena *arena);
 /* Forgets the script's changes and every entry, for a script that is bound again. */
 void catalog_discard(Catalog *catalog);
 /* From here on other jobs may reclaim the files that this one could see. */

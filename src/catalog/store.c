@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #define DATABASE_NAME "catalog.db"
-enum { APPLICATION_ID = 0x5553514C /* "USQL" */, BUSY_MINUTES = 10 };
+enum { APPLICATION_ID = 0x5553514C /* "USQL" */, BUSY_MINUTES = 10, GLANCE_MILLISECONDS = 200 };
 
 static const char schema[] =
     "CREATE TABLE state(version INTEGER NOT NULL);"
@@ -42,7 +42,7 @@ static Status check(const Store *store, int result) {
     if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR)
         return store_damaged(store, cause);
     const char *path = path_of(store, DATABASE_NAME);
-    if (result == SQLITE_BUSY)
+    if (result == SQLITE_BUSY && !store->only_looks)
         return run_error("another process has kept the catalog '%s' locked for %d minutes", path,
                          BUSY_MINUTES);
     int number = sqlite3_system_errno(store->database);
@@ -118,9 +118,13 @@ static Status read_version(Store *store, uint64_t *version) {
  * the moment of a commit. */
 static Status open_database(Store *store, int flags) {
     if (store->database) return STATUS_OK;
-    Status status = check(store, sqlite3_open_v2(path_of(store, DATABASE_NAME), &store->database,
-                                                 SQLITE_OPEN_READWRITE | flags, NULL));
-    if (!status.error) sqlite3_busy_timeout(store->database, BUSY_MINUTES * 60 * 1000);
+    Status status =
+        check(store, sqlite3_open_v2(path_of(store, DATABASE_NAME), &store->database,
+                                     store->only_looks ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | flags,
+                                     NULL));
+    if (!status.error)
+        sqlite3_busy_timeout(store->database,
+                             store->only_looks ? GLANCE_MILLISECONDS : BUSY_MINUTES * 60 * 1000);
     if (!status.error) status = execute(store, "PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY");
     if (status.error) store_close(store);
     return status;
@@ -180,6 +184,7 @@ Status store_pin(Store *store, uint64_t *version) {
     *version = 0;
     TRY(store_look(store));
     if (!store->has_tables) return STATUS_OK;
+    if (store->only_looks) return read_version(store, version);
     TRY(execute(store, "BEGIN"));
     return store_end(store, lock_present_version(store, version));
 }
@@ -225,5 +230,5 @@ void store_close(Store *store) {
     for (size_t i = 0; i < store->statement_count; i++) sqlite3_finalize(store->statements[i].statement);
     sqlite3_close(store->database);
     if (store->has_locks) close(store->locks);
-    *store = (Store){store->arena, store->folder};
+    *store = (Store){store->arena, store->folder, .only_looks = store->only_looks};
 }

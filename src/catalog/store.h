@@ -18,6 +18,7 @@ typedef struct Store {
     Arena *arena;
     const char *folder; /* _catalog_, or NULL */
     struct sqlite3 *database;
+    bool only_looks; /* it pins no version, so it takes no lock and makes no file */
     bool has_tables, has_locks;
     int locks;
     size_t statement_count;

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(usql-mpi ${sources})
-target_link_libraries(usql-mpi usql_cluster)
+target_link_libraries(usql-mpi usql_cluster usql_lsp)
 target_compile_definitions(usql-mpi PRIVATE USQL_VERSION="${PROJECT_VERSION}")
 set_target_properties(usql-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS usql-mpi)

@@ -52,11 +52,17 @@ static Status load_flow(Invocation *call) {
     return flow_load(options->flow, &call->arena, flow);
 }
 
-Status prepare_to_compile(Invocation *call) {
+Status find_folders(Invocation *call) {
     Options *options = &call->options;
-    TRY(find_folder(call, "the data root", &options->data_root));
+    if (options->data_root) TRY(find_folder(call, "the data root", &options->data_root));
     for (size_t i = 0; i < options->mount_count; i++)
         TRY(find_folder(call, "the mount", &options->mounts[i].folder));
+    return STATUS_OK;
+}
+
+Status prepare_to_compile(Invocation *call) {
+    const Options *options = &call->options;
+    TRY(find_folders(call));
     call->bind = (BindOptions){{options->data_root, options->mount_count, options->mounts},
                                ticks_now(),
                                options->param_count,

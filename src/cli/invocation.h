@@ -31,6 +31,7 @@ void print_message(Invocation *call, const char *severity, const char *place, So
 void print_note(Invocation *call, const char *note);
 
 /* compile.c. A script may be compiled more than once. */
+MUST_USE Status find_folders(Invocation *call);
 MUST_USE Status prepare_to_compile(Invocation *call);
 MUST_USE Status compile(Invocation *call, LogicalPlan *plan);
 

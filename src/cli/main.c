@@ -1,8 +1,10 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "catalog/catalog_commit.h"
 #include "cli/invocation.h"
+#include "lsp/server.h"
 
 static Status print(const char *text) {
     return fputs(text, stdout) >= 0 && fflush(stdout) == 0 ? STATUS_OK
@@ -63,10 +65,22 @@ static void stop_watching(Invocation *call, Status status) {
     arena_free(&call->history.arena);
 }
 
+static Status serve_editor(Invocation *call) {
+    const Options *options = &call->options;
+    TRY(find_folders(call));
+    LspOptions served = {{options->data_root, options->mount_count, options->mounts},
+                         options->flow,
+                         options->reference_count,
+                         USQL_VERSION};
+    return lsp_serve(&served, STDIN_FILENO, stdout) ? STATUS_OK
+                                                    : run_error("the editor left with no shutdown request");
+}
+
 /* All that rank 0 does and the others do not. */
 static Status lead(Invocation *call) {
     if (call->options.action == ACTION_HELP) return print(options_help);
     if (call->options.action == ACTION_VERSION) return print("usql-mpi " USQL_VERSION "\n");
+    if (call->options.action == ACTION_LSP) return serve_editor(call);
     TRY(prepare_to_compile(call));
     if (call->options.action == ACTION_RUN)
         TRY(coordinator_recover(call->options.data_root, call->bind.catalog));
@@ -83,7 +97,8 @@ int main(int argc, char **argv) {
     Invocation call = {0};
     Status status = options_parse(argc, argv, &call.arena, &call.options);
     bool runs_stages = !status.error && call.options.action == ACTION_RUN;
-    if (runs_stages || cluster_has_launcher()) call.cluster = cluster_start(&call.options.cluster);
+    if (runs_stages || (call.options.action != ACTION_LSP && cluster_has_launcher()))
+        call.cluster = cluster_start(&call.options.cluster);
 
     /* The other ranks exit with 0: a launcher ends the job at the first failure, and could cut the message
      * off. */

@@ -11,6 +11,7 @@
 const char options_help[] =
     "Usage: mpirun -n RANKS usql-mpi [OPTION]... SCRIPT\n"
     "  or:  usql-mpi [OPTION]... SCRIPT\n"
+    "  or:  usql-mpi [OPTION]... --lsp\n"
     "Run a U-SQL or Data Accelerator script on all ranks, or on one with no launcher.\n"
     "\n"
     "  --data-root DIR     where the script's paths lie (default: $USQL_DATA_ROOT, else .)\n"
@@ -28,6 +29,7 @@ const char options_help[] =
     "  --checkpoint DIR    keep finished stages in DIR, and go on from them when the job is run again\n"
     "  --reference FILE    a .dll for C# to use, or any other file for it to read; may be repeated\n"
     "  --debug             build SCRIPT.cs unoptimised, and wait for a .NET debugger to attach\n"
+    "  --lsp               serve the Language Server Protocol on standard input and output\n"
     "  --quiet             print nothing but errors\n"
     "  --help, --version\n"
     "\n"
@@ -49,6 +51,7 @@ enum {
     CHECKPOINT,
     REFERENCE,
     DEBUG,
+    LSP,
     QUIET,
     HELP,
     VERSION
@@ -70,6 +73,7 @@ static const struct option long_options[] = {
     {"checkpoint", required_argument, NULL, CHECKPOINT},
     {"reference", required_argument, NULL, REFERENCE},
     {"debug", no_argument, NULL, DEBUG},
+    {"lsp", no_argument, NULL, LSP},
     {"quiet", no_argument, NULL, QUIET},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
@@ -123,6 +127,7 @@ static Status apply_option(int option, const char *written, Arena *arena, Option
     case TEMP_DIR: options->cluster.temp_folder = optarg; break;
     case CHECK: options->action = MAX(options->action, ACTION_CHECK); break;
     case EXPLAIN: options->action = MAX(options->action, ACTION_EXPLAIN); break;
+    case LSP: options->action = MAX(options->action, ACTION_LSP); break;
     case HELP: options->action = ACTION_HELP; break;
     case VERSION: options->action = ACTION_VERSION; break;
     case STATS: options->stats_path = optarg; break;
@@ -149,6 +154,9 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Options *opti
     for (int option; (option = getopt_long(argc, argv, ":", long_options, NULL)) != -1;)
         TRY(apply_option(option, argv[optind - 1], arena, options));
     if (options->action >= ACTION_HELP) return STATUS_OK;
+    if (options->action == ACTION_LSP)
+        return optind == argc ? STATUS_OK : compile_error(0, "--lsp takes no script: the editor sends them");
+    if (!options->data_root) options->data_root = ".";
     if (optind == argc) return compile_error(0, "no script was given");
     if (optind + 1 < argc)
         return compile_error(0, "one script at a time: '%s' is a second", argv[optind + 1]);
@@ -162,7 +170,7 @@ static const char *setting_or(const char *name, const char *otherwise) {
 }
 
 Status options_parse(int argc, char **argv, Arena *arena, Options *options) {
-    *options = (Options){.data_root = setting_or("USQL_DATA_ROOT", "."),
+    *options = (Options){.data_root = setting_or("USQL_DATA_ROOT", NULL),
                          .cluster = {.temp_folder = setting_or("TMPDIR", "/var/tmp"), .compresses = true}};
     return status_hint(parse_arguments(argc, argv, arena, options), "see usql-mpi --help");
 }

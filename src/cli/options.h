@@ -5,7 +5,14 @@
 #include "cluster/cluster.h"
 #include "partition/paths.h"
 
-typedef enum Action { ACTION_RUN, ACTION_CHECK, ACTION_EXPLAIN, ACTION_HELP, ACTION_VERSION } Action;
+typedef enum Action {
+    ACTION_RUN,
+    ACTION_CHECK,
+    ACTION_EXPLAIN,
+    ACTION_LSP,
+    ACTION_HELP,
+    ACTION_VERSION
+} Action;
 
 typedef struct Options {
     Action action;

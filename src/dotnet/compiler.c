@@ -52,6 +52,9 @@ static void take_type(const char **cursor, Arena *arena, DotnetType *type) {
 
 static Status ask_type(DotnetCompiler *compiler, Asked asked, DotnetType *type) {
     Bytes answer;
+    *type = (DotnetType){UNKNOWN_TYPE,         UNKNOWN_TYPE,  .nullable = true, .is_user_defined = true,
+                         .operator_class = "", .settings = ""};
+    if (compiler->sources.options.is_blind) return STATUS_OK;
     TRY(ask(&compiler->sources, &asked, 1, &answer, &(Digest){0}));
     take_type(&answer.at, compiler->arena, type);
     return STATUS_OK;
@@ -182,7 +185,7 @@ static Status lay_out(DotnetCompiler *compiler, bool diagnostics, const FileList
 
 Status dotnet_finish(DotnetCompiler *compiler, bool diagnostics, DotnetProgram *program) {
     *program = (DotnetProgram){0};
-    if (compiler->count == 0) return STATUS_OK;
+    if (compiler->count == 0 || compiler->sources.options.is_blind) return STATUS_OK;
     /* The code-behind is one assembly, so all that see it are compiled together. */
     for (size_t id = 0; id < compiler->count; id++) {
         DotnetScope *scope = &compiler->added[id].snippet.scope;

@@ -70,7 +70,11 @@ typedef struct DotnetOptions {
     const char *const *references; /* as given to --reference */
     bool debug;
     const char *script_text; /* may be NULL */
+    bool is_blind;           /* .NET is never loaded: all C# is of UNKNOWN_TYPE, and the program is empty */
 } DotnetOptions;
+
+/* A user-defined type by this name, which no class can have. */
+#define UNKNOWN_TYPE "(unknown)"
 
 /* It lives in `arena`, as do its answers. It touches no file yet. */
 DotnetCompiler *dotnet_compiler(const DotnetOptions *options, Arena *arena);

@@ -1,0 +1,1 @@
+add_layer(lsp usql_bind external::jansson)

@@ -1,0 +1,18 @@
+/* What the server answers, as the protocol spells it. The arena lasts for the one message. */
+#pragma once
+
+#include "lsp/document.h"
+#include "lsp/server.h"
+
+typedef struct Request {
+    const LspOptions *options;
+    Document *document;
+    uint32_t offset; /* of the cursor */
+    bool shows_markdown;
+    Arena *arena;
+} Request;
+
+json_t *find_diagnostics(const Request *request);
+json_t *find_completions(const Request *request);
+json_t *find_hover(const Request *request);
+json_t *find_definition_place(const Request *request);
