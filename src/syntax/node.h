@@ -110,6 +110,7 @@ typedef struct Node {
     union {
         const struct ObjectName *table; /* NODE_PARTITION_EXISTS */
         const struct Query *query;      /* NODE_SUBQUERY, NODE_EXISTS and NODE_IN_QUERY */
+        const char *spelling; /* NODE_FUNCTION: its name as it is written, or NULL */
         const WrittenType *type;        /* NODE_CAST in Spark SQL */
     };
 } Node;

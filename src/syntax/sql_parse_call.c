@@ -156,11 +156,14 @@ static Status finish_sql_call(Parser *parser, SqlCall *call, Node **node) {
 Status parse_sql_call(Parser *parser, Node **node) {
     SqlCall call = {.clauses = ARENA_NEW(parser->arena, CallClauses, 1)};
     TRY(parse_name(parser, "a function", &call.name));
-    call.name.text = in_lower_case(parser, call.name.text);
+    const char *spelling = call.name.text;
+    call.name.text = in_lower_case(parser, spelling);
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (is_named(&call, signatures[i].name)) call.signature = &signatures[i];
     TRY(descend(parser));
     TRY(parse_sql_arguments(parser, &call));
     parser->depth--;
-    return finish_sql_call(parser, &call, node);
+    TRY(finish_sql_call(parser, &call, node));
+    (*node)->spelling = spelling;
+    return STATUS_OK;
 }
