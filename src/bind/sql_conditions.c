@@ -157,6 +157,28 @@ Status sql_condition(Typing *typing, const Expr *value, const char *clause, Expr
     return test_has(typing, test, true, out);
 }
 
+/* A call whose index, pattern or keys come from the row. */
+static bool needs_guard(const Expr *node, const void *context __attribute__((unused))) {
+    if (node->kind != EXPR_CALL || builtin_at(node->function)->never_fails) return false;
+    for (size_t a = 1; a < node->arg_count; a++)
+        if (node->args[a]->kind != EXPR_CONSTANT) return true;
+    return node->function == builtin_named("sql.keys").first;
+}
+
+/* As a value, it computes both sides on all rows, unless the left one may be there to keep the right from
+ * failing. */
+Status sql_logic(Typing *typing, SourcePos pos, bool is_and, Expr **sides, Expr **out) {
+    Type boolean = sql_type(TYPE_BOOL);
+    for (size_t s = 0; s < 2; s++)
+        TRY(sql_require_boolean(typing, is_and ? "each side of AND" : "each side of OR", &sides[s]));
+    if (any_node(sides[1], needs_guard, NULL)) {
+        Expr *is_decided = is_and ? sql_not(typing, pos, sides[0]) : sides[0];
+        TRY(sql_choose(typing, pos, EXPRS(is_decided, sql_null(typing, pos, boolean), sides[1]), &sides[1]));
+    }
+    return typing_finish(
+        pos, sql_shared_operator(typing, pos, is_and ? "&" : "|", TYPE_BOOL, boolean, sides, 2), out);
+}
+
 bool sql_is_equality(const Expr *term, Expr **left, Expr **right, bool *nulls_match) {
     if (is_operator(term, "sql.is true")) term = term->args[0];
     *nulls_match = is_operator(term, "sql.<=>");

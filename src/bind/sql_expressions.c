@@ -129,7 +129,7 @@ static Status bind_arguments(Binder *binder, const Scope *scope, const Node *cal
 
 static Status bind_function(Binder *binder, const Scope *scope, const Node *call, Expr **out) {
     Items args = {0};
-    TRY(sql_check_function(call->pos, call->text));
+    TRY(sql_check_function(call->pos, call->spelling ? call->spelling : call->text));
     TRY(bind_arguments(binder, scope, call, &args));
     if (strcmp(call->text, "struct") != 0)
         return sql_call(&binder->typing, call->pos, call->text, args.values, args.count, out);

@@ -89,18 +89,10 @@ static Expr *of_date(Typing *typing, SourcePos pos, const char *symbol, Expr **a
                    EXPRS(date, days));
 }
 
-static Status logic(Typing *typing, SourcePos pos, bool is_and, Expr **args, Expr **out) {
-    for (size_t a = 0; a < 2; a++)
-        TRY(sql_require_boolean(typing, is_and ? "each side of AND" : "each side of OR", &args[a]));
-    return typing_finish(
-        pos, sql_shared_operator(typing, pos, is_and ? "&" : "|", TYPE_BOOL, sql_type(TYPE_BOOL), args, 2),
-        out);
-}
-
 Status sql_binary(Typing *typing, SourcePos pos, const char *symbol, Expr *left, Expr *right, Expr **out) {
     Expr *args[] = {left, right};
     bool is_and = strcasecmp(symbol, "AND") == 0;
-    if (is_and || strcasecmp(symbol, "OR") == 0) return logic(typing, pos, is_and, args, out);
+    if (is_and || strcasecmp(symbol, "OR") == 0) return sql_logic(typing, pos, is_and, args, out);
     if (strcmp(symbol, "||") == 0) return sql_call(typing, pos, "concat", args, 2, out);
     if (strchr("<=>!", *symbol)) return sql_comparison(typing, pos, symbol, left, right, out);
     bool has_time = left->type.id == TYPE_DATETIME || right->type.id == TYPE_DATETIME;

@@ -41,6 +41,7 @@ MUST_USE Status sql_comparison(Typing *typing, SourcePos pos, const char *symbol
                                Expr **out);
 /* `what` names the place, as in "each side of AND". A bare NULL becomes a boolean. */
 MUST_USE Status sql_require_boolean(Typing *typing, const char *what, Expr **value);
+MUST_USE Status sql_logic(Typing *typing, SourcePos pos, bool is_and, Expr **sides, Expr **out);
 Expr *sql_not(Typing *typing, SourcePos pos, Expr *value);
 MUST_USE Status sql_require_order(SourcePos pos, const char *what, Type type);
 

@@ -275,7 +275,7 @@ ROW_KERNEL(split_piece) {
     { name, OPERATOR, TYPE_NONE, {PARAM_ANY}, function, .repeats = true, __VA_ARGS__ }
 
 const Builtin collection_builtins[] = {
-    ROW("pack", pack, .nulls = NULL_IS_VALUE),
+    ROW("pack", pack, .nulls = NULL_IS_VALUE, .never_fails = true),
     ROW("count", count_items, .never_fails = true),
     ROW("item", item_at, .nulls = NULL_RECEIVER_IS_ERROR),
     ROW("byte", byte_at),

@@ -97,20 +97,27 @@ static Status follow(Search *search, JsonSpan span, Cursor path) {
     return STATUS_OK;
 }
 
-/* Gives -1 if it is no path. */
-static int count_wildcards(Cursor path) {
-    int count = 0;
-    if (!cursor_take(&path, '$')) return -1;
-    for (Step step; !cursor_done(&path); count += step.index < 0)
-        if (!take_step(&path, &step)) return -1;
-    return count;
+typedef struct Outline {
+    int wildcards;     /* -1 if it is no path */
+    bool always_lists; /* [*] follows an index, so Spark puts even one value in brackets */
+} Outline;
+
+static Outline outline_of(Cursor path) {
+    Outline outline = {0};
+    if (!cursor_take(&path, '$')) return (Outline){-1};
+    for (Step step, before = {0}; !cursor_done(&path); before = step) {
+        if (!take_step(&path, &step)) return (Outline){-1};
+        outline.wildcards += step.index < 0;
+        outline.always_lists |= step.index < 0 && before.within == JSON_LIST;
+    }
+    return outline;
 }
 
 SCRATCH_KERNEL(get_json_object) {
     Text json = arg_points(call, 0, i), written = arg_points(call, 1, i);
     Cursor path = {written.bytes, written.bytes + written.size};
-    int wildcards = count_wildcards(path);
-    if (wildcards > 1)
+    Outline outline = outline_of(path);
+    if (outline.wildcards > 1)
         return run_error("the JSON path %s has more than one [*], which is not supported",
                          arg_shown(call, 1, i).text);
     TRY(text_begin(call, json.size));
@@ -118,12 +125,12 @@ SCRATCH_KERNEL(get_json_object) {
     memset(mempcpy(text, json.bytes, json.size), 0, 1 + JSON_PADDING);
     JsonCursor cursor = {text, true};
     JsonSpan whole;
-    Search search = {text, scratch, call->buffer, wildcards > 0};
+    Search search = {text, scratch, call->buffer, outline.wildcards > 0};
     buffer_append(search.out, "[", 1);
-    if (wildcards >= 0 && json_pass_value(&cursor, json_pass_space(&cursor, text), 0, &whole))
+    if (outline.wildcards >= 0 && json_pass_value(&cursor, json_pass_space(&cursor, text), 0, &whole))
         TRY(follow(&search, whole, (Cursor){path.at + 1, path.end}));
     buffer_append(search.out, "]", 1);
-    size_t brackets = search.found < 2;
+    size_t brackets = search.found < 2 && !outline.always_lists; /* to leave out, at each end */
     TRY(text_allow(search.out->size));
     out->str[i] =
         str_keep(str_view(search.out->bytes + brackets, search.out->size - 2 * brackets), call->text);

@@ -1,10 +1,6 @@
-/* docs/functions.md must be what the table of functions gives. With --print, this program prints that page.
- */
-#include <stdio.h>
-
-#include "base/buffer.h"
+/* docs/functions.md must be what the table of functions gives. */
 #include "expr/builtin_lists.h"
-#include "unit.h"
+#include "generated_page.h"
 
 static const char introduction[] =
     "# Functions\n"
@@ -111,35 +107,9 @@ static Buffer make_page(void) {
         char name[64];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(row->name, "."), row->name);
         BuiltinRange rows = builtin_of_class(name);
-        if (row->form != OPERATOR && f == rows.first && strcmp(name, "Object") != 0)
-            append_class(name, rows, &page);
+        if (f == rows.first && f < rows.end && strcmp(name, "Object") != 0) append_class(name, rows, &page);
     }
     return page;
 }
 
-TEST(the_page_matches_the_table) {
-    Buffer page = make_page(), path = {0}, committed = {0};
-    buffer_printf(&path, "%.*s../../docs/functions.md", (int)(strrchr(__FILE__, '/') + 1 - __FILE__),
-                  __FILE__);
-    FILE *file = fopen(path.bytes, "rb");
-    assert_non_null(file);
-    size_t size = fread(buffer_reserve(&committed, page.size + 1), 1, page.size + 1, file);
-    fclose(file);
-    bool same = size == page.size && memcmp(committed.bytes, page.bytes, size) == 0;
-    buffer_free(&page);
-    buffer_free(&path);
-    buffer_free(&committed);
-    if (!same)
-        fail_msg("the page is out of date: run BUILD/tests/expr_functions_page --print > docs/functions.md");
-}
-
-int main(int argc, char **argv) {
-    if (argc == 2 && strcmp(argv[1], "--print") == 0) {
-        Buffer page = make_page();
-        int result = fputs(page.bytes, stdout);
-        buffer_free(&page);
-        return result < 0;
-    }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_page_matches_the_table)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
+int main(int argc, char **argv) { return check_or_print_page(argc, argv, "functions.md"); }
