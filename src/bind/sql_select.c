@@ -52,6 +52,7 @@ static Status bind_rows(Selecting *s) {
         TRY(bind_source(s->binder, s->select->from, &s->scope));
     else
         s->scope = one_row(s->binder, s->query->pos);
+    s->scope.select = s->select;
     if (!s->select->where) return sql_settle_joins(s->binder, &s->scope, (Terms){0});
     return sql_bind_filter(s->binder, &s->scope, s->select->where, "WHERE");
 }
@@ -165,8 +166,28 @@ static Status lift_all(Selecting *s) {
     return is_first ? STATUS_OK : sql_explode_item(s->binder, &s->scope, &s->outputs);
 }
 
-/* Finds each key among the results, and adds it to them if it is not there. After DISTINCT nothing can be
- * added: such a key is left NULL, to be computed from the results alone. So is a position. */
+/* The same value computed from the results alone, or NULL. */
+static Expr *over_results(Binder *binder, Items *results, Expr *value) {
+    Expr *whole = value;
+    for (Expr **link = &whole;; link = &(*link)->args[0]) {
+        Expr *step = *link;
+        bool may_be_result = false;
+        for (size_t i = 0; i < results->count; i++) may_be_result |= results->values[i]->size == step->size;
+        size_t index = may_be_result ? items_find(binder, results, step) : results->count;
+        if (index < results->count && step->kind != EXPR_CONSTANT) {
+            *link = expr_column(binder->arena, step->pos, step->type, index);
+            return whole;
+        }
+        if (step->arg_count == 0) return step->kind == EXPR_COLUMN ? NULL : whole;
+        *link = step = expr_like(binder->arena, step, step->args, step->arg_count);
+        for (size_t a = 1; a < step->arg_count; a++) {
+            step->args[a] = over_results(binder, results, step->args[a]);
+            if (!step->args[a]) return NULL;
+        }
+    }
+}
+
+/* Finds each key among the results, and adds it to them if it is not there. A position is left NULL. */
 static Status bind_sort_keys(const Selecting *s, Items *results, Expr **keys) {
     Binder *binder = s->binder;
     Scope scope = seeing_outputs(s, SEES_FIRST);
@@ -176,8 +197,11 @@ static Status bind_sort_keys(const Selecting *s, Items *results, Expr **keys) {
         if (index < s->outputs.count) continue;
         Expr *key;
         TRY(bind_key(binder, &scope, node, "ORDER BY", &key));
-        index = s->select->distinct ? items_find(binder, results, key) : items_hold(binder, results, key);
-        if (index < results->count) keys[i] = expr_column(binder->arena, key->pos, key->type, index);
+        keys[i] = s->select->distinct
+                      ? over_results(binder, results, key)
+                      : expr_column(binder->arena, key->pos, key->type, items_hold(binder, results, key));
+        if (!keys[i])
+            return compile_error(node->pos, "after DISTINCT, ORDER BY can use only what is selected");
     }
     return STATUS_OK;
 }

@@ -1,52 +1,13 @@
 /* window(t, length): tumbling windows of time. */
-#include <ctype.h>
-#include <stdlib.h>
-#include <strings.h>
-
 #include "bind/sql_lowering.h"
 #include "bind/typing_internal.h"
-
-static int64_t unit_ticks(const char *word, size_t length) {
-    static const struct {
-        const char *name;
-        int64_t ticks;
-    } units[] = {{"microsecond", TICKS_PER_MICROSECOND},
-                 {"millisecond", TICKS_PER_MILLISECOND},
-                 {"second", TICKS_PER_SECOND},
-                 {"minute", TICKS_PER_MINUTE},
-                 {"hour", TICKS_PER_HOUR},
-                 {"day", TICKS_PER_DAY},
-                 {"week", 7 * TICKS_PER_DAY}};
-    if (length > 0 && tolower((uint8_t)word[length - 1]) == 's') length--;
-    for (size_t u = 0; u < COUNT_OF(units); u++)
-        if (strlen(units[u].name) == length && strncasecmp(units[u].name, word, length) == 0)
-            return units[u].ticks;
-    return 0;
-}
-
-/* '1 hour 30 minutes', or 0 if the text is nothing like it. */
-static int64_t read_length(const char *text) {
-    int64_t total = 0;
-    text += strspn(text, " ");
-    if (strncasecmp(text, "interval ", strlen("interval ")) == 0) text += strlen("interval ");
-    while (*(text += strspn(text, " "))) {
-        char *unit;
-        int64_t count = strtoll(text, &unit, 10);
-        if (unit == text || count < 0) return 0;
-        unit += strspn(unit, " ");
-        text = unit + strcspn(unit, " ");
-        int64_t ticks = unit_ticks(unit, text - unit);
-        if (ticks == 0 || count > (DATETIME_MAX_TICKS - total) / ticks) return 0;
-        total += count * ticks;
-    }
-    return total;
-}
 
 static Status bind_length(Binder *binder, const Node *node, int64_t *length) {
     *length = 0;
     if (node->kind == NODE_LITERAL && node->literal.type == TYPE_STRING) {
         const Str *text = &node->literal.value.str;
-        *length = read_length(arena_text(binder->arena, str_bytes(text), str_length(text)));
+        *length =
+            read_length_of_time(arena_text(binder->arena, str_bytes(text), str_length(text)), binder->arena);
     }
     if (*length > 0) return STATUS_OK;
     return compile_error(node->pos,
