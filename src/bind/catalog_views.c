@@ -299,6 +299,8 @@ static Status fill_view(Listing *listing, const CatalogView *view, const char *d
     return STATUS_OK;
 }
 
+const char *catalog_view_name(size_t index) { return index < COUNT_OF(views) ? views[index].name : NULL; }
+
 Status bind_catalog_view(Binder *binder, const FullName *name, Rel **rel) {
     Suggestion suggestion = {.wanted = name->name};
     for (const CatalogView *view = views; view < views + COUNT_OF(views); view++) {

@@ -108,6 +108,7 @@ static Status on_query(Observer *observer, Binder *binder, const Query *query, Q
         salvage.before_item = on_node;
         salvage_query(&salvage);
         self->probe = NULL;
+        self->has_lost_source = salvage.has_lost_source;
         return compile_error(query->pos, "the probe has no rows");
     }
     bool samples = query->kind == QUERY_EXTRACT && query->extract.column_count == 0;
@@ -144,6 +145,7 @@ static void note_definitions(Analysis *self, Binder *binder, const Statement *st
             ? &statement->table->table
             : NULL;
     if (created) ARENA_PUSH(binder->arena, self->objects, self->object_count, created);
+    self->has_lost_statement |= statement->kind == STATEMENT_LOST;
     self->variable_count = binder->variable_count;
     self->variables = binder->variables;
     self->may_have_user_code |= binder->deployment->assembly_count > 0 || statement->kind == STATEMENT_USING;

@@ -30,6 +30,7 @@ typedef struct Analysis {
     const Repair *repair;
     struct Salvage *probe; /* while its SELECT is bound */
     bool has_reached_probe;
+    bool has_lost_statement, has_lost_source; /* to a syntax error; and of the probe, to any error */
     Symbols symbols;
 } Analysis;
 

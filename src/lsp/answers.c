@@ -70,10 +70,17 @@ static void add_vocabulary(Cursor *cursor) {
     Place place = cursor->repair.place;
     size_t class = place == PLACE_FORMAT ? words->cursor - 2 : cursor->repair.first;
     Direction direction = strcmp(words->items[class].text, "Extractors") == 0 ? FOR_EXTRACTOR : FOR_OUTPUTTER;
+    if (place == PLACE_RESERVED) add_after_keyword(symbols, words->items[words->cursor - 2].text);
     if (place == PLACE_FORMAT) add_formats(symbols, direction);
     if (place == PLACE_PARAMETER) add_parameters(symbols, direction, words->items[class + 2].text);
     if (place == PLACE_VALUE) add_functions_and_classes(symbols, words->lexer.is_sql);
     if (place == PLACE_VALUE || place == PLACE_NEW_NAME) add_keywords(symbols, words->lexer.is_sql);
+}
+
+static bool is_answered(const Cursor *cursor) {
+    const Analysis *analysis = cursor->analysis;
+    bool lacks_source = analysis->has_lost_source && (cursor->repair.has_sources || !analysis->symbols.count);
+    return analysis->has_reached_probe && !(analysis->has_lost_statement && lacks_source);
 }
 
 static void look_at_cursor(const Request *request, bool reads_name, Cursor *cursor) {
@@ -81,8 +88,7 @@ static void look_at_cursor(const Request *request, bool reads_name, Cursor *curs
     cursor->words = words_read(&cursor->script, request->offset, reads_name, request->arena);
     if (cursor->words.cursor == NO_WORD) return;
     cursor->word = &cursor->words.items[cursor->words.cursor];
-    for (int is_wary = 0; is_wary < 2 && !(cursor->analysis && cursor->analysis->has_reached_probe);
-         is_wary++) {
+    for (int is_wary = 0; is_wary < 2 && !(is_wary && is_answered(cursor)); is_wary++) {
         cursor->repair = repair_script(&cursor->words, is_wary);
         bool binds = cursor->repair.place < PLACE_NEW_NAME;
         cursor->analysis =

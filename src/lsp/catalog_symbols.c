@@ -1,5 +1,6 @@
 /* The names in the catalog, with those that the script has created so far. */
 #include "bind/context.h"
+#include "bind/tables.h"
 #include "lsp/analysis.h"
 
 static SourcePos place_of_creation(const Analysis *analysis, const CatalogEntry *entry) {
@@ -53,6 +54,8 @@ static void add_children(Analysis *analysis, Binder *binder, CatalogEntry *paren
 
 /* With "" for the schema, those of the database itself. */
 static void add_inside(Analysis *analysis, Binder *binder, const char *database, const char *schema) {
+    for (size_t i = 0; strcmp(schema, RESERVED_SCHEMA) == 0 && catalog_view_name(i); i++)
+        add_symbol(&analysis->symbols, (Symbol){SYMBOL_ROWSET, catalog_view_name(i), "catalog view"});
     CatalogEntry *home;
     status_free(look_for_home(binder, &(FullName){database, schema}, &home));
     for (CatalogKind kind = *schema ? CATALOG_TABLE : CATALOG_SCHEMA;

@@ -35,6 +35,8 @@ bool is_certain_mistake(const Analysis *analysis, Binder *binder, const Node *no
     if (strstr(native->message, "is not a method"))
         return !analysis->may_have_user_code && !strstr(native->message, "Count");
     if (node->pos != native->pos) return false;
+    if (strncmp(native->message, "Math.", strlen("Math.")) == 0 && strstr(native->hint, "unwrap"))
+        return true;
     if (node->kind == NODE_METHOD) return !analysis->may_have_user_code && islower((uint8_t)*node->text);
     return strstr(native->message, "has no member") ||
            distance_to_suggestion(binder, node->text, native) <= 1;

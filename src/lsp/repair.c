@@ -16,8 +16,8 @@ static bool is_sound(const Draft *draft, StatementPart part, size_t start) {
                         "@r = SELECT * FROM @r; END;");
 }
 
-static void add_statement(Draft *draft, Span span, StatementPart part, Blocks *blocks, bool is_wary) {
-    const Words *words = draft->words;
+static void add_statement(Draft *draft, Words *words, Span span, StatementPart part, Blocks *blocks,
+                          bool is_wary) {
     size_t start = draft->text.size;
     bool is_inner = part == PART_GOES_ON || part == PART_CLOSES;
     bool is_kept = !is_inner || (blocks->depth > 0 && blocks->is_kept[blocks->depth - 1]);
@@ -28,6 +28,12 @@ static void add_statement(Draft *draft, Span span, StatementPart part, Blocks *b
     draft_add(draft, "\n");
     if (is_wary && is_kept && part != PART_CLOSES && !is_marker) is_kept = is_sound(draft, part, start);
     if (!is_kept) draft_cut(draft, start);
+    if (!is_kept && part == PART_WHOLE) {
+        span.end -= word_is(words, span.end - 1, " ; ");
+        words_nest(words, span);
+        add_remains(draft, span);
+        if (!is_sound(draft, part, start)) draft_cut(draft, start);
+    }
     if (part == PART_OPENS && blocks->depth < NESTING_LIMIT) blocks->is_kept[blocks->depth++] = is_kept;
     if (part == PART_CLOSES && blocks->depth > 0) blocks->depth--;
 }
@@ -73,6 +79,8 @@ static Place find_place(const Words *words, Span statement, size_t *first) {
     if (words->lexer.is_sql && word_is(words, statement.first, " OUTPUT ") &&
         last_among(words, statement, cursor, " TO ") != NO_WORD)
         return PLACE_SINK;
+    if (word_is(words, cursor - 1, " . ") && word_is(words, cursor - 2, " SQL FILE PARTITION "))
+        return PLACE_RESERVED;
     if (stands_for_source(words, statement, *first)) return PLACE_SOURCE;
     if (word_is(words, cursor - 1, " . ?. ") && cursor >= statement.first + 2)
         return names_format_class(words, cursor - 2) ? PLACE_FORMAT : PLACE_MEMBER;
@@ -87,7 +95,14 @@ Repair repair_script(Words *words, bool is_wary) {
         StatementPart part;
         statement.end = words_statement_end(words, statement.first, &part);
         if (statement.end > words->cursor) break;
-        add_statement(&repair.draft, statement, part, &blocks, is_wary);
+        add_statement(&repair.draft, words, statement, part, &blocks, is_wary);
+    }
+    /* Data Accelerator's OUTPUT sees the tables after it too. */
+    bool sees_later = words->lexer.is_sql && word_is(words, statement.first, " OUTPUT ");
+    for (Span later = {statement.end}; sees_later && later.first < words->count; later.first = later.end) {
+        StatementPart part;
+        later.end = words_statement_end(words, later.first, &part);
+        add_statement(&repair.draft, words, later, part, &blocks, is_wary);
     }
     statement.end -= word_is(words, statement.end - 1, " ; ");
     words_nest(words, statement);

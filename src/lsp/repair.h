@@ -19,6 +19,7 @@ typedef enum Place {
     PLACE_SOURCE,    /* a rowset, or an object of the catalog */
     PLACE_SINK,      /* after the TO of Data Accelerator's OUTPUT */
     PLACE_NEW_NAME,  /* after AS */
+    PLACE_RESERVED,  /* after `SQL.`, `FILE.` or `PARTITION.` */
     PLACE_FORMAT,    /* after `Extractors.` or `Outputters.` */
     PLACE_PARAMETER, /* the start of an argument of one of those */
 } Place;
@@ -26,16 +27,19 @@ typedef enum Place {
 typedef struct Repair {
     Draft draft;
     Place place;
-    size_t first;     /* of the dotted name that the cursor's word ends; at a PLACE_PARAMETER, of the call */
-    bool lacks_from;  /* the cursor is in a SELECT that has no source yet */
-    bool is_at_start; /* of its statement */
+    size_t first; /* of the dotted name that the cursor's word ends; at a PLACE_PARAMETER, of the call */
+    bool has_sources;
+    bool lacks_from;     /* the cursor is in a SELECT that has no source yet */
+    bool is_at_start;    /* of its statement */
     SourcePos statement; /* the probe's, in the draft */
     SourcePos select;
 } Repair;
 
-/* The words have a cursor. A wary repair is slower: it leaves out earlier statements that do not parse, and
- * the lambdas around the cursor. The caller frees the draft's text. */
+/* The words have a cursor. A wary repair is slower: it mends or leaves out earlier statements that do not
+ * parse, and drops the lambdas around the cursor. The caller frees the draft's text. */
 Repair repair_script(Words *words, bool is_wary);
 
 /* repair_query.c. Adds the probe for the statement under the cursor, with no ';'. */
 void add_probe(Repair *repair, Span statement, bool is_wary);
+/* Of a SELECT or an EXTRACT that does not parse, adds the columns and sources that do. */
+void add_remains(Draft *draft, Span statement);

@@ -6,6 +6,7 @@
 #define SET_OPERATORS " SELECT UNION INTERSECT EXCEPT "
 #define AFTER_SQL_SOURCES " WHERE GROUP HAVING ORDER LIMIT "
 #define AFTER_SOURCES " WHERE GROUP HAVING ORDER OPTION SAMPLE TO PRODUCE PRESORT ALL ANY UNIFORM "
+#define ANY_FILE "FROM \"a\" USING Extractors.Json()"
 #define JOINS " JOIN SEMIJOIN ANTISEMIJOIN "
 #define JOIN_WORDS " INNER LEFT RIGHT FULL CROSS OUTER SEMI ANTI "
 
@@ -50,12 +51,12 @@ static void find_clauses(Probe *probe, size_t end) {
     const Words *words = probe->words;
     Span rest = {probe->leader + 1, end};
     rest.end = find_word(words, rest, SET_OPERATORS);
-    if (word_is(words, probe->leader, " EXTRACT ")) return;
-    if (word_is(words, probe->leader, " SELECT ")) {
+    if (word_is(words, probe->leader, " SELECT EXTRACT ")) {
         probe->items =
             (Span){rest.first + word_is(words, rest.first, " DISTINCT "), find_word(words, rest, " FROM ")};
         rest.first = MIN(probe->items.end + 1, rest.end);
     }
+    if (word_is(words, probe->leader, " EXTRACT ")) return;
     probe->sources =
         (Span){rest.first, find_word(words, rest, words->lexer.is_sql ? AFTER_SQL_SOURCES : AFTER_SOURCES)};
     size_t group = find_word(words, rest, " GROUP ");
@@ -136,12 +137,16 @@ static bool add_sources(Probe *probe) {
     return probe->draft->text.size > start;
 }
 
+/* Each with a comma after it. */
 static void add_items(Probe *probe) {
+    bool extracts = word_is(probe->words, probe->leader, " EXTRACT ");
     for (Span rest = probe->items; rest.first < rest.end;) {
         size_t size = probe->draft->text.size, end = find_word(probe->words, rest, " , ");
         draft_copy(probe->draft, (Span){rest.first, end});
         draft_add(probe->draft, ",");
-        if (!parses_as_query(probe, "SELECT", size, "a FROM a")) draft_cut(probe->draft, size);
+        if (!parses_as_query(probe, extracts ? "EXTRACT" : "SELECT", size,
+                             extracts ? "a int " ANY_FILE : "a FROM a"))
+            draft_cut(probe->draft, size);
         rest.first = end + 1;
     }
 }
@@ -181,7 +186,7 @@ static size_t open_lambdas(Probe *probe, const size_t *levels, size_t count) {
         if (!word_is(words, open, " ( ") || open == probe->statement.first ||
             (probe->leader != NO_WORD && open < probe->leader))
             continue;
-        size_t arrow = find_last_word(words, (Span){open + 1, i ? levels[i - 1] : words->cursor}, " => , ");
+        size_t arrow = find_last_word(words, (Span){open + 1, i ? levels[i - 1] : words->cursor}, " => ");
         if (!word_is(words, arrow, " => ")) continue;
         draft_copy(probe->draft, (Span){operand_start(words, probe->statement, open - 1), arrow + 1});
         opened++;
@@ -220,10 +225,24 @@ void add_probe(Repair *repair, Span statement, bool is_wary) {
     if (probe.sees_items) add_items(&probe);
     add_operand(&probe, repair->place, levels, lambda_levels);
     draft_add(draft, "FROM");
-    if (add_sources(&probe)) {
+    repair->has_sources = add_sources(&probe);
+    if (repair->has_sources) {
         add_keys(&probe);
         return;
     }
     draft_add(draft, words->lexer.is_sql ? PROBE : "@" PROBE);
     repair->lacks_from = word_is(words, probe.leader, " SELECT ");
+}
+
+void add_remains(Draft *draft, Span statement) {
+    const Words *words = draft->words;
+    Probe probe = {draft, words, statement, statement.first + 2};
+    if (probe.leader >= statement.end || !word_is(words, probe.leader, " SELECT EXTRACT ")) return;
+    find_clauses(&probe, statement.end);
+    draft_copy(draft, (Span){statement.first, probe.leader + 1});
+    add_items(&probe);
+    draft_cut(draft, draft->text.size - strlen(", "));
+    draft_add(draft, word_is(words, probe.leader, " SELECT ") ? "FROM" : ANY_FILE);
+    if (add_sources(&probe)) add_keys(&probe);
+    draft_add(draft, ";\n");
 }

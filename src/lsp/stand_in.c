@@ -109,6 +109,7 @@ static Scope salvage_sources(Salvage *salvage, SourcePos pos, Source *source) {
         else
             ARENA_PUSH(binder->arena, lost, lost_count, step->kind == SOURCE_JOIN ? step->join.right : step);
     }
+    salvage->has_lost_source = lost_count > 0;
     for (size_t i = 0; i < lost_count; i++) add_lost_step(salvage, lost[i], &scope);
     return scope;
 }

@@ -8,7 +8,8 @@ typedef struct Salvage {
     Binder *binder;
     QueryBinder *bind;
     const Query *query;
-    Source *kept;      /* as much of its FROM as binds */
+    Source *kept; /* as much of its FROM as binds */
+    bool has_lost_source;
     bool is_partial;   /* some of its columns are missing */
     bool has_unknowns; /* some have no known type */
     /* If these are set, they are told of each item of a SELECT before it is bound, and of its error. */

@@ -158,6 +158,13 @@ static void add_names(Analysis *analysis, Binder *binder, const Scope *scope) {
     add_catalog_objects(analysis, binder);
 }
 
+/* NULL unless it is only names and dots. */
+static const char *written_name(Binder *binder, const Node *node) {
+    if (node->kind != NODE_MEMBER) return node->kind == NODE_NAME ? node->text : NULL;
+    const char *before = written_name(binder, node->children[0]);
+    return before ? arena_printf(binder->arena, "%s.%s", before, node->text) : NULL;
+}
+
 static void add_members_in(Analysis *analysis, Binder *binder, const Scope *scope, const Node *probe) {
     const Node *receiver = probe->children[0];
     Symbols *symbols = &analysis->symbols;
@@ -196,6 +203,9 @@ static void add_after_dot(Analysis *analysis, Binder *binder, const Scope *scope
         add_members_in(analysis, binder, &guess, probe);
     }
     if (!analysis->symbols.count) add_catalog_objects(analysis, binder);
+    const char *path =
+        analysis->symbols.count || binder->is_sql ? NULL : written_name(binder, probe->children[0]);
+    if (path) add_inside_namespace(&analysis->symbols, binder, path);
 }
 
 void find_symbols(Analysis *analysis, Binder *binder, const Scope *scope, const Node *probe) {

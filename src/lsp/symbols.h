@@ -57,6 +57,9 @@ void add_catalog_objects(struct Analysis *analysis, Binder *binder);
 void add_members(Symbols *symbols, Binder *binder, Expr *receiver);
 void add_static_members(Symbols *symbols, const char *owner);
 void add_fields(Symbols *symbols, Type type);
+/* Nothing unless it is a namespace of native classes. */
+void add_inside_namespace(Symbols *symbols, Binder *binder, const char *path);
+void add_after_keyword(Symbols *symbols, const char *keyword);
 void add_functions_and_classes(Symbols *symbols, bool is_sql);
 void add_keywords(Symbols *symbols, bool is_sql);
 void add_formats(Symbols *symbols, Direction direction);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "bind/arguments.h"
+#include "bind/csharp.h"
 #include "bind/sql_typing.h"
 #include "column/shape.h"
 #include "expr/builtin_lists.h"
@@ -155,6 +156,22 @@ static void add_classes(Symbols *symbols) {
         f = MAX(builtin_of_class(name).end, f + 1) - 1;
     }
     add_words(symbols, SYMBOL_CLASS, " Extractors Outputters SqlArray SqlMap Enumerable ");
+}
+
+void add_inside_namespace(Symbols *symbols, Binder *binder, const char *path) {
+    const char *list = " Collections Generic Globalization IO Linq RegularExpressions Text ";
+    if (*resolve_name(binder, arena_printf(binder->arena, "%s.", path))) return;
+    for (const char *name; (name = next_word(binder->arena, &list));)
+        if (!*resolve_name(binder, arena_printf(binder->arena, "%s.%s.", path, name)))
+            add_symbol(symbols, (Symbol){SYMBOL_CONTAINER, name, "namespace"});
+    add_classes(symbols);
+}
+
+void add_after_keyword(Symbols *symbols, const char *keyword) {
+    if (strcmp(keyword, "SQL") == 0) add_words(symbols, SYMBOL_CLASS, " ARRAY MAP ");
+    if (strcmp(keyword, "FILE") == 0)
+        add_words(symbols, SYMBOL_FUNCTION, " EXISTS LENGTH CREATED MODIFIED URI ");
+    if (strcmp(keyword, "PARTITION") == 0) add_words(symbols, SYMBOL_FUNCTION, " EXISTS ");
 }
 
 void add_functions_and_classes(Symbols *symbols, bool is_sql) {

@@ -228,11 +228,12 @@ static bool starts_clause(const Words *words, size_t index) {
 void words_nest(Words *words, Span statement) {
     Word *items = words->items;
     size_t open = NO_WORD;
-    bool *holds_query = ARENA_NEW(words->lexer.arena, bool, words->count);
+    bool *holds_query = ARENA_NEW(words->lexer.arena, bool, statement.end - statement.first);
     for (size_t i = statement.first; i < statement.end; i++) {
         bool closes = open != NO_WORD && word_is(words, i, CLOSERS), is_clause = starts_clause(words, i);
-        if (open != NO_WORD) holds_query[open] |= word_is(words, i, " SELECT EXTRACT ");
-        for (; open != NO_WORD && (closes || (is_clause && !holds_query[open])); closes = false) {
+        if (open != NO_WORD) holds_query[open - statement.first] |= word_is(words, i, " SELECT EXTRACT ");
+        for (; open != NO_WORD && (closes || (is_clause && !holds_query[open - statement.first]));
+             closes = false) {
             items[open].close = i;
             open = items[open].parent;
         }

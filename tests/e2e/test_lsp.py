@@ -62,7 +62,12 @@ USQL_COMPLETIONS = [
     ('OUTPUT @log TO "/o" USING Outputters.Parquet(‸);', "rowGroupSize|rowGroupRows|columnOptions"),
     ('@r = SELECT "l.‸" FROM @log AS l', ""),
     ("@r = SELECT // l.‸\n * FROM @log AS l", ""),
+    ("DECLARE @x = System.‸", "+Math|Text:namespace"),
+    ("DECLARE @x = new SQL.‸", "ARRAY|MAP"),
+    ("@r = SELECT * FROM usql.‸", "+tables"),
     # What is before the statement.
+    ("@a = SELECT Id, Cost +, FROM @log WHERE (;\n@r = SELECT a.‸ FROM @a AS a", "Id:int"),
+    ("@a = EXTRACT x int, y, z long FROM\n@r = SELECT @a.‸", "x:int|z:long"),
     ("@a = SELECT Id FROM @log\n@r = SELECT a.‸ FROM @a AS a", "Id:int"),
     ("@a = SELECT Id, Nope AS x FROM @log WHERE 1;\n@r = SELECT a.‸ FROM @a AS a", "Id:int|x:(unknown)"),
     ("@a = SELECT Id, My.F(Id) AS x FROM @log WHERE My.G(Id);\n@r = SELECT @a.‸", "Id:int|x:(unknown)"),
@@ -97,6 +102,8 @@ DATAX_COMPLETIONS = [
     ("t = SELECT count(*) AS n FROM hot HAVING ‸", "+n:bigint|heat:double"),
     ("t = SELECT , FROM hot\n--DataXQuery--\nu = SELECT * FROM ‸", "+hot|sites|DataXProcessedInput"),
     ("m = CreateMetric(hot, ‸", "+heat:double|-probe"),
+    ("t = SELECT id, FROM hot\n--DataXQuery--\nu = SELECT t.‸ FROM t", "id:bigint"),
+    ("OUTPUT ‸ TO lake;\nlater = SELECT 1", "+hot|later"),
     ("OUTPUT hot TO ‸", "lake|post"),
 ]
 
