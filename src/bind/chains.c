@@ -230,7 +230,7 @@ static Rel *add_comparison(Formula *f, const ChainLink *link, Rel *tagged) {
 
 static Status bind_set_operator(Binder *binder, const ChainLink *link, Pending *pending) {
     Rel *sides[2], *tagged;
-    Column *columns;
+    Column *columns = pending->columns;
     TRY(bind_query(binder, link->operand, &sides[1]));
     if (link->set.by_name) TRY(align_names(binder, link, pending, &sides[1]));
     TRY(merge_columns(binder, link, pending, sides[1], &columns));

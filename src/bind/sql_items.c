@@ -122,7 +122,7 @@ static Status explode_output(Binder *binder, Scope *scope, const OutputColumn *o
     LateralSource view = {call->children[0], strstr(call->text, "outer"), call->text[0] == 'p', item->names};
     Node *alias = &(Node){NODE_NAME, item->name.pos, .text = item->name.text};
     if (alias->text) view.names = (NodeList){1, &alias};
-    Rel *rel = NULL;
+    Rel *rel = scope->rel;
     size_t count = 0;
     TRY(add_generator(binder, scope, &view, &rel, &count));
     scope->rel = rel;
