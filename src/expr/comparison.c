@@ -78,8 +78,9 @@ static Status compare_any(const Call *call, Vector *out) {
     int64_t orders = call->builtin->datum;
     if (call->arg_count > 2) return order_nested(call, out);
     if (type == TYPE_DECIMAL) return kernel_order_decimals(call, out);
-    if (type == TYPE_STRING) return kernels[orders].of_strings(call, out);
-    return (type_is_real(type) ? kernels[orders].of_reals : kernels[orders].of_words)(call, out);
+    Kernel *kernel = type_is_real(type) ? kernels[orders].of_reals : kernels[orders].of_words;
+    if (type == TYPE_STRING) kernel = kernels[orders].of_strings;
+    return kernel(call, out); // NOLINT(clang-analyzer-core.CallAndMessage): no row has other Orders
 }
 
 /* `datum` is the result for a value that is not null. */

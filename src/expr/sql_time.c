@@ -161,12 +161,13 @@ static Status read_time(const Call *call, size_t i, const ExactFormat *format, b
 }
 
 static Status convert_rows(const Call *call, Arena *arena, Vector *out) {
-    bool reads = out->type == TYPE_DATETIME, has_short_year = false;
-    Text format = {0};
+    bool reads = out->type == TYPE_DATETIME, has_short_year = false, is_ready = false;
+    Text format = {""};
     const ExactFormat *compiled = NULL;
     for (size_t i = 0; i < call->rows; i++) {
         if (call->skipped && call->skipped[i]) continue;
-        if (!format.bytes || !call->args[1].constant) {
+        if (!is_ready) {
+            is_ready = call->args[1].constant;
             arena_reset(arena);
             TRY(respell(call, i, reads, arena, &format));
             if (reads) compiled = exact_format_compile(format.bytes, format.size, arena);

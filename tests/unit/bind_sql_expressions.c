@@ -89,7 +89,7 @@ static Status spell_rows(const Expr *expr, const Batch *batch, const char **text
 static void check_condition(const char *expression, Expr *test, const Batch *batch) {
     for (int negations = 0; negations < 2; negations++) {
         Expr *condition;
-        const char *truths[ROWS], *kept[ROWS];
+        const char *truths[ROWS] = {"", "", ""}, *kept[ROWS] = {"", "", ""};
         assert_ok(sql_condition(&binder.typing, test, "WHERE", &condition));
         assert_ok(spell_rows(test, batch, truths));
         assert_ok(spell_rows(condition, batch, kept));
@@ -184,7 +184,7 @@ TEST(conditions_take_the_forms_that_the_planner_moves) {
 }
 
 TEST(the_left_side_guards_the_right) {
-    const char *type, *value;
+    const char *type = "", *value = "";
     assert_ok(compute("0 > 0 AND element_at(array(1), 0) = 1", true, &type, &value));
     assert_string_equal(value, "false");
     assert_ok(compute("'(' = '(' OR 'a' RLIKE '('", true, &type, &value));
