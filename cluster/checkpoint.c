@@ -22,14 +22,14 @@ typedef struct RunRecord {
 } RunRecord;
 
 /* Each later record starts with one of these. */
-typedef struct StageRecord {
+typedef struct SavedStage {
     PlanOptions options;
     Span runs;       /* RunRecord */
     Span stores;     /* SavedStore */
     Span partitions; /* SavedPartition */
     Span spent;      /* uint32_t: stores */
     Span outputs;    /* SavedOutput */
-} StageRecord;
+} SavedStage;
 
 /* The stage that ran last, and is not saved yet. */
 typedef struct LastStage {
@@ -46,7 +46,7 @@ struct Checkpoint {
     Dispatcher dispatcher; /* first, so that its address is the checkpoint's */
     CheckpointLog log;
     uint64_t writer;
-    const StageRecord **stages; /* those that an earlier start saved */
+    const SavedStage **stages; /* those that an earlier start saved */
     size_t stage_count, runs_replayed;
     bool has_saved; /* a stage of its own */
     bool must_load;
@@ -63,7 +63,7 @@ static Status open_log(Checkpoint *self, const char *folder) {
     if (self->log.count > 0) self->log.made_given |= ((const JobRecord *)self->log.records[0])->made_folder;
     for (size_t i = 1; i < self->log.count; i++)
         ARENA_PUSH(&self->log.arena, self->stages, self->stage_count,
-                   (const StageRecord *)self->log.records[i]);
+                   (const SavedStage *)self->log.records[i]);
     return getrandom(&self->writer, sizeof self->writer, 0) < 0 ? system_error("name the files of", folder)
                                                                 : STATUS_OK;
 }
@@ -101,8 +101,8 @@ const char *checkpoint_file(const Checkpoint *self) { return self->log.path; }
 /* Those that a stage has filled, and that none has read for the last time. */
 static SavedStores live_stores(const Checkpoint *self, Arena *arena) {
     SavedStores live = {0};
-    size_t id_count =
-        1; /* stores are numbered as they are planned, which need not be the order of their stages */
+    /* Stores are numbered as they are planned, which need not be the order of their stages. */
+    size_t id_count = 1;
     for (size_t s = 0; s < self->stage_count; s++)
         for (size_t i = 0; i < self->stages[s]->stores.count; i++)
             id_count =
@@ -110,7 +110,7 @@ static SavedStores live_stores(const Checkpoint *self, Arena *arena) {
                     1 + (size_t)STAGE_ITEMS(self->stages[s], SavedStore, self->stages[s]->stores)[i].id);
     bool *is_spent = ARENA_NEW(arena, bool, id_count);
     for (size_t s = self->stage_count; s-- > 0;) {
-        const StageRecord *stage = self->stages[s];
+        const SavedStage *stage = self->stages[s];
         for (size_t i = 0; i < stage->spent.count; i++)
             is_spent[STAGE_ITEMS(stage, uint32_t, stage->spent)[i]] = true;
         for (size_t i = 0; i < stage->stores.count; i++) {
@@ -173,7 +173,7 @@ Status checkpoint_start_anew(Checkpoint *self, uint64_t fingerprint, const JobSt
 /* The names of stores' files start with their ids. */
 static bool is_needed(void *context, const char *name) {
     const LastStage *last = context;
-    if (strncmp(name, "store-", strlen("store-")) != 0) return true;
+    if (!has_prefix(name, "store-")) return true;
     unsigned long id = strtoul(name + strlen("store-"), NULL, 10);
     for (size_t i = 0; i < last->spent_count; i++)
         if (last->spent[i] == id) return false;
@@ -183,7 +183,7 @@ static bool is_needed(void *context, const char *name) {
 static Status save_last_stage(Checkpoint *self) {
     LastStage *last = &self->last;
     Buffer *record = &last->record;
-    StageRecord stage = {self->options, SPAN_PUT(record, last->runs, last->run_count)};
+    SavedStage stage = {self->options, SPAN_PUT(record, last->runs, last->run_count)};
     TRY(stores_save(self->cluster, self->log.folder, &last->stores, &last->arena));
     TRY(outputs_save(self->commit, last->outputs, last->output_count, self->log.folder, &last->arena, record,
                      &stage.outputs));
@@ -220,7 +220,7 @@ static void list_results(Checkpoint *self, const Stage *stage) {
 
 static void note_run(Checkpoint *self, const Stage *stage, const StageOutcome *outcome, Status status) {
     LastStage *last = &self->last;
-    if (last->run_count == 0) SPAN_PUT(&last->record, &(StageRecord){0}, 1);
+    if (last->run_count == 0) SPAN_PUT(&last->record, &(SavedStage){0}, 1);
     last->number = stage->number;
     RunRecord run = {status.error != NULL, status.error ? status.error->kind : ERROR_RUN};
     run.counts = SPAN_PUT(&last->record, outcome->counts, stage_counts_offset(stage, stage->steps.count));
@@ -235,7 +235,7 @@ static Status give_up(Checkpoint *self, Status cause) {
 }
 
 static Status replay(Checkpoint *self, const Stage *stage, StageOutcome *outcome) {
-    const StageRecord *record = self->stages[stage->number - 1];
+    const SavedStage *record = self->stages[stage->number - 1];
     const RunRecord *run = &STAGE_ITEMS(record, RunRecord, record->runs)[self->runs_replayed++];
     if (self->runs_replayed > record->runs.count ||
         run->counts.count != stage_counts_offset(stage, stage->steps.count))

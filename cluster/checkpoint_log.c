@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/lookup.h"
 #include "partition/paths.h"
 
@@ -21,23 +21,13 @@ typedef struct RecordHeader {
     uint64_t size, hash;
 } RecordHeader;
 
-static bool make_folder(char *folder, bool *made) {
-    *made = mkdir(folder, 0777) == 0;
-    if (*made || errno != ENOENT) return *made || errno == EEXIST;
-    char *copy = strdup(folder);
-    bool has_parent = make_folder(dirname(copy), made);
-    free(copy);
-    return has_parent && (*made = mkdir(folder, 0777) == 0);
-}
-
 /* Saved rows are as private as the job's input, and what is loaded is trusted, so the folder is the user's
  * own. */
 static Status make_hidden_folder(CheckpointLog *log, const char *given, const char **hidden) {
     char absolute[PATH_MAX];
-    if (!make_folder(arena_text(&log->arena, given, strlen(given)), &log->made_given) ||
-        !realpath(given, absolute))
+    if (!folder_make(given, 0777, &log->made_given) || !realpath(given, absolute))
         return system_error("keep a checkpoint in", given);
-    log->given = arena_text(&log->arena, absolute, strlen(absolute));
+    log->given = arena_string(&log->arena, absolute);
     *hidden = arena_printf(&log->arena, "%s/" CHECKPOINT_FOLDER, log->given);
     struct stat about;
     if ((mkdir(*hidden, 0700) != 0 && errno != EEXIST) || lstat(*hidden, &about) != 0)

@@ -178,7 +178,6 @@ static Status load_partition(Cluster *cluster, const char *folder, const SavedPa
 }
 
 Status checkpoint_load_stores(Cluster *cluster, const char *request, Buffer *reply) {
-
     const char *folder;
     SavedStores saved = read_request(request, &folder);
     for (size_t i = 0; i < saved.count; i++)

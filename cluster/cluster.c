@@ -76,11 +76,8 @@ Cluster *cluster_start(const ClusterOptions *options) {
     int neighbours = ranks_on_this_node(cluster);
     cluster->has_several_hosts = neighbours < cluster->rank_count;
     memory_set_limit(options->memory ? options->memory : node_memory_share(neighbours));
-    cluster->temp_folder = options->temp_folder;
     spill_set_folder(options->temp_folder);
-    int level = options->has_level                  ? options->level
-                : neighbours == cluster->rank_count ? NODE_LEVEL
-                                                    : NETWORK_LEVEL;
+    int level = options->has_level ? options->level : cluster->has_several_hosts ? NETWORK_LEVEL : NODE_LEVEL;
     if (options->compresses) link_compress(cluster->link, level);
     return cluster;
 }

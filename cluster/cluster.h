@@ -6,8 +6,8 @@
 typedef struct Cluster Cluster;
 
 typedef struct ClusterOptions {
-    uint64_t memory; /* for each rank, or 0 for a safe share of the node's */
-    const char *temp_folder;
+    uint64_t memory;         /* for each rank, or 0 for a safe share of the node's */
+    const char *temp_folder; /* or NULL */
     bool compresses;
     bool has_level; /* else the level suits the link */
     int level;

@@ -7,11 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "cluster/commit_sinks.h"
 
-/* Batch systems warn of a time limit with some of the rarer ones. */
-static const int stop_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
-                                   SIGUSR2, SIGXCPU, SIGALRM, SIGPIPE};
+static const int stop_signals[] = {STOP_SIGNALS, SIGPIPE};
 /* A signal handler can be given nothing else. */
 static const Journal *volatile journal_to_clear;
 static pthread_t main_thread;
@@ -110,8 +109,8 @@ static Status commit_by_point(Commit *commit, CommitPoint *point) {
 static Status apply(Commit *commit, CommitPoint *point) {
     TRY(commit_gather_files(commit));
     TRY(sinks_deliver(commit));
-    bool is_one_rename =
-        !point && commit->file_count <= 1 && commit->database_count == 0; /* which needs no record */
+    /* One rename needs no record. */
+    bool is_one_rename = !point && commit->file_count <= 1 && commit->database_count == 0;
     for (size_t i = 0; i < commit->file_count && !is_one_rename; i++) {
         const JournalEntry *entry = entry_of(commit, i);
         if (entry->replaces && link(entry->target, entry->backup) != 0) continue; /* see put_in_place */

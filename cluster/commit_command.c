@@ -15,10 +15,6 @@ void command_stop(void) {
     if (running) kill(running, SIGTERM);
 }
 
-static bool has_prefix(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* With these, a program that uses MPI would take itself for a rank of this job. */
 static bool is_of_launcher(const char *variable) {
     static const char *const prefixes[] = {"OMPI_",        "ORTE_",         "PRTE_",     "PMIX_",

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/folders.h"
 #include "bind/output_set.h"
 #include "bind/table_data.h"
 #include "cluster/commit_sinks.h"
@@ -45,7 +46,7 @@ static Status add_target(Commit *commit, const char *path, const char *name, Jou
     const char *target = arena_printf(arena, "%s%s", folder, strrchr(path, '/'));
     const char *catalog =
         arena_printf(arena, "%s/" CATALOG_FOLDER "/", commit->data_root ? commit->data_root : "");
-    if (strncmp(target, catalog, strlen(catalog)) == 0)
+    if (has_prefix(target, catalog))
         return run_error("cannot write '%s': a link leads it into " CATALOG_FOLDER, name);
     TRY(journal_add_target(&commit->journal, target));
     *entry = commit->journal.entries[commit->journal.count - 1];
@@ -154,7 +155,7 @@ Status commit_create_outputs(Commit *commit, const LogicalPlan *plan) {
 Status commit_restart_output(const PendingOutput *output) {
     if (output->rel->output.table) return STATUS_OK;
     if (output->rel->output.file_set)
-        empty_folder(output->pending);
+        folder_empty(AT_FDCWD, output->pending, 1);
     else if (truncate(output->pending, 0) != 0)
         return system_error("write", output->rel->output.path.shown);
     return STATUS_OK;

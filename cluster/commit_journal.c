@@ -1,33 +1,26 @@
 #include "cluster/commit_journal.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/lookup.h"
 #include "partition/paths.h"
 
 enum { MOST_TRIES = 20, MOST_SYNCED_SINGLY = 32 };
-
-const char *folder_of(const char *path, Arena *arena) {
-    return dirname(arena_text(arena, path, strlen(path)));
-}
 
 const char *journal_name(uint64_t job_id, Arena *arena) {
     return arena_printf(arena, PENDING_FILE_PREFIX "%016" PRIx64, job_id);
 }
 
 const char *journal_state_folder(Arena *arena) {
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (state && *state == '/') return arena_printf(arena, "%s/usql-mpi", state);
-    return home && *home == '/' ? arena_printf(arena, "%s/.local/state/usql-mpi", home) : NULL;
+    return folder_of_user("XDG_STATE_HOME", ".local/state", arena);
 }
 
 OldFile old_file_of(const struct stat *about) {
@@ -83,12 +76,6 @@ static bool create_in(Journal *journal, const char *folder) {
     return false;
 }
 
-static void make_private_folders(const char *folder, Arena *arena) {
-    if (mkdir(folder, 0700) == 0 || errno != ENOENT) return;
-    make_private_folders(folder_of(folder, arena), arena);
-    mkdir(folder, 0700);
-}
-
 Status journal_create(Journal *journal, const char *data_root) {
     if (getrandom(&journal->job_id, sizeof journal->job_id, 0) < 0)
         return system_error("name", "the job's files");
@@ -97,8 +84,7 @@ Status journal_create(Journal *journal, const char *data_root) {
         journal->root = data_root;
     } else {
         const char *folder = journal_state_folder(&journal->arena);
-        if (folder) make_private_folders(folder, &journal->arena);
-        if (!folder || !create_in(journal, folder)) return STATUS_OK;
+        if (!folder || !folder_make(folder, 0700, NULL) || !create_in(journal, folder)) return STATUS_OK;
     }
     struct stat about;
     if (fstat(journal->fd, &about) != 0) return system_error("write", journal->path);
@@ -147,7 +133,16 @@ static int compare_texts(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Errors are passed over: some file systems cannot sync a folder, and the files are whole either way. */
+/* Unless it is the one that was synced last. */
+static void sync_file_system(const char *folder, dev_t *synced) {
+    struct stat about;
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) return;
+    if (fstat(fd, &about) == 0 && about.st_dev != *synced && syncfs(fd) == 0) *synced = about.st_dev;
+    close(fd);
+}
+
+/* Errors are passed over, since the files are whole either way. */
 static void sync_folders(const Journal *journal, const char *one_more) {
     Arena arena = {0};
     const char **folders = ARENA_NEW(&arena, const char *, journal->count + journal->folder_count + 1);
@@ -162,14 +157,10 @@ static void sync_folders(const Journal *journal, const char *one_more) {
         if (distinct == 0 || strcmp(folders[i], folders[distinct - 1]) != 0) folders[distinct++] = folders[i];
     dev_t synced = 0;
     for (size_t i = 0; i < distinct; i++) {
-        struct stat about;
-        int fd = open(folders[i], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (fd < 0) continue;
-        if (distinct <= MOST_SYNCED_SINGLY || fstat(fd, &about) != 0)
-            fsync(fd);
-        else if (about.st_dev != synced && syncfs(fd) == 0)
-            synced = about.st_dev;
-        close(fd);
+        if (distinct <= MOST_SYNCED_SINGLY)
+            folder_sync(folders[i]);
+        else
+            sync_file_system(folders[i], &synced);
     }
     arena_free(&arena);
 }
@@ -194,21 +185,11 @@ bool journal_unmark(Journal *journal) {
     return true;
 }
 
-void empty_folder(const char *folder) {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (fd < 0) return;
-    _Alignas(struct dirent64) char entries[4096];
-    for (ssize_t size; (size = getdents64(fd, entries, sizeof entries)) > 0;)
-        for (char *at = entries; at < entries + size; at += ((struct dirent64 *)at)->d_reclen)
-            unlinkat(fd, at + offsetof(struct dirent64, d_name), 0);
-    close(fd);
-}
-
 /* Other ranks may still be making files in a folder. */
 static bool remove_hidden(const char *path) {
     if (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR) return true;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        empty_folder(path);
+        folder_empty(AT_FDCWD, path, 1);
         if (rmdir(path) == 0 || errno == ENOENT) return true;
     }
     return access(path, F_OK) != 0; /* it may never have been made */

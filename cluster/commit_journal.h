@@ -76,7 +76,3 @@ bool journal_is_there(const Journal *journal);
 const char *journal_name(uint64_t job_id, Arena *arena);
 const char *journal_state_folder(Arena *arena); /* or NULL */
 OldFile old_file_of(const struct stat *about);
-
-const char *folder_of(const char *path, Arena *arena);
-/* Safe in a signal handler. Removes the files in a folder, which is not a link. */
-void empty_folder(const char *folder);

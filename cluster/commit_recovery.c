@@ -141,7 +141,7 @@ static Status recover_in(const char *folder, CommitPoint *point) {
     Status status = STATUS_OK;
     size_t prefix = strlen(PENDING_FILE_PREFIX);
     for (const struct dirent *entry; !status.error && (entry = readdir(listing));) {
-        if (strncmp(entry->d_name, PENDING_FILE_PREFIX, prefix) != 0) continue;
+        if (!has_prefix(entry->d_name, PENDING_FILE_PREFIX)) continue;
         Recovery self = {{.job_id = strtoull(entry->d_name + prefix, NULL, 16), .root = folder},
                          .mark = RECORD_START};
         Arena *arena = &self.journal.arena;

@@ -7,14 +7,13 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/memory.h"
 #include "cluster/commit_sinks.h"
 #include "column/block.h"
 
-enum {
-    BUSY_SECONDS = 10,
-    VALUES_AT_ONCE = 256
-}; /* one INSERT of many rows is much faster than many of one */
+enum { BUSY_SECONDS = 10 };
+enum { VALUES_AT_ONCE = 256 }; /* one INSERT of many rows is much faster than many of one */
 
 typedef struct Database {
     const PendingSink *first; /* of the sinks that are in it */
@@ -55,8 +54,8 @@ Status database_check(const PendingSink *sink) {
     sqlite3 *connection;
     int result = sqlite3_open_v2(sink->target, &connection, SQLITE_OPEN_READWRITE, NULL);
     if (result == SQLITE_OK) result = sqlite3_exec(connection, "PRAGMA schema_version", NULL, NULL, NULL);
-    Status status =
-        result == SQLITE_BUSY ? STATUS_OK : check(connection, sink, result); /* it may end in time */
+    /* Another program's lock may end in time. */
+    Status status = result == SQLITE_BUSY ? STATUS_OK : check(connection, sink, result);
     sqlite3_close(connection);
     return status;
 }

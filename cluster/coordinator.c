@@ -5,7 +5,6 @@
 #include "cluster/catalog_point.h"
 #include "cluster/hosts.h"
 #include "cluster/node_memory.h"
-
 #include "cluster/user_code.h"
 #include "dotnet/runtime.h"
 #include "operators/output.h"
@@ -104,7 +103,6 @@ Status coordinator_run(Cluster *cluster, const Job *job) {
     if (!status.error) history_add_outputs(job->history, &coordinator.commit);
     dotnet_unload();
     commit_end(&coordinator.commit);
-
     return status;
 }
 

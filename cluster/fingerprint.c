@@ -11,11 +11,14 @@ static void mix(uint64_t *hash, const void *bytes, size_t size) {
 static void mix_text(uint64_t *hash, const char *text) { mix(hash, text, strlen(text)); }
 
 /* Another build may plan otherwise, or lay its blocks out otherwise. */
-static void mix_program(uint64_t *hash) {
-    int fd = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+static uint64_t program_hash(void) {
+    static uint64_t hash;
+    int fd = hash ? -1 : open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return hash;
     char bytes[64 * KIB];
-    for (ssize_t got; (got = read(fd, bytes, sizeof bytes)) > 0;) mix(hash, bytes, got);
-    if (fd >= 0) close(fd);
+    for (ssize_t got; (got = read(fd, bytes, sizeof bytes)) > 0;) mix(&hash, bytes, got);
+    close(fd);
+    return hash;
 }
 
 /* The time of a file's last change is one that no tool can set back. */
@@ -40,8 +43,7 @@ static void mix_rel(uint64_t *hash, const Rel *rel) {
 }
 
 uint64_t job_fingerprint(const Script *script, const BindOptions *options, const LogicalPlan *plan) {
-    uint64_t hash = plan->surroundings;
-    mix_program(&hash);
+    uint64_t hash = plan->surroundings ^ program_hash();
     mix_text(&hash, options->data_root.folder);
     mix_text(&hash, basename(script->name)); /* @@JobInfo.Name */
     mix(&hash, script->text, script->length);

@@ -6,17 +6,6 @@
 #include "bind/output_set.h"
 #include "plan/explain.h"
 
-static const char *keep_text(JobHistory *history, const char *text) {
-    return arena_text(&history->arena, text, strlen(text));
-}
-
-/* Empties the buffer. */
-static const char *take_text(JobHistory *history, Buffer *text) {
-    const char *kept = arena_text(&history->arena, text->size ? text->bytes : "", text->size);
-    buffer_free(text);
-    return kept;
-}
-
 static uint64_t written_bytes(const WrittenFiles *written) {
     uint64_t bytes = 0;
     for (size_t f = 0; f < written->count; f++) bytes += written->files[f].bytes;
@@ -29,13 +18,13 @@ static StepRecord record_step(JobHistory *history, const Stage *stage, size_t in
     if (step->kind == STEP_RANGE_SHUFFLE) record.stores[1] = step->sample_store;
     Buffer text = {0};
     explain_step(stage, index, &text);
-    record.details = take_text(history, &text);
+    record.details = buffer_take_text(&text, &history->arena);
     if (step->kind == STEP_EXTRACT) {
         record.bytes = explain_input(stage, step, &text);
-        record.file = take_text(history, &text);
+        record.file = buffer_take_text(&text, &history->arena);
     } else if (step->kind == STEP_OUTPUT) {
         record.bytes = written_bytes(&commit->outputs[step->output.rel].written);
-        record.file = keep_text(history, STAGE_ITEMS(stage, char, step->output.name));
+        record.file = arena_string(&history->arena, STAGE_ITEMS(stage, char, step->output.name));
     }
     return record;
 }

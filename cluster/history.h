@@ -9,8 +9,8 @@ typedef struct StepRecord {
     SourcePos pos;
     const char *details; /* as --explain gives them */
     const char *file;    /* the files or the table of an EXTRACT or an output, else NULL */
-    uint32_t
-        stores[2]; /* the one that it fills, reads or builds from, and the one that has its sample; or 0 */
+    /* The store that it fills, reads or builds from, and the one that has its sample; or 0. */
+    uint32_t stores[2];
     uint64_t rows, bytes; /* that it gave or took in. Bytes are known only for files and stores */
     uint64_t *rows_by_rank;
 } StepRecord;

@@ -1,22 +1,20 @@
 #include "cluster/hosts.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "cluster/task.h"
 #include "cluster/worker.h"
 
 static Status unseen(const char *data_root, const char *path) {
     const char *cause = strerror(errno);
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, HOST_NAME_MAX);
     size_t length = strlen(data_root);
     Status status =
         strncmp(path, data_root, length) == 0 && path[length] == '/'
-            ? run_error("the host %s does not see the data root '%s': looking for '%s' there gives: %s", host,
-                        data_root, path + length + 1, cause)
-            : run_error("the host %s does not see '%s': %s", host, path, cause);
+            ? run_error("the host %s does not see the data root '%s': looking for '%s' there gives: %s",
+                        host_name(), data_root, path + length + 1, cause)
+            : run_error("the host %s does not see '%s': %s", host_name(), path, cause);
     return status_hint(status,
                        "every host needs the job's folders on a shared file system, at the same paths");
 }

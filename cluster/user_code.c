@@ -11,8 +11,8 @@
 /* Rows may be spilled while user code has another working directory, so their folder must be absolute. */
 Status user_code_load(Cluster *cluster, const char *request, Buffer *reply __attribute__((unused))) {
     static char folder[PATH_MAX];
-    if (!realpath(cluster->temp_folder, folder))
-        return status_hint(system_error("make a folder for user code in", cluster->temp_folder),
+    if (spill_folder() != folder && !realpath(spill_folder(), folder))
+        return status_hint(system_error("make a folder for user code in", spill_folder()),
                            "name another with --temp-dir");
     spill_set_folder(folder);
     return dotnet_load(request, folder, cluster->rank == 0);

@@ -10,7 +10,6 @@ struct Cluster {
     MPI_Comm comm;
     int rank, rank_count;
     bool has_several_hosts;
-    const char *temp_folder;
     Link *link;
     Buffer stores;    /* Store *, by id */
     Watcher *watcher; /* or NULL */

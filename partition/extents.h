@@ -1,4 +1,4 @@
-/* Files -> extents, the units in which ranks read, and extents -> ranks. */
+/* Files -> extents, the units in which ranks read. */
 #pragma once
 
 #include "base/arena.h"

@@ -72,7 +72,7 @@ static Status add_file(Search *search, const char *host) {
 static int is_visible(const struct dirent *entry) {
     const char *name = entry->d_name;
     return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, CATALOG_FOLDER) != 0 &&
-           strncmp(name, PENDING_FILE_PREFIX, strlen(PENDING_FILE_PREFIX)) != 0;
+           !has_prefix(name, PENDING_FILE_PREFIX);
 }
 
 static Status search_folder(Search *search, const char *folder, size_t first);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "partition/decompress.h"
+
 #define HOST_SCHEME "file:///"
 
 /* Undoes %XX, and turns backslashes into slashes. */
@@ -103,4 +105,34 @@ Status path_resolve(const DataRoot *root, const char *written, Arena *arena, Res
     path->given = path->host + strlen(folder) + 1;
     path->shown = is_under_root ? path->given : path->host;
     return STATUS_OK;
+}
+
+ResolvedPath path_with(ResolvedPath path, const char *given, Arena *arena) {
+    const char *host = arena_printf(arena, "%.*s%s", (int)(path.given - path.host), path.host, given);
+    return (ResolvedPath){host, host + (path.shown - path.host), host + (path.given - path.host)};
+}
+
+const char *path_value_fault(const char *bytes, size_t length) {
+    if (length == 0) return "it is empty";
+    if (memchr(bytes, '/', length) || memchr(bytes, '\\', length)) return "it holds a slash or a backslash";
+    return memchr(bytes, '\0', length) ? "it holds a NUL" : NULL;
+}
+
+static bool step_is(const char *step, size_t length, const char *name) {
+    return length == strlen(name) && memcmp(step, name, length) == 0;
+}
+
+const char *output_path_fault(const char *path, bool may_be_compressed) {
+    for (const char *step = path; *step; step += *step == '/') {
+        size_t length = strcspn(step, "/");
+        if (step_is(step, length, ".") || step_is(step, length, "..")) return "a step of the path is . or ..";
+        if (step_is(step, length, CATALOG_FOLDER))
+            return "the name " CATALOG_FOLDER " is kept for the catalog";
+        if (has_prefix(step, PENDING_FILE_PREFIX))
+            return "names that start with " PENDING_FILE_PREFIX " are kept for unfinished outputs";
+        if (length > NAME_MAX) return "a step of the path is longer than the limit of 255 bytes";
+        step += length;
+    }
+    if (may_be_compressed || compression_of(path) == COMPRESSION_NONE) return NULL;
+    return "a Parquet file cannot be compressed as a whole";
 }

@@ -24,7 +24,15 @@ typedef struct ResolvedPath {
 
 /* Looks only at the text. Errors are compile errors with no place. */
 MUST_USE Status path_resolve(const DataRoot *root, const char *written, Arena *arena, ResolvedPath *path);
+/* The path with something else in the place of what the script gave. */
+ResolvedPath path_with(ResolvedPath path, const char *given, Arena *arena);
 
+/* These give the reason, or NULL if there is none, why a value cannot stand for a pattern in an output's
+ * path, and why no output may have a path. That is relative, and has single slashes. */
+const char *path_value_fault(const char *bytes, size_t length);
+const char *output_path_fault(const char *path, bool may_be_compressed);
+
+#define CATALOG_FOLDER "_catalog_"
 /* An output has a name that starts like this until it is committed. No file set matches it. */
 #define PENDING_FILE_PREFIX ".usql-pending-"
 #define CHECKPOINT_FOLDER PENDING_FILE_PREFIX "stages"

@@ -4,7 +4,6 @@
 
 #include "column/calendar.h"
 #include "column/parse.h"
-#include "partition/decompress.h"
 
 enum { DATE_PARTS = 6 };
 
@@ -177,34 +176,4 @@ const char *pattern_text(const Pattern *pattern, size_t first, size_t end, Arena
     char *text = arena_zeroed(arena, length + 1), *at = text;
     for (size_t i = first; i < end; i++) at = mempcpy(at, pattern->parts[i].text, pattern->parts[i].length);
     return text;
-}
-
-ResolvedPath path_with(ResolvedPath path, const char *given, Arena *arena) {
-    const char *host = arena_printf(arena, "%.*s%s", (int)(path.given - path.host), path.host, given);
-    return (ResolvedPath){host, host + (path.shown - path.host), host + (path.given - path.host)};
-}
-
-const char *path_value_fault(const char *bytes, size_t length) {
-    if (length == 0) return "it is empty";
-    if (memchr(bytes, '/', length) || memchr(bytes, '\\', length)) return "it holds a slash or a backslash";
-    return memchr(bytes, '\0', length) ? "it holds a NUL" : NULL;
-}
-
-static bool step_is(const char *step, size_t length, const char *name) {
-    return length == strlen(name) && memcmp(step, name, length) == 0;
-}
-
-const char *output_path_fault(const char *path, bool may_be_compressed) {
-    for (const char *step = path; *step; step += *step == '/') {
-        size_t length = strcspn(step, "/");
-        if (step_is(step, length, ".") || step_is(step, length, "..")) return "a step of the path is . or ..";
-        if (step_is(step, length, CATALOG_FOLDER))
-            return "the name " CATALOG_FOLDER " is kept for the catalog";
-        if (strncmp(step, PENDING_FILE_PREFIX, strlen(PENDING_FILE_PREFIX)) == 0)
-            return "names that start with " PENDING_FILE_PREFIX " are kept for unfinished outputs";
-        if (length > NAME_MAX) return "a step of the path is longer than the limit of 255 bytes";
-        step += length;
-    }
-    if (may_be_compressed || compression_of(path) == COMPRESSION_NONE) return NULL;
-    return "a Parquet file cannot be compressed as a whole";
 }

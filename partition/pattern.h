@@ -43,12 +43,3 @@ Value *pattern_values(const Pattern *pattern, Arena *arena);
 
 /* The parts from `first` up to `end`, which are all text and slashes. */
 const char *pattern_text(const Pattern *pattern, size_t first, size_t end, Arena *arena);
-/* The path with something else in the place of what the script gave. */
-ResolvedPath path_with(ResolvedPath path, const char *given, Arena *arena);
-
-#define CATALOG_FOLDER "_catalog_"
-
-/* These give the reason, or NULL if there is none, why a value cannot stand for a pattern in an output's
- * path, and why no output may have a path. That is relative, and has single slashes. */
-const char *path_value_fault(const char *bytes, size_t length);
-const char *output_path_fault(const char *path, bool may_be_compressed);

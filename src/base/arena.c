@@ -42,6 +42,8 @@ char *arena_text(Arena *arena, const char *bytes, size_t length) {
     return text;
 }
 
+char *arena_string(Arena *arena, const char *text) { return arena_text(arena, text, strlen(text)); }
+
 char *arena_printf(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -34,14 +34,14 @@ static inline size_t arena_used(const Arena *arena) {
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size);
 __attribute__((returns_nonnull)) void *arena_zeroed(Arena *arena, size_t size);
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *bytes, size_t size);
-/* These two end the text with a NUL. */
+/* These three end the text with a NUL. */
 __attribute__((returns_nonnull)) char *arena_text(Arena *arena, const char *bytes, size_t length);
+__attribute__((returns_nonnull)) char *arena_string(Arena *arena, const char *text);
 __attribute__((returns_nonnull)) PRINTF_LIKE(2) char *arena_printf(Arena *arena, const char *format, ...);
 
 #define ARENA_NEW(arena, Item, count) ((Item *)arena_zeroed(arena, sizeof(Item) * (count)))
-#define ARENA_ARRAY(arena, Item, count)                                \
-    ((Item *)arena_alloc(arena, sizeof(Item) * (count))) /* not zeroed \
-                                                          */
+/* The same, not zeroed. */
+#define ARENA_ARRAY(arena, Item, count) ((Item *)arena_alloc(arena, sizeof(Item) * (count)))
 
 /* Appends to an array that began as NULL and has grown only this way; its capacity follows from its count. */
 #define ARENA_PUSH(arena, items, count, ...)                             \

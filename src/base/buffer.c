@@ -21,6 +21,12 @@ void buffer_printf(Buffer *buffer, const char *format, ...) {
     buffer->size += length;
 }
 
+char *buffer_take_text(Buffer *buffer, Arena *arena) {
+    char *text = arena_text(arena, buffer->bytes, buffer->size);
+    buffer_free(buffer);
+    return text;
+}
+
 void buffer_free(Buffer *buffer) {
     memory_free(buffer->bytes);
     *buffer = (Buffer){0};

@@ -1,7 +1,7 @@
 /* Bytes that grow at the end. Reserve once, then write unchecked. A zeroed Buffer is empty and ready. */
 #pragma once
 
-#include "base/common.h"
+#include "base/arena.h"
 
 typedef struct Buffer {
     char *bytes;
@@ -24,4 +24,6 @@ static inline void buffer_append(Buffer *buffer, const void *bytes, size_t size)
 
 /* Leaves a NUL after the text, which `size` does not count. */
 PRINTF_LIKE(2) void buffer_printf(Buffer *buffer, const char *format, ...);
+/* Frees the buffer, and gives its text with a NUL. */
+char *buffer_take_text(Buffer *buffer, Arena *arena);
 void buffer_free(Buffer *buffer);

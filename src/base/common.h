@@ -29,6 +29,10 @@ static inline uint64_t load_u64(const void *from) {
 
 static inline void store_u64(void *to, uint64_t word) { memcpy(to, &word, sizeof word); }
 
+static inline bool has_prefix(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static inline uint64_t divide_up(uint64_t amount, uint64_t unit) {
     return amount / unit + (amount % unit != 0);
 }

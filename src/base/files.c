@@ -1,7 +1,6 @@
 #include "base/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
@@ -40,11 +39,4 @@ Status file_copy(int from, int to, const char *name) {
     ssize_t sent;
     while ((sent = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, 64 * MIB))) > 0) continue;
     return sent < 0 ? system_error("write", name) : STATUS_OK;
-}
-
-void folder_sync(const char *path) {
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) return;
-    fsync(fd);
-    close(fd);
 }

@@ -13,5 +13,3 @@ MUST_USE Status file_write_at(int fd, const char *name, uint64_t offset, const v
 MUST_USE Status file_sync_and_close(int fd, const char *name);
 /* The rest of one open file, to another. `name` is that of the copy. */
 MUST_USE Status file_copy(int from, int to, const char *name);
-/* Errors are passed over: some file systems cannot sync a folder, and its files are whole either way. */
-void folder_sync(const char *path);

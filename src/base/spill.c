@@ -10,12 +10,12 @@
 
 #include "base/buffer.h"
 #include "base/files.h"
+#include "base/process.h"
 
 /* The unit in which space is used again. Punching holes instead would wait for the disk at each. */
 #define SEGMENT (1 * MIB)
 #define WRITE_SIZE (256 * KIB)
-/* Blocks are compact already. A level that looks harder for matches takes longer than all the rest of a job.
- */
+/* Blocks are compact already. Looking harder for matches takes longer than all the rest of a job. */
 enum { LEVEL = -50 };
 
 static struct {
@@ -35,17 +35,15 @@ static struct {
 
 void spill_set_folder(const char *folder) { file.folder = folder; }
 
-static const char *folder_name(void) {
+const char *spill_folder(void) {
     const char *name = file.folder ? file.folder : getenv("TMPDIR");
     return name && *name ? name : "/var/tmp";
 }
 
 static Status folder_error(const char *action, const char *cause) {
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    return status_hint(
-        run_error("cannot %s the temporary folder '%s' on host %s: %s", action, folder_name(), host, cause),
-        "give --temp-dir a folder with room that every host has, or raise --memory");
+    return status_hint(run_error("cannot %s the temporary folder '%s' on host %s: %s", action, spill_folder(),
+                                 host_name(), cause),
+                       "give --temp-dir a folder with room that every host has, or raise --memory");
 }
 
 /* For a call that failed with errno set. */
@@ -68,7 +66,7 @@ static int open_unnamed(const char *folder) {
 }
 
 static Status open_file(void) {
-    file.fd = open_unnamed(folder_name());
+    file.fd = open_unnamed(spill_folder());
     if (file.fd < 0) return folder_error("make a file in", strerror(errno));
     file.compressor = ZSTD_createCCtx();
     file.decompressor = ZSTD_createDCtx();
@@ -156,8 +154,8 @@ Status spill_read(SpillFrame frame, void *bytes) {
 
 void spill_release(SpillFrame frame) {
     if (--file.frame_count == 0 && ftruncate(file.fd, 0) == 0) {
-        file.size = file.tail_offset = file.room_end = file.tail.size = file.users.size = file.unused.size =
-            0;
+        file.size = file.tail_offset = file.room_end = 0;
+        file.tail.size = file.users.size = file.unused.size = 0;
         return;
     }
     /* No other large frame will have its segments. Where there are no holes, its space comes back with the

@@ -18,6 +18,7 @@ typedef struct SpillTotals {
 
 /* The text must outlive the file. With NULL, or until this is called, it is $TMPDIR or else /var/tmp. */
 void spill_set_folder(const char *folder);
+const char *spill_folder(void);
 
 /* Small frames are gathered into large writes, so the failure may be that of an earlier frame. */
 MUST_USE Status spill_write(const void *bytes, size_t size, SpillFrame *frame);

@@ -62,7 +62,7 @@ static const char *beside_script(Binder *binder, const char *written) {
     size_t folder = basename(script) - script;
     char *path = arena_printf(binder->arena, "%.*s%s", (int)folder, script, written), absolute[PATH_MAX];
     for (char *at = path + folder; (at = strchr(at, '\\'));) *at = '/';
-    return realpath(path, absolute) ? arena_text(binder->arena, absolute, strlen(absolute)) : NULL;
+    return realpath(path, absolute) ? arena_string(binder->arena, absolute) : NULL;
 }
 
 static Status find_file(Binder *binder, const char *written, bool looks_beside_script, CatalogFile *file) {
@@ -207,9 +207,7 @@ void see_assembly(Binder *binder, const Assembly *assembly) {
 static Status refuse_extension(const FullName *name) {
     static const char extensions[] = " ExtPython ExtR ImageCommon ImageEmotion ImageTagging ImageOcr FaceSdk "
                                      "TextCommon TextSentiment TextKeyPhrase ";
-    if (!word_is_among(name->name, extensions) &&
-        strncmp(name->name, "Cognition.", strlen("Cognition.")) != 0)
-        return STATUS_OK;
+    if (!word_is_among(name->name, extensions) && !has_prefix(name->name, "Cognition.")) return STATUS_OK;
     return status_hint(compile_error(name->pos,
                                      "%s is not supported: it is one of Azure's extension assemblies "
                                      "for Python, R and cognition",

@@ -1,10 +1,10 @@
 /* Constants that come from outside the script: FILE's functions and @@JobInfo. */
 
-#include <limits.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "bind/binder.h"
 
 enum { JOB_PRIORITY = 1000, GUID_BYTES = 16 };
@@ -54,11 +54,9 @@ Status bind_file_property(Binder *binder, const Node *call, Expr **out) {
 }
 
 static const char *submitter(Binder *binder) {
-    char host[HOST_NAME_MAX + 1] = "";
     const struct passwd *user = getpwuid(geteuid());
-    gethostname(host, HOST_NAME_MAX);
-    return user ? arena_printf(binder->arena, "%s@%s", user->pw_name, host)
-                : arena_printf(binder->arena, "%u@%s", (unsigned)geteuid(), host);
+    return user ? arena_printf(binder->arena, "%s@%s", user->pw_name, host_name())
+                : arena_printf(binder->arena, "%u@%s", (unsigned)geteuid(), host_name());
 }
 
 Status declare_job_info(Binder *binder, const Script *script) {

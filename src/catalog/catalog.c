@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 #include "catalog/items.h"
-#include "partition/pattern.h"
+#include "partition/paths.h"
 
 const char *const catalog_kind_names[] = {"database",   "schema", "assembly", "partition",
                                           "statistics", "table",  "view",     "function",
@@ -215,7 +215,7 @@ static Item *make_item(Catalog *catalog, CatalogEntry *parent, CatalogKind kind,
     uint64_t random =
         XXH3_64bits_withSeed(&catalog->view.count, sizeof catalog->view.count, catalog->folder_id);
     Item *item =
-        new_item(catalog, (CatalogEntry){kind, arena_text(catalog->arena, name, strlen(name)), parent,
+        new_item(catalog, (CatalogEntry){kind, arena_string(catalog->arena, name), parent,
                                          FIRST_STORED_ID + (random >> 2), catalog->now, catalog->now});
     item->is_new = true;
     item->may_be_shared = may_be_shared;

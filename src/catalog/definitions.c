@@ -68,7 +68,7 @@ static Status print_table(Catalog *catalog, const CatalogEntry *entry, const cha
     char *printed = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS);
     json_decref(json);
     if (!printed) return run_error("%s has a name in it that is not Unicode", describe_entry(catalog, entry));
-    *text = arena_text(catalog->arena, printed, strlen(printed));
+    *text = arena_string(catalog->arena, printed);
     free(printed);
     return STATUS_OK;
 }
@@ -121,7 +121,7 @@ static bool read_columns(Arena *arena, json_t *list, CatalogTable *table) {
         json_t *json = json_array_get(list, i);
         if (json_unpack(json, "{ss si}", "name", &name, "id", &id) != 0 || !read_type(json, &columns[i].type))
             return false;
-        columns[i].name = arena_text(arena, name, strlen(name));
+        columns[i].name = arena_string(arena, name);
         columns[i].id = id;
         if (columns[i].id <= (i ? columns[i - 1].id : 0) || columns[i].id > table->last_column_id)
             return false;
@@ -148,7 +148,7 @@ static bool read_index(Arena *arena, json_t *json, CatalogTable *table) {
     const char *name, *scheme;
     int into;
     if (json_unpack(json, "{ss ss si}", "name", &name, "scheme", &scheme, "into", &into) != 0) return false;
-    table->index_name = arena_text(arena, name, strlen(name));
+    table->index_name = arena_string(arena, name);
     table->bucket_count = into;
     while (table->scheme < CATALOG_ROUND_ROBIN && strcmp(scheme_names[table->scheme], scheme) != 0)
         table->scheme++;

@@ -116,7 +116,7 @@ CatalogInsert *catalog_begin_insert(Catalog *catalog, CatalogEntry *table, Catal
 
 void catalog_add_data_file(CatalogInsert *insert, CatalogFile file) {
     Arena *arena = insert->catalog->arena;
-    file.path = arena_text(arena, file.path, strlen(file.path));
+    file.path = arena_string(arena, file.path);
     ARENA_PUSH(arena, insert->files, insert->file_count, file);
 }
 

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "catalog/catalog_commit.h"
 #include "catalog/items.h"
 
@@ -56,13 +57,8 @@ Status make_job_folder(Catalog *catalog) {
     }
 }
 
-/* Some file systems cannot sync a folder. */
 static Status sync_folder(const char *path) {
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) return errno == EACCES ? STATUS_OK : system_error("write in", path);
-    Status status = fsync(fd) != 0 && errno == EIO ? system_error("write in", path) : STATUS_OK;
-    close(fd);
-    return status;
+    return folder_sync(path) ? STATUS_OK : system_error("write in", path);
 }
 
 Status sync_job_folder(Catalog *catalog) {
@@ -124,8 +120,8 @@ static void clear_if_dead(Catalog *catalog, uint64_t id) {
 
 static Status delete_dead_rows(Store *store, const Rows *removed, uint64_t oldest) {
     TRY(store_begin(store, &(uint64_t){0}));
-    for (size_t i = 0; i < removed->count;
-         i++) /* another job may have done this, and used the number again */
+    /* Another job may have done this, and used a number again. */
+    for (size_t i = 0; i < removed->count; i++)
         TRY(QUERY(store, NULL, "DELETE FROM files WHERE number = ? AND died <= ?", removed->rows[i][0],
                   number_field(oldest)));
     return QUERY(store, NULL, "DELETE FROM entries WHERE died <= ?", number_field(oldest));

@@ -13,12 +13,6 @@ static TypeId key_type(const CatalogTable *table, size_t key) {
     return table->columns[catalog_column_by_id(table, table->partitioning.keys[key].column_id)].type.id;
 }
 
-static const char *keep_text(Buffer *text, Arena *arena) {
-    const char *kept = arena_text(arena, text->size ? text->bytes : "", text->size);
-    buffer_free(text);
-    return kept;
-}
-
 static void append_hex(Buffer *text, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) buffer_printf(text, "%02x", ((const unsigned char *)bytes)[i]);
 }
@@ -41,7 +35,7 @@ static const char *write_values(Catalog *catalog, const CatalogTable *table, con
             append_hex(&text, &(uint64_t){__builtin_bswap64(value.u64)}, sizeof(uint64_t));
         buffer_printf(&text, ",");
     }
-    return keep_text(&text, catalog->arena);
+    return buffer_take_text(&text, catalog->arena);
 }
 
 const char *catalog_partition_name(Catalog *catalog, const CatalogTable *table, const Value *values) {
@@ -88,7 +82,7 @@ const char *catalog_value_text(TypeId type, Value value, Arena *arena) {
     if (type == TYPE_BYTES) {
         Buffer text = {0};
         append_hex(&text, str_bytes(&value.str), str_length(&value.str));
-        return keep_text(&text, arena);
+        return buffer_take_text(&text, arena);
     }
     Vector one = vector_repeat(type, value, 1, arena);
     Cell *cell = ARENA_NEW(arena, Cell, 1);
@@ -107,5 +101,5 @@ const char *catalog_label_text(Catalog *catalog, const CatalogEntry *table, cons
                                             : value);
     }
     buffer_printf(&text, ") of %s", catalog_full_name(catalog, table));
-    return keep_text(&text, catalog->arena);
+    return buffer_take_text(&text, catalog->arena);
 }

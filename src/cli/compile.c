@@ -24,7 +24,7 @@ static Status find_folder(Invocation *call, const char *what, const char **folde
     if (!realpath(*folder, absolute) || stat(absolute, &about) != 0)
         return status_as(system_error(arena_printf(&call->arena, "use %s", what), *folder), ERROR_COMPILE);
     if (!S_ISDIR(about.st_mode)) return compile_error(0, "%s '%s' is not a folder", what, *folder);
-    *folder = arena_text(&call->arena, absolute, strlen(absolute));
+    *folder = arena_string(&call->arena, absolute);
     return STATUS_OK;
 }
 

@@ -164,13 +164,8 @@ static Status parse_arguments(int argc, char **argv, Arena *arena, Options *opti
     return STATUS_OK;
 }
 
-static const char *setting_or(const char *name, const char *otherwise) {
-    const char *value = getenv(name);
-    return value && *value ? value : otherwise;
-}
-
 Status options_parse(int argc, char **argv, Arena *arena, Options *options) {
-    *options = (Options){.data_root = setting_or("USQL_DATA_ROOT", NULL),
-                         .cluster = {.temp_folder = setting_or("TMPDIR", "/var/tmp"), .compresses = true}};
+    const char *data_root = getenv("USQL_DATA_ROOT");
+    *options = (Options){.data_root = data_root && *data_root ? data_root : NULL, .cluster.compresses = true};
     return status_hint(parse_arguments(argc, argv, arena, options), "see usql-mpi --help");
 }

@@ -12,9 +12,7 @@ const char *page_escape_part(Page *page, const char *text, size_t length) {
         else
             buffer_append(&escaped, at, 1);
     }
-    const char *kept = arena_text(&page->arena, escaped.size ? escaped.bytes : "", escaped.size);
-    buffer_free(&escaped);
-    return kept;
+    return buffer_take_text(&escaped, &page->arena);
 }
 
 static bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }

@@ -25,7 +25,7 @@ static size_t copy_plain(char *out, const char *text, size_t left) {
     if (left < 16) {
         for (; plain < left; plain++) {
             uint8_t byte = text[plain];
-            if (byte < ' ' || byte == '"' || byte == '\\' || byte == 0xED) break;
+            if (byte < ' ' || byte == '"' || byte == '\\' || byte == HALF_LEAD_BYTE) break;
             out[plain] = text[plain];
         }
         return plain;
@@ -40,11 +40,11 @@ char *json_put_hard_text(char *out, const char *text, size_t length) {
         text += plain;
         out += plain;
         if (plain == 16 || text == end) continue;
-        if (*text != '\xED') {
+        if ((uint8_t)*text != HALF_LEAD_BYTE) {
             out = put_escape(out, *text++);
-        } else if (end - text >= 3 && (uint8_t)text[1] >= 0xA0) {
-            out = mempcpy(out, "\xEF\xBF\xBD", 3);
-            text += 3;
+        } else if (starts_with_half(text, end - text)) {
+            out = put_replacement(out);
+            text += HALF_BYTES;
         } else {
             *out++ = *text++;
         }

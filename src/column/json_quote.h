@@ -1,6 +1,7 @@
 /* Strings -> JSON. */
 #pragma once
 
+#include "column/half_pair.h"
 #include "column/lanes.h"
 #include "column/str.h"
 
@@ -13,9 +14,9 @@ static inline size_t json_string_room(const Str *s) {
 
 char *json_put_hard_text(char *out, const char *text, size_t length);
 
-/* Marks what json_put_string may not copy: a surrogate starts with 0xED. */
+/* Marks what json_put_string may not copy. */
 ALWAYS_INLINE uint32_t json_output_stops(Bytes bytes) {
-    return bytes_mask((Bytes)((bytes == '"') | (bytes == '\\') | (bytes < ' ') | (bytes == 0xED)));
+    return bytes_mask((Bytes)((bytes == '"') | (bytes == '\\') | (bytes < ' ') | (bytes == HALF_LEAD_BYTE)));
 }
 
 /* In quotes, with U+FFFD for half of a surrogate pair. Returns the end of what it wrote. */

@@ -3,11 +3,11 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/folders.h"
 #include "dotnet/whole_file.h"
 
 #define MOST_CACHED (64 * MIB)
@@ -20,19 +20,11 @@ Digest digest_of(Bytes bytes) {
 }
 
 static int open_private_folder(void) {
-    const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool has_base = base && *base == '/';
-    if (!has_base && (!home || *home != '/')) return -1;
-    char path[PATH_MAX];
-    int length = snprintf(path, sizeof path, "%s/usql-mpi/csharp/", has_base ? base : home);
-    if (!has_base) length = snprintf(path, sizeof path, "%s/.cache/usql-mpi/csharp/", home);
-    if (length >= PATH_MAX) return -1;
-    for (char *slash = path + strlen(has_base ? base : home); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    Arena arena = {0};
+    const char *own = folder_of_user("XDG_CACHE_HOME", ".cache", &arena);
+    const char *path = own ? arena_printf(&arena, "%s/csharp", own) : NULL;
+    int fd = path && folder_make(path, S_IRWXU, NULL) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    arena_free(&arena);
     struct stat about;
     if (fd < 0 ||
         (fstat(fd, &about) == 0 && about.st_uid == geteuid() && !(about.st_mode & (S_IRWXG | S_IRWXO))))
@@ -87,7 +79,7 @@ static void prune(int folder) {
     for (const struct dirent *file; (file = readdir(listing));)
         if (fstatat(folder, file->d_name, &about, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(about.st_mode))
             ARENA_PUSH(&arena, entries, count,
-                       (Entry){arena_printf(&arena, "%s", file->d_name), about.st_mtime,
+                       (Entry){arena_string(&arena, file->d_name), about.st_mtime,
                                round_up(about.st_size + 1, 4 * KIB)});
     closedir(listing);
     if (entries) qsort(entries, count, sizeof *entries, compare_newest_first);

@@ -70,7 +70,7 @@ Status dotnet_type_named(DotnetCompiler *compiler, const DotnetScope *scope, con
 }
 
 static const char *keep_text(Arena *arena, const char *text) {
-    return text ? arena_text(arena, text, strlen(text)) : NULL;
+    return text ? arena_string(arena, text) : NULL;
 }
 
 static DotnetSnippet keep_snippet(Arena *arena, DotnetSnippet snippet) {

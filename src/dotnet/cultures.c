@@ -4,9 +4,9 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/arena.h"
+#include "base/process.h"
 
 enum { OLDEST_ICU = 60, NEWEST_ICU = 90 }; /* those that .NET 10 tries */
 
@@ -44,13 +44,13 @@ IcuNeed icu_need_of(Bytes code) {
 }
 
 Status check_icu(const char *dotnet_root) {
-    char path[PATH_MAX + 32], host[HOST_NAME_MAX + 1] = "";
+    char path[PATH_MAX + 32];
     for (int version = NEWEST_ICU; version >= OLDEST_ICU; version--) {
         snprintf(path, sizeof path, "%s/../libicui18n.so.%d", dotnet_root, version); /* conda-forge's place */
         if (dlopen(path, RTLD_LAZY) || dlopen(basename(path), RTLD_LAZY)) return STATUS_OK;
     }
-    gethostname(host, HOST_NAME_MAX);
     return status_hint(
-        run_error("this C# needs ICU for cultures, time zones or normalization, and %s has none", host),
+        run_error("this C# needs ICU for cultures, time zones or normalization, and %s has none",
+                  host_name()),
         "install the distribution's libicu on every host");
 }

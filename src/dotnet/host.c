@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/process.h"
 #include "dotnet/cultures.h"
 
 #define LEAST_HEAP (128 * MIB) /* Roslyn must fit */
@@ -22,8 +23,6 @@ typedef int GetDelegate(void *context, int type, void **delegate);
 typedef int GetFunction(const char *type, const char *method, intptr_t delegate_type, void *load_context,
                         void *reserved, void **function);
 enum { DELEGATE_GET_FUNCTION = 6, UNMANAGED_CALLERS_ONLY = -1 };
-
-const int host_stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM};
 
 static Installation installation;
 static GetFunction *get_function;
@@ -70,16 +69,17 @@ static Status start(const char *parts, bool has_cultures) {
 
 /* .NET's threads inherit the mask, and the handlers that it installs are taken away again. */
 static Status start_keeping_signals(const char *parts, bool has_cultures) {
-    struct sigaction actions[STOP_SIGNAL_COUNT];
+    static const int stop_signals[] = {STOP_SIGNALS};
+    struct sigaction actions[COUNT_OF(stop_signals)];
     sigset_t stops, mask;
     sigemptyset(&stops);
-    for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) {
-        sigaddset(&stops, host_stop_signals[i]);
-        sigaction(host_stop_signals[i], NULL, &actions[i]);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        sigaddset(&stops, stop_signals[i]);
+        sigaction(stop_signals[i], NULL, &actions[i]);
     }
     pthread_sigmask(SIG_BLOCK, &stops, &mask);
     Status status = start(parts, has_cultures);
-    for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) sigaction(host_stop_signals[i], &actions[i], NULL);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) sigaction(stop_signals[i], &actions[i], NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return status;
 }

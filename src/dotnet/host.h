@@ -9,7 +9,3 @@ MUST_USE Status host_method(const char *assembly, const char *class_name, const 
                             void **function);
 /* What .NET's heap may take, of a rank's whole budget. */
 size_t host_heap_share(size_t budget);
-
-/* The signals that end a job. */
-enum { STOP_SIGNAL_COUNT = 8 };
-extern const int host_stop_signals[STOP_SIGNAL_COUNT];

@@ -4,9 +4,9 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/arena.h"
+#include "base/process.h"
 
 #ifndef USQL_DOTNET_ROOT
 #define USQL_DOTNET_ROOT "" /* the one that the build used */
@@ -60,12 +60,10 @@ Status find_installation(Installation *found) {
             *found = other;
     arena_free(&arena);
     if (*found->root) return STATUS_OK;
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, HOST_NAME_MAX);
-    return status_hint(compile_error(0, "this C# needs .NET, and none of version 10 was found on %s", host),
-                       HOW_TO_GET
-                       "and put dotnet on PATH or set DOTNET_ROOT; hosts other than the first need "
-                       "only the runtime");
+    return status_hint(
+        compile_error(0, "this C# needs .NET, and none of version 10 was found on %s", host_name()),
+        HOW_TO_GET "and put dotnet on PATH or set DOTNET_ROOT; hosts other than the first need "
+                   "only the runtime");
 }
 
 Status find_parts(const char **folder) {

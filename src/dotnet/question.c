@@ -56,8 +56,7 @@ static Status read_code_behind(Sources *sources) {
     if (!sources->options.script_path) return STATUS_OK;
     char *path = arena_printf(sources->arena, "%s.cs", sources->options.script_path), absolute[PATH_MAX];
     if (access(path, F_OK) != 0) return STATUS_OK;
-    if (sources->options.debug && realpath(path, absolute))
-        path = arena_printf(sources->arena, "%s", absolute);
+    if (sources->options.debug && realpath(path, absolute)) path = arena_string(sources->arena, absolute);
     return sources_read(sources, (DotnetFile){path, path}, &sources->code_behind);
 }
 

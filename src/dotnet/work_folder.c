@@ -2,12 +2,14 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dotnet/host.h"
+#include "base/folders.h"
+#include "base/process.h"
 #include "dotnet/runtime.h"
 #include "dotnet/whole_file.h"
 
@@ -22,24 +24,8 @@ static struct sigaction earlier_actions[NSIG];
 
 // NOLINTBEGIN(bugprone-signal-handler, cert-sig30-c): these make only system calls
 
-/* nftw would call malloc. */
-static void remove_tree(int parent, const char *name, int levels) {
-    if (unlinkat(parent, name, 0) == 0 || levels == 0) return;
-    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (fd < 0) return;
-    _Alignas(struct dirent64) char entries[2 * sizeof(struct dirent64)];
-    for (ssize_t size; (size = getdents64(fd, entries, sizeof entries)) > 0;) {
-        for (const char *at = entries; at < entries + size; at += ((const struct dirent64 *)at)->d_reclen) {
-            const char *child = at + offsetof(struct dirent64, d_name);
-            if (strcmp(child, ".") != 0 && strcmp(child, "..") != 0) remove_tree(fd, child, levels - 1);
-        }
-    }
-    close(fd);
-    unlinkat(parent, name, AT_REMOVEDIR);
-}
-
 static void clear(void) {
-    if (folder >= 0) remove_tree(AT_FDCWD, path, DEEPEST_REMOVED);
+    if (folder >= 0) folder_remove(AT_FDCWD, path, DEEPEST_REMOVED);
 }
 
 /* The launcher then ends the other ranks, and the handlers of quick_exit take the unfinished outputs away. */
@@ -93,20 +79,19 @@ static bool is_abandoned(int fd) {
 static void clear_abandoned(const char *parent, const char *prefix) {
     DIR *listing = opendir(parent);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0) continue;
+        if (!has_prefix(entry->d_name, prefix)) continue;
         int fd = openat(dirfd(listing), entry->d_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         if (fd < 0) continue;
         if (faccessat(fd, LOCKED_MARK, F_OK, 0) == 0 && is_abandoned(fd))
-            remove_tree(dirfd(listing), entry->d_name, DEEPEST_REMOVED);
+            folder_remove(dirfd(listing), entry->d_name, DEEPEST_REMOVED);
         close(fd);
     }
     if (listing) closedir(listing);
 }
 
 static void make_locked(const char *parent) {
-    char host[HOST_NAME_MAX + 1] = "", prefix[HOST_NAME_MAX + 32];
-    gethostname(host, HOST_NAME_MAX);
-    snprintf(prefix, sizeof prefix, ".usql-work-%s@", host);
+    char prefix[HOST_NAME_MAX + 32];
+    snprintf(prefix, sizeof prefix, ".usql-work-%s@", host_name());
     clear_abandoned(parent, prefix);
     snprintf(path, sizeof path, "%s/%sXXXXXX", parent, prefix);
     if (mkdtemp(path)) folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -120,7 +105,8 @@ Status work_folder_make(const char *parent, const char **made) {
         at_quick_exit(clear);
         atexit(on_exit_of_user_code);
     }
-    for (size_t i = 0; i < STOP_SIGNAL_COUNT; i++) handle(host_stop_signals[i], on_stop_signal);
+    static const int stop_signals[] = {STOP_SIGNALS};
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) handle(stop_signals[i], on_stop_signal);
     make_locked(parent);
     *made = path;
     if (folder >= 0) return STATUS_OK;

@@ -5,6 +5,7 @@
 
 #include "column/bytes.h"
 #include "column/calendar.h"
+#include "column/half_pair.h"
 #include "column/order.h"
 #include "expr/text.h"
 #include "formats/parquet_values.h"
@@ -161,17 +162,13 @@ VECTORISED static bool is_ascii(const char *bytes, size_t size) {
     return seen < 0x80;
 }
 
-static bool is_half_pair(const uint8_t *bytes, size_t size) {
-    return size >= 3 && bytes[0] == 0xED && (bytes[1] & 0xE0) == 0xA0 && (bytes[2] & 0xC0) == 0x80;
-}
-
 static bool is_text(const char *bytes, size_t size, bool allows_half_pairs) {
     for (size_t at = 0; at < size;) {
         uint64_t high = load_u64(bytes + at) & HIGH_BITS;
         at += high ? __builtin_ctzll(high) / 8 : 8;
         if (!high || at >= size) continue;
-        bool valid = allows_half_pairs && is_half_pair((const uint8_t *)bytes + at, size - at);
-        at += valid ? 3 : utf8_measure(bytes + at, size - at, &valid);
+        bool valid = allows_half_pairs && starts_with_half(bytes + at, size - at);
+        at += valid ? HALF_BYTES : utf8_measure(bytes + at, size - at, &valid);
         if (!valid) return false;
     }
     return true;

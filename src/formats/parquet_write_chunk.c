@@ -2,6 +2,7 @@
 
 #include <isa-l/crc.h>
 
+#include "column/half_pair.h"
 #include "formats/parquet_write_encodings.h"
 
 enum {
@@ -11,11 +12,9 @@ enum {
     PAGE_HEADER_ROOM = 64,
 };
 
-#define HALF_LEAD '\xED'
-
 static char *find_half(const char *text, const char *end) {
-    for (char *at; (at = memchr(text, HALF_LEAD, end - text)); text = at + 1)
-        if (end - at >= 3 && (uint8_t)at[1] >= 0xA0) return at;
+    for (char *at; (at = memchr(text, HALF_LEAD_BYTE, end - text)); text = at + 1)
+        if (starts_with_half(at, end - at)) return at;
     return NULL;
 }
 
@@ -25,9 +24,9 @@ static Vector mend_halves(ChunkWriter *self, char *plain, size_t count) {
     Vector strings = vector_new(TYPE_BYTES, count, &self->works->scratch);
     for (size_t i = 0; i < count; i++) {
         char *text = plain + sizeof(uint32_t), *end = text + (uint32_t)load_u64(plain);
-        for (char *half = text; (half = find_half(half, end)); half += 3) {
+        for (char *half = text; (half = find_half(half, end)); half += HALF_BYTES) {
             self->summary.has_halves = self->leaf->exact;
-            if (!self->leaf->exact) memcpy(half, (char[]){'\xEF', '\xBF', '\xBD'}, 3);
+            if (!self->leaf->exact) put_replacement(half);
         }
         strings.str[i] = str_view_padded(text, end - text);
         plain = end;

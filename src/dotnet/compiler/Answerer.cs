@@ -64,7 +64,7 @@ sealed class Answerer(string sdk)
     /// be.</summary>
     static bool IsAboutBoxing(Diagnostic error, ExpressionSyntax value) =>
         error.Id is "CS0029" or "CS8917" or "CS1660" or "CS0428"
-            && value is ParenthesizedExpressionSyntax { Expression: var inner }
+        && value is ParenthesizedExpressionSyntax { Expression: var inner }
         && error.Location.SourceSpan is var span
         && (span == value.Span || span == inner.Span
             || inner is LambdaExpressionSyntax lambda && span == lambda.ArrowToken.Span);

@@ -93,8 +93,8 @@ sealed class Libraries
             if (method.RelativeVirtualAddress == 0
                 || method.ImplAttributes.HasFlag(MethodImplAttributes.AggressiveInlining)) continue;
             if (method.Attributes.HasFlag(MethodAttributes.SpecialName)
-                && file.GetMethodBody(method.RelativeVirtualAddress).GetILReader()
-                    .Length <= AccessorSize) continue;
+                && file.GetMethodBody(method.RelativeVirtualAddress).GetILReader().Length <= AccessorSize)
+                continue;
             Span<byte> row = Row(image, file, TableIndex.MethodDef, handle);
             row[AddressSize] |= (byte)MethodImplAttributes.NoInlining;
         }

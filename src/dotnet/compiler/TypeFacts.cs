@@ -40,7 +40,7 @@ static class TypeFacts
         INamedTypeSymbol named => !named.IsAnonymousType && named.SpecialType != SpecialType.System_Void
             && named.TypeKind != TypeKind.Error
             && named.TypeArguments.All(CanBeSpelled)
-                && (named.ContainingType is null || CanBeSpelled(named.ContainingType)),
+            && (named.ContainingType is null || CanBeSpelled(named.ContainingType)),
         _ => type is IDynamicTypeSymbol,
     };
 

@@ -1,7 +1,6 @@
 // With no culture data, .NET changes case a character at a time. compiler/Shortcuts.cs sends calls here.
 using System;
 using System.Runtime.CompilerServices;
-
 using System.Runtime.Intrinsics;
 
 namespace Usql;

@@ -19,9 +19,6 @@ public static unsafe class Program
     static UserAssemblies assemblies;
     static nint[] functions;
 
-    /// <summary>SET @@Diagnostics.</summary>
-    public static bool Diagnostics { get; private set; }
-
     internal static bool IsUsers(Assembly assembly) =>
         AssemblyLoadContext.GetLoadContext(assembly) is UserAssemblies;
 
@@ -51,7 +48,7 @@ public static unsafe class Program
             assemblies = new UserAssemblies(Marshal.PtrToStringUTF8((nint)folder));
             assemblies.EnterContextualReflection(); // so that the base library finds user types by name
             functions = new nint[functionCount];
-            AppContext.SetSwitch("Usql.Diagnostics", Diagnostics = diagnostics != 0);
+            AppContext.SetSwitch("Usql.Diagnostics", diagnostics != 0);
             return default;
         }
         catch (Exception exception)

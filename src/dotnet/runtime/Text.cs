@@ -72,8 +72,8 @@ public static unsafe class Text
         byte* bytes = Arena.Reserve(arena, text.Length + Step);
         fixed (char* start = text)
         {
-            for (int at = 0; (nuint)(start
-                + at) % SmallestPage <= SmallestPage - Step * sizeof(char); at += Step)
+            const int LastStart = SmallestPage - Step * sizeof(char);
+            for (int at = 0; (nuint)(start + at) % SmallestPage <= LastStart; at += Step)
             {
                 var units = (ushort*)start + at;
                 Vector128<byte> first =
