@@ -177,11 +177,11 @@ ROW_KERNEL(trim) {
 }
 
 ROW_KERNEL(trim_spaces) {
-    const Str *s = arg_str(call, 0, i);
-    const char *begin = str_bytes(s), *end = begin + str_length(s);
-    while (call->builtin->datum & LEFT && begin < end && *begin == ' ') begin++;
-    while (call->builtin->datum & RIGHT && begin < end && end[-1] == ' ') end--;
-    out->str[i] = str_view_padded(begin, end - begin);
+    const char *bytes = str_bytes(arg_str(call, 0, i));
+    size_t begin = 0, end = str_length(arg_str(call, 0, i));
+    while (call->builtin->datum & LEFT && begin < end && bytes[begin] == ' ') begin++;
+    while (call->builtin->datum & RIGHT && begin < end && bytes[end - 1] == ' ') end--;
+    out->str[i] = str_view_padded(bytes + begin, end - begin);
     return STATUS_OK;
 }
 
