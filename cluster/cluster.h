@@ -22,6 +22,7 @@ typedef struct StageProgress {
 
 typedef struct Watcher {
     void (*show)(struct Watcher *watcher, const StageProgress *progress);
+    void (*hide)(struct Watcher *watcher); /* the stages are over, and the commands of sinks may print */
 } Watcher;
 
 /* Whether mpirun or the like started this process. If not, what runs no stage needs no MPI. */

@@ -81,8 +81,8 @@ static Status put_all_in_place(Commit *commit, bool keeps_old, size_t *done) {
 static Status commit_by_journal(Commit *commit) {
     size_t done = 0;
     Status status = journal_mark(&commit->journal, RECORD_COMMITTED);
-    if (!status.error) status = databases_commit(commit);
     if (!status.error) status = put_all_in_place(commit, true, &done);
+    if (!status.error) status = databases_commit(commit); /* last, since it cannot be undone */
     commit->is_left = status.error && !undo(commit, done);
     return status;
 }

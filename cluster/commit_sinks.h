@@ -3,7 +3,7 @@
  *
  * All ranks write each table into the sink's hidden folder. After the last stage, rank 0 takes the steps that
  * can be undone: it joins the tables of files, and loads each database in a transaction that it leaves open.
- * Then it runs the commands. The databases commit as the job does, just before the files are renamed. */
+ * Then it runs the commands. The databases commit as the job does, just after the files are renamed. */
 #pragma once
 
 #include "bind/flow.h"

@@ -87,6 +87,8 @@ static Status run_job(Coordinator *coordinator) {
                                               job->plan, &options, &coordinator->dispatcher)
                         : plan_job(job->plan, &options, &coordinator->dispatcher);
     TRY(status);
+    Watcher *watcher = coordinator->cluster->watcher;
+    if (watcher) watcher->hide(watcher);
     CatalogPoint catalog = catalog_point(job->catalog);
     return commit_apply(&coordinator->commit, catalog_has_changes(job->catalog) ? &catalog.point : NULL);
 }

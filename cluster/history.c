@@ -54,10 +54,11 @@ static OutputRecord record_output(JobHistory *history, const PendingOutput *outp
     OutputRecord record = {name, .bytes = written_bytes(&output->written), .sink = rel->sink};
     record.is_file =
         !rel->table && (!rel->sink || (rel->sink->kind != SINK_SQLITE && rel->sink->kind != SINK_COMMAND));
+    record.is_set = rel->file_set && !rel->table;
     for (size_t f = 0; f < output->written.count; f++) {
         WrittenFile file = output->written.files[f];
         record.rows += file.rows;
-        if (!rel->file_set || rel->table) continue;
+        if (!record.is_set) continue;
         name = arena_printf(&history->arena, "%s%s", rel->file_set->folder.shown, file.name);
         ARENA_PUSH(&history->arena, record.files, record.file_count,
                    (WrittenFile){name, NULL, file.rows, file.bytes});

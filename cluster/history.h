@@ -30,7 +30,7 @@ typedef struct OutputRecord {
     uint64_t rows, bytes;
     size_t file_count; /* of a file set, else 0 */
     WrittenFile *files;
-    bool is_file;
+    bool is_file, is_set;
     const struct FlowSink *sink; /* or NULL */
 } OutputRecord;
 

@@ -84,6 +84,7 @@ static Status find_file(Binder *binder, const char *written, bool looks_beside_s
     TRY(status);
     if (stat(path.host, &about) != 0 || access(path.host, R_OK) != 0) return system_error("read", path.shown);
     if (!S_ISREG(about.st_mode)) return compile_error(0, "'%s' is not a file", path.shown);
+    if (binder->options->note_code_file) binder->options->note_code_file(binder->options->context, path.host);
     *file = (CatalogFile){path.host, about.st_size, .name = basename(path.host)};
     return STATUS_OK;
 }

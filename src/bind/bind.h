@@ -17,6 +17,8 @@ typedef struct BindOptions {
     bool infers_exactly;       /* EXTRACT * looks at every value, not at a sample */
     /* Does that on all ranks. If this is NULL, the binder reads the files itself. */
     Status (*survey)(void *context, const Rel *extract, struct Survey *survey);
+    /* Is told of each assembly and resource that the script reads. It may be NULL. */
+    void (*note_code_file)(void *context, const char *path);
     void *context;
     struct Catalog *catalog; /* NULL for an empty one that lasts only for the binding */
     DotnetOptions dotnet;

@@ -33,6 +33,11 @@ static Status survey_on_cluster(void *context, const Rel *extract, Survey *surve
     return coordinator_survey(call->cluster, extract, call->options.extent_size, survey);
 }
 
+static void note_code_file(void *context, const char *path) {
+    Invocation *call = context;
+    ARENA_PUSH(&call->arena, call->code_files, call->code_file_count, path);
+}
+
 static Status load_flow(Invocation *call) {
     const Options *options = &call->options;
     call->bind.dialect = script_dialect(&call->script);
@@ -69,6 +74,7 @@ Status prepare_to_compile(Invocation *call) {
                                options->params,
                                call->cluster ? cluster_rank_count(call->cluster) : 1,
                                .survey = call->cluster ? survey_on_cluster : NULL,
+                               .note_code_file = note_code_file,
                                .context = call};
     call->bind.dotnet =
         (DotnetOptions){options->script, options->reference_count, options->references, options->debug};
@@ -86,6 +92,7 @@ Status compile(Invocation *call, LogicalPlan *plan) {
         print_message(call, "warning", "", warning->pos, warning->message, "");
     }
     TRY(status);
+    if (call->options.action == ACTION_RUN) TRY(accounts_check(call, plan));
     rewrite_plan(plan, &call->arena);
     if (!plan->drops_guessed_files) return STATUS_OK;
     return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};

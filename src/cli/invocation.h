@@ -13,6 +13,8 @@ typedef struct Invocation {
     Script script;
     BindOptions bind;
     size_t warnings_printed;
+    const char **code_files; /* the assemblies and resources that the script names */
+    size_t code_file_count;
     Checkpoint *checkpoint; /* or NULL */
     uint64_t fingerprint;   /* of the first plan that ran: a later start finds the checkpoint by it */
     uint64_t request;       /* see JobStart */
@@ -39,8 +41,9 @@ MUST_USE Status compile(Invocation *call, LogicalPlan *plan);
  * anew. */
 MUST_USE Status use_checkpoint(Invocation *call, LogicalPlan *plan, bool *has_committed);
 
-/* accounts.c: the files of --stats and --report. Starting fails if one would overwrite a file of the job's.
- */
+/* accounts.c: the files of --stats and --report. The first two fail if one would overwrite a file of the
+ * job's. Check the plan before the rewrites, which rule files out. */
+MUST_USE Status accounts_check(Invocation *call, const LogicalPlan *plan);
 MUST_USE Status accounts_start(Invocation *call, const LogicalPlan *plan);
 void accounts_finish(Invocation *call, Status status);
 
@@ -48,5 +51,7 @@ void accounts_finish(Invocation *call, Status status);
 typedef struct Ending {
     const Error *error; /* or NULL */
 } Ending;
+#define STATS_OPENING "{\"rank_count\": "
+#define REPORT_OPENING "<!DOCTYPE html>\n<html lang='en'><head><meta name='generator' content='usql-mpi'>"
 void stats_compose(const Invocation *call, const Ending *ending, Buffer *out);
 void report_compose(const Invocation *call, const Ending *ending, Buffer *out);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "catalog/catalog_commit.h"
 #include "cli/invocation.h"
 #include "lsp/server.h"
@@ -94,6 +95,7 @@ static Status lead(Invocation *call) {
 }
 
 int main(int argc, char **argv) {
+    reserve_standard_streams();
     Invocation call = {0};
     Status status = options_parse(argc, argv, &call.arena, &call.options);
     bool runs_stages = !status.error && call.options.action == ACTION_RUN;

@@ -73,11 +73,13 @@ static void show(Watcher *watcher, const StageProgress *now) {
     if (line->has_terminal && age >= FIRST_DRAWN && !is_in_background()) draw(line, now, share);
 }
 
+static void hide(Watcher *watcher) { progress_clear((ProgressLine *)watcher); }
+
 void progress_start(ProgressLine *line, const Script *script, double start) {
     const char *terminal = getenv("TERM");
     bool can_draw =
         isatty(STDERR_FILENO) && !cluster_has_launcher() && terminal && strcmp(terminal, "dumb") != 0;
-    *line = (ProgressLine){{show}, script, start, FIRST_LOGGED, can_draw};
+    *line = (ProgressLine){{show, hide}, script, start, FIRST_LOGGED, can_draw};
 }
 
 void progress_clear(ProgressLine *line) {
@@ -90,7 +92,7 @@ static void add_output(Buffer *out, const OutputRecord *output) {
     append_visible(output->name, strchr(output->name, '\0'), out); /* it may come from the data */
     buffer_printf(out, ": %s", exact_count(output->rows, "row").text);
     if (output->is_file) buffer_printf(out, ", %s", byte_size(output->bytes).text);
-    if (output->file_count) buffer_printf(out, ", in %s", exact_count(output->file_count, "file").text);
+    if (output->is_set) buffer_printf(out, ", in %s", exact_count(output->file_count, "file").text);
     buffer_printf(out, "\n");
 }
 

@@ -6,12 +6,11 @@
 static void add_head(Page *page, const char *name, const Ending *ending) {
     const char *state = !ending ? "unfinished" : ending->error ? "failed" : "done";
     PAGE_PRINT(page,
-               "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
-               "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src "
-               "'unsafe-inline'\">\n"
-               "<meta name='viewport' content='width=device-width'><title>%s: "
-               "%s</title>\n<style>\n%s</style></head>\n"
-               "<body><h1>%s <span id='state' class='%s'>%s</span></h1>\n",
+               REPORT_OPENING "<meta charset='utf-8'>\n<meta http-equiv='Content-Security-Policy' "
+                              "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+                              "<meta name='viewport' content='width=device-width'>"
+                              "<title>%s: %s</title>\n<style>\n%s</style></head>\n"
+                              "<body><h1>%s <span id='state' class='%s'>%s</span></h1>\n",
                name, state, report_style, name, state, state);
     if (!ending)
         PAGE_PRINT(
@@ -111,15 +110,16 @@ static Margin *find_margins(Page *page, const Error *error) {
 static void add_script(Page *page, const Error *error) {
     Margin *margins = find_margins(page, error);
     PAGE_PRINT(page, "<h2>Script</h2><table id='script'>\n");
-    const char *text = page->script->text;
-    for (uint32_t line = 1; *text; line++) {
-        size_t length = strcspn(text, "\r\n");
+    const char *text = page->script->text, *end = text + page->script->length;
+    for (uint32_t line = 1; text < end; line++) {
+        size_t length = 0;
+        while (text + length < end && text[length] != '\r' && text[length] != '\n') length++;
         Margin *margin = &margins[line];
         PAGE_PRINT(page,
                    "<tr id='line-%u'%s><td class='used dim'>%s<td class='number dim'>%u<td><pre>%s</pre>\n",
                    line, margin->has_error ? " class='wrong'" : "",
                    margin->links.size ? margin->links.bytes : "", line, page_escape_part(page, text, length));
-        text += length + (text[length] != '\0') + (text[length] == '\r' && text[length + 1] == '\n');
+        text += length + (text + length < end) + (text[length] == '\r' && text[length + 1] == '\n');
         buffer_free(&margin->links);
     }
     PAGE_PRINT(page, "</table>\n");

@@ -42,7 +42,7 @@ static void add_stage(Buffer *out, const Invocation *call, const StageRecord *st
 void stats_compose(const Invocation *call, const Ending *ending, Buffer *out) {
     (void)ending;
     const JobHistory *history = &call->history;
-    buffer_printf(out, "{\"rank_count\": %d, \"memory_limit\": %zu, \"seconds\": %.6f, \"stages\": [",
+    buffer_printf(out, STATS_OPENING "%d, \"memory_limit\": %zu, \"seconds\": %.6f, \"stages\": [",
                   history->rank_count, memory_limit(), clock_seconds() - history->start);
     for (size_t i = 0; i < history->stage_count && !history->stages[i].has_failed; i++) {
         if (i) buffer_printf(out, ",");

@@ -3,13 +3,13 @@
 #include <utf8proc.h>
 
 #include "base/memory.h"
+#include "column/half_pair.h"
 
 enum {
     HIGH_HALF = 0xD800,
     LOW_HALF = 0xDC00,
     FIRST_PAIR = 0x10000,
     HALF_BITS = 10,
-    HALF_LEAD_BYTE = 0xED,
     PAIR_LEAD_BYTE = 0xF0, /* and above */
 };
 

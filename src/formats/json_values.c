@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "column/datetime_parse.h"
+#include "column/half_pair.h"
 #include "column/json_strings.h"
 #include "column/map.h"
 #include "column/number_parse.h"
@@ -102,7 +103,7 @@ static void convert_strings(const Converter *converter, const JsonValues values,
 /* A string of one UTF-16 unit is that char, as the outputter writes it. */
 static bool read_char(const uint8_t *text, size_t length, uint64_t *unit) {
     int32_t point;
-    if (length == 3 && text[0] == 0xED) /* utf8proc refuses half of a surrogate pair */
+    if (length == HALF_BYTES && text[0] == HALF_LEAD_BYTE) /* utf8proc refuses half of a surrogate pair */
         point = 0xD000 | (text[1] & 0x3F) << 6 | (text[2] & 0x3F);
     else if (length == 0 || length > 3 || utf8proc_iterate(text, (ssize_t)length, &point) != (ssize_t)length)
         return false;

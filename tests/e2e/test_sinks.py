@@ -129,10 +129,12 @@ def a_failing_sink_changes_nothing(store: Store) -> None:
         ({"command": ["./absent"]}, "the sink 'bad' cannot start './absent'"),
         (table("t", "in.json"), "the sink 'bad' cannot write the table 't' in 'in.json': file is not a"),
         (table("v"), "the sink 'bad' cannot write the table 'v'"),
+        (shell("mkdir late.json"), "cannot write 'late.json'"),
     ]
     for bad, message in failures:
-        script = ORDERED + "OUTPUT Up TO old, db, fresh, bad;"
-        write_flow(store, script, old=file("old.json"), db=table("t"), fresh=table("t", "new/b.db"), bad=bad)
+        script = ORDERED + "OUTPUT Up TO old, late, db, fresh, bad;"
+        files = {"old": file("old.json"), "late": file("late.json")}
+        write_flow(store, script, **files, db=table("t"), fresh=table("t", "new/b.db"), bad=bad)
         assert message in run(store, status=1).error()
         assert not (store.path / "new").exists()
 

@@ -1,5 +1,6 @@
 """What a job tells of itself: the progress line, the closing lines, and --report as a browser sees it."""
 
+import json
 import os
 import pty
 import re
@@ -110,6 +111,13 @@ def report_of_a_failed_job_has_its_error(store):
     assert "no column 'm'" in page[".error"][0] and page[".wrong"] == page["#line-3"] and not page["svg"]
 
 
+@test()
+def report_lists_a_script_past_a_nul(store):
+    store.write("job.usql", "\0\n// last")
+    execute([str(options.build / "usql-mpi"), "--report", "job.html", "job.usql"], store.path)
+    assert Page(store.read("job.html"))["#line-2"] == ["2 // last"]
+
+
 @test("--report", "--stats")
 def account_overwrites_none_of_the_jobs_files(store, option):
     write_job(store, SUMS)
@@ -120,6 +128,50 @@ def account_overwrites_none_of_the_jobs_files(store, option):
     store.run(option, "in.csv", "job.usql", status=2)
 
 
+@test()
+def account_spares_files_that_no_stage_names(store):
+    write_job(
+        store,
+        f"""{READ}CREATE TABLE IF NOT EXISTS t (n int, INDEX i CLUSTERED (n) DISTRIBUTED BY HASH (n));
+            OUTPUT @in TO "/set/{{key}}.csv" USING Outputters.Csv();""",
+    )
+    (store.path / "set").mkdir()
+    assert "has left 'set/1.csv' as it is" in store.run("--report", "set/1.csv", "job.usql").stderr
+    assert store.lines("set/1.csv")[0] == "1"
+    assert "one of the job's own files" in store.run("--report", "set/1.csv", "job.usql", status=2).error()
+
+    store.write("page.html", "<!DOCTYPE html>")
+    store.write(
+        "job.usql",
+        """DEPLOY RESOURCE "/page.html";
+        @in = EXTRACT n int, key int FROM "/set/{key}.csv" USING Extractors.Csv();
+        @one = SELECT * FROM @in WHERE key == 1;
+        OUTPUT @one TO "/out.csv" USING Outputters.Csv();""",
+    )
+    for path in ("set/2.csv", "page.html", "_catalog_/catalog.db"):
+        assert "one of the job's own files" in store.run("--stats", path, "job.usql", status=2).error()
+    store.write("job.usql", "not U-SQL")
+    store.run("--report", "page.html", "job.usql", status=2)
+
+
+@test()
+def pipe_gets_one_account(store):
+    write_job(store, SUMS)
+    assert len(json.loads(store.run("--stats", "/dev/stdout", "job.usql").stdout)["stages"]) == 2
+
+
+@test()
+def no_file_takes_the_place_of_a_closed_stream(store):
+    store.write("in.json", '{"n": 1}\n')
+    sinks = {"pipe": {"command": ["sh", "-c", "readlink /proc/$PPID/fd/[012] > streams"]}}
+    store.write("flow.json", json.dumps({"input": {"format": "json", "path": "in.json"}, "sinks": sinks}))
+    store.write("job.sql", "--DataXQuery--\nOUTPUT DataXProcessedInput TO pipe;")
+    closed = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", str(options.build / "usql-mpi")]
+    assert execute([*closed, "--flow", "flow.json", "job.sql"], store.path).status == 0
+    assert store.read("streams").split() == ["/dev/null"] * 3
+    assert execute([*closed, "--version"], store.path).status == 1
+
+
 @test(1, 2)
 def short_job_prints_only_what_it_wrote(store, ranks):
     write_job(
@@ -128,6 +180,8 @@ def short_job_prints_only_what_it_wrote(store, ranks):
             OUTPUT @few TO "/few/{{kind}}.csv" USING Outputters.Csv();
             @many = SELECT key, n % 20 AS rest FROM @in;
             OUTPUT @many TO "/many/{{rest}}.csv" USING Outputters.Csv();
+            @none = SELECT * FROM @in WHERE n < 0;
+            OUTPUT @none TO "/none/{{key}}.csv" USING Outputters.Csv();
             DROP TABLE IF EXISTS t;
             CREATE TABLE t (INDEX i CLUSTERED (n) DISTRIBUTED BY HASH (n)) AS SELECT * FROM @in;""",
     )
@@ -137,6 +191,7 @@ def short_job_prints_only_what_it_wrote(store, ranks):
         "wrote few/even.csv: 500 rows, 2.44 kB",
         "wrote few/o?dd.csv: 500 rows, 2.44 kB",
         "wrote many/{rest}.csv: 1,000 rows, 3 kB, in 20 files",
+        "wrote none/{key}.csv: 0 rows, 0 B, in 0 files",
         "wrote table master.dbo.t: 1,000 rows",
     ], result.stderr
     quiet = store.run("--quiet", "job.usql", ranks=ranks)
