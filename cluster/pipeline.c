@@ -22,6 +22,7 @@ static const OperatorType *const operator_types[STEP_KIND_COUNT] = {
     [STEP_WINDOW] = &window_operator,
     [STEP_WINDOW_SUMMARY] = &window_summary_operator,
     [STEP_JOIN] = &join_operator,
+    [STEP_SIEVE] = &sieve_operator,
     [STEP_TOP] = &top_operator,
     [STEP_SAMPLE] = &sample_operator,
     [STEP_SORT] = &sort_operator,
@@ -38,14 +39,15 @@ static const OperatorType *const operator_types[STEP_KIND_COUNT] = {
         if (op->type->function) TRY(status_at(op->type->function(__VA_ARGS__), op->step->pos))
 
 /* Steps that hold rows are of these kinds, each of which has a part of the budget. */
-typedef enum Holder { HOLDS_NOTHING, HOLDS_PIECE, HOLDS_PARTIAL_GROUPS, HOLDS_MESSAGES, HOLDER_COUNT } Holder;
+typedef enum Holder { HOLDS_NOTHING, HOLDS_PIECE, HOLDS_SUMMARY, HOLDS_MESSAGES, HOLDER_COUNT } Holder;
 #define LEAST_SHARE (256 * KIB)
 #define MOST_SHARE (16384 * MIB) /* keeps the rows that an operator holds below MOST_HELD_ROWS */
 
 static Holder holder_of(const Step *step) {
     switch (step->kind) {
     case STEP_USER: return step->user.input == USER_ROWS ? HOLDS_NOTHING : HOLDS_PIECE;
-    case STEP_PARTIAL_AGGREGATE: return HOLDS_PARTIAL_GROUPS;
+    case STEP_SIEVE:
+    case STEP_PARTIAL_AGGREGATE: return HOLDS_SUMMARY;
     case STEP_HASH_SHUFFLE:
     case STEP_RANGE_SHUFFLE: return HOLDS_MESSAGES;
     case STEP_FINAL_AGGREGATE:

@@ -219,6 +219,7 @@ typedef struct LogicalPlan {
     bool drops_guessed_files; /* the rewrites have ruled out files whose values were to test those guesses */
     uint64_t surroundings; /* a hash of what the script has learnt from outside, other than its input files */
     size_t rel_count;
-    Rel **rels; /* each comes after its inputs; one that leads to no output is ignored */
+    Rel **rels;                 /* each comes after its inputs; one that leads to no output is ignored */
+    const struct Size *sampled; /* by Rel.id: see plan/sampling.h */
     DotnetProgram dotnet;
 } LogicalPlan;

@@ -1,9 +1,16 @@
 /* --checkpoint: whether the job that a checkpoint holds is this one. */
+#include "base/lookup.h"
 #include "catalog/catalog_commit.h"
 #include "cli/invocation.h"
+#include "plan/sampling.h"
 
 static uint64_t fingerprint_of(const Invocation *call, const LogicalPlan *plan) {
     return job_fingerprint(&call->script, &call->bind, plan) ^ catalog_fingerprint(call->bind.catalog);
+}
+
+/* The samples steer the planner, and may depend on the clock or on a fault that has passed. */
+static uint64_t planned_fingerprint(const Invocation *call, const LogicalPlan *plan) {
+    return fingerprint_of(call, plan) ^ lookup_hash(plan->sampled, plan->rel_count * sizeof *plan->sampled);
 }
 
 static JobStart start_of(const Invocation *call, const LogicalPlan *plan) {
@@ -12,7 +19,7 @@ static JobStart start_of(const Invocation *call, const LogicalPlan *plan) {
                       {bind->job_id[0], bind->job_id[1]},
                       bind->rank_count,
                       bind->infers_exactly,
-                      fingerprint_of(call, plan),
+                      planned_fingerprint(call, plan),
                       call->request};
 }
 
@@ -26,14 +33,14 @@ static void start_as(BindOptions *bind, const JobStart *start) {
 /* A job that goes on is compiled again as it first was, with the clock of that time. */
 static Status take_up_checkpoint(Invocation *call, LogicalPlan *plan) {
     const JobStart now = start_of(call, plan);
-    if (!call->has_run) call->fingerprint = now.fingerprint;
+    if (!call->has_run) call->fingerprint = fingerprint_of(call, plan);
     const JobStart *first = call->has_run ? NULL : checkpoint_match(call->checkpoint, call->fingerprint);
     size_t stages = call->has_run ? 0 : checkpoint_stage_count(call->checkpoint);
     call->has_run = true;
     if (first) {
         start_as(&call->bind, first);
         Status status = compile(call, plan);
-        if (!status.error && fingerprint_of(call, plan) == first->fingerprint) {
+        if (!status.error && planned_fingerprint(call, plan) == first->fingerprint) {
             print_note(call,
                        arena_printf(&call->arena, "going on from the checkpoint, after stage %zu", stages));
             return STATUS_OK;

@@ -4,6 +4,8 @@
 #include "column/hash.h"
 #include "operators/scatter.h"
 
+#define CACHED_BYTES (256 * KIB)
+
 void join_pairs_init(JoinPairs *pairs, Operator *op) {
     const JoinStep *step = &op->step->join;
     size_t build_count = op->step->held_columns.count;
@@ -13,7 +15,8 @@ void join_pairs_init(JoinPairs *pairs, Operator *op) {
     pairs->build_first = step->builds_left ? 0 : pairs->probe_count;
     join_table_init(&pairs->table, STEP_ITEMS(op, Type, held_columns), op->columns + pairs->build_first,
                     build_count, STEP_ITEMS(op, uint32_t, join.build_keys), step->build_keys.count,
-                    step->keeps_unmatched_probe);
+                    step->keeps_unmatched_probe, op->step->skew.copied.count > 0);
+    if (!step->partitioned) pairs->table.dense_room = MIN(CACHED_BYTES, op->share / 8);
 }
 
 void join_pairs_free(JoinPairs *pairs) {
@@ -27,7 +30,7 @@ Status join_pairs_load(JoinPairs *pairs, StoreCursor *build, size_t most_bytes, 
     TRY(join_table_load(&pairs->table, build, most_bytes, rows_left, op->run->exchange, &op->scratch));
     if (!op->step->join.keeps_unmatched_build) return STATUS_OK;
     memory_free(pairs->matched);
-    pairs->matched = memory_zeroed(key_index_count(&pairs->table.index));
+    pairs->matched = memory_zeroed(join_table_key_count(&pairs->table));
     return STATUS_OK;
 }
 
@@ -90,7 +93,7 @@ static Batch probe_keys(Operator *op, const Batch *batch) {
 static uint32_t *find_keys(JoinPairs *pairs, const Batch *batch) {
     Batch keys = probe_keys(pairs->op, batch);
     uint32_t *numbers = ARENA_ARRAY(&pairs->op->scratch, uint32_t, batch->rows);
-    key_index_find(&pairs->table.index, &keys, &pairs->op->scratch, numbers);
+    join_table_find(&pairs->table, &keys, &pairs->op->scratch, numbers);
     return numbers;
 }
 
@@ -143,7 +146,7 @@ Status join_pairs_emit_unmatched_build(JoinPairs *pairs) {
     const uint8_t *copies =
         pairs->op->step->skew.copied.count ? find_copies(pairs, &index->keys.all, false) : NULL;
     size_t count = 0;
-    for (size_t key = 0; key < key_index_count(index); key++) {
+    for (size_t key = 0; key < join_table_key_count(&pairs->table); key++) {
         if (pairs->matched[key] || (copies && copies[key])) continue;
         for (RowRange range = join_table_rows(&pairs->table, key); range.first < range.end; range.first++) {
             pairs->build_rows[count++] = range.first;

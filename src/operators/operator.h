@@ -98,6 +98,7 @@ MUST_USE Status operator_emit_rows(Operator *op, const Batch *rows, Selection se
 
 extern const OperatorType filter_operator, project_operator, union_operator, sample_operator;
 extern const OperatorType partial_aggregate_operator, final_aggregate_operator, whole_aggregate_operator;
-extern const OperatorType join_operator, explode_operator, window_operator, window_summary_operator;
+extern const OperatorType join_operator, sieve_operator, explode_operator, window_operator,
+    window_summary_operator;
 extern const OperatorType top_operator, sort_operator, keep_operator, output_operator;
 extern const OperatorType extract_operator, rejects_operator, user_operator;

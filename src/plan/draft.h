@@ -4,14 +4,10 @@
 #pragma once
 
 #include "plan/planner.h"
+#include "plan/sampling.h"
 
 typedef struct Draft Draft;
 typedef struct DraftStep DraftStep;
-
-/* A guess, until the rows have been counted. */
-typedef struct Size {
-    double rows, bytes;
-} Size;
 
 /* Hashes of keys, in order: see SkewStep. */
 typedef struct HeavyKeys {
@@ -50,6 +46,8 @@ typedef struct Rowset {
     DraftStep *tip;
     PlannedStore *store;
     Partitioning partitioning;
+    double
+        unfiltered_rows; /* that it would have if no filter before it dropped any; 0 if that is not known */
 } Rowset;
 
 struct DraftStep {

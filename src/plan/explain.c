@@ -58,6 +58,7 @@ void explain_step(const Stage *stage, size_t index, Buffer *out) {
                       step->join.builds_left ? "left" : "right", step->store,
                       step->join.partitioned ? "by partition" : "whole");
         break;
+    case STEP_SIEVE: buffer_printf(out, ", by store %u", step->store); break;
     case STEP_TOP: buffer_printf(out, " %" PRIu64, step->kept.end); break;
     case STEP_KEEP: buffer_printf(out, " in store %u", step->store); break;
     case STEP_BROADCAST: buffer_printf(out, " to store %u", step->store); break;

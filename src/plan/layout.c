@@ -59,6 +59,7 @@ static void put_details(Layout *layout, const DraftStep *draft, Step *step) {
         step->expressions = put_expressions(layout, rel->projections, draft->columns, rel->column_count);
         break;
     case STEP_JOIN:
+    case STEP_SIEVE:
         step->join.build_keys = PUT(layout, draft->build_keys, draft->key_count);
         step->join.source = draft->source ? draft->source->index : 0;
         break;

@@ -2,6 +2,8 @@
 
 #define ALWAYS_BROADCAST_BYTES (1.0 * MIB)
 #define TABLES_IN_BUDGET 6
+#define SIEVES_IN_BUDGET 16
+#define LEAST_SIEVED_SHARE 0.125 /* of the probe rows, as a guess, where no filter is known */
 
 /* How both sides of a partitioned join are hashed. */
 typedef struct Hashing {
@@ -9,6 +11,12 @@ typedef struct Hashing {
     size_t partition_count;
     uint32_t spread_width; /* see SkewStep. All shuffles of the join must agree on it */
 } Hashing;
+
+static double unfiltered_rows(const Rowset *rowset) {
+    return MAX(MAX(rowset->unfiltered_rows, size_of(rowset).rows), 1);
+}
+
+static double kept_share(const Rowset *rowset) { return size_of(rowset).rows / unfiltered_rows(rowset); }
 
 /* The smaller side, but one whose unmatched rows are kept only if it is much smaller: it cannot be broadcast.
  */
@@ -104,6 +112,46 @@ static Status place_build_side(Planner *planner, const Rel *rel, size_t build, c
     return draft_run(&planner->drafts, sink->draft);
 }
 
+/* Every rank gets all the build side's keys, which must cost less than shuffling the rows that they drop. */
+static bool should_sieve(Planner *planner, const Rel *rel, size_t build) {
+    const PlanOptions *options = &planner->drafts.options;
+    const Rowset *built = input_of(planner, rel, build);
+    double keys = size_of(built).rows;
+    double dropped =
+        size_of(input_of(planner, rel, !build)).rows * MAX(1 - kept_share(built), LEAST_SIEVED_SHARE);
+    return !rel->join.keeps_unmatched[!build] && 2 * keys * options->rank_count < dropped &&
+           SIEVES_IN_BUDGET * SIEVE_BYTES_PER_KEY * keys <= (double)options->memory;
+}
+
+static const Type *key_columns(Planner *planner, const Rel *rel, size_t side) {
+    Type *types = ARENA_NEW(planner_arena(planner), Type, rel->inputs[side]->column_count);
+    for (const uint32_t *key = rel->join.keys[side]; key < rel->join.keys[side] + rel->join.key_count; key++)
+        types[*key] = rel->inputs[side]->columns[*key].type;
+    return types;
+}
+
+static Status broadcast_keys(Planner *planner, const Rel *rel, size_t build, PlannedStore **keys) {
+    PlannedStore *store = input_of(planner, rel, build)->store;
+    const Type *columns = key_columns(planner, rel, build);
+    store->users++;
+    DraftStep *read = draft_read(&planner->drafts, store, rel, columns, rel->inputs[build]->column_count);
+    DraftStep *sink = draft_sink(&planner->drafts, read, STEP_BROADCAST, rel, columns, 1);
+    *keys = sink->filled;
+    return draft_run(&planner->drafts, sink->draft);
+}
+
+static DraftStep *add_sieve(Planner *planner, DraftStep *input, const Rel *rel, size_t build,
+                            PlannedStore *keys) {
+    DraftStep *sieve = draft_step(&planner->drafts, input, STEP_SIEVE, rel,
+                                  needed_columns(planner, rel, !build), input->column_count);
+    hold(sieve, key_columns(planner, rel, build), rel->inputs[build]->column_count);
+    sieve->read = keys;
+    sieve->keys = rel->join.keys[!build];
+    sieve->build_keys = rel->join.keys[build];
+    sieve->key_count = rel->join.key_count;
+    return sieve;
+}
+
 static HeavyKeys keys_without(HeavyKeys all, HeavyKeys unwanted) {
     HeavyKeys rest = {all.hashes};
     for (size_t i = 0, u = 0; i < all.count; i++) {
@@ -119,8 +167,10 @@ static HeavyKeys keys_without(HeavyKeys all, HeavyKeys unwanted) {
  * lists, and to spread its own from their first row on, since each of those rows may have very many partners.
  */
 static Status move_probe_side(Planner *planner, const Rel *rel, size_t build, Hashing hashing,
-                              PlannedStore **store, HeavyKeys *copied, Stream *probe) {
-    DraftStep *sink = shuffle_side(planner, take_input(planner, rel, !build).step, rel, !build, hashing);
+                              PlannedStore *sieve, PlannedStore **store, HeavyKeys *copied, Stream *probe) {
+    DraftStep *input = take_input(planner, rel, !build).step;
+    if (sieve) input = add_sieve(planner, input, rel, build, sieve);
+    DraftStep *sink = shuffle_side(planner, input, rel, !build, hashing);
     sink->copied = (*store)->heavy;
     *probe = read_shuffled(planner, sink);
     if (!sink->step.skew.spreads_any) return STATUS_OK;
@@ -150,9 +200,20 @@ static void pass_partitioning_on(Planner *planner, const Rel *rel, size_t build,
     map_partitioning(planner, rel, probe, sources, rel->column_count);
 }
 
-static Size joined_size(const Rel *rel, Size build, Size probe) {
-    double rows = rel->join.key_count ? MAX(probe.rows, build.rows) : probe.rows * build.rows;
-    return (Size){rows, rows * (probe.bytes / MAX(probe.rows, 1) + build.bytes / MAX(build.rows, 1))};
+/* But for filters, each row of the larger side is taken to have one partner. */
+static Size guess_result(Planner *planner, const Rel *rel) {
+    const Rowset *sides[] = {input_of(planner, rel, 0), input_of(planner, rel, 1)};
+    double left = unfiltered_rows(sides[0]), right = unfiltered_rows(sides[1]), row_bytes = 0;
+    double all = rel->join.key_count ? MAX(left, right) : left * right;
+    double rows = all * kept_share(sides[0]) * kept_share(sides[1]);
+    for (size_t side = 0; side < 2; side++) {
+        Size size = size_of(sides[side]);
+        if (rel->join.keeps_unmatched[side]) rows = MAX(rows, size.rows);
+        row_bytes += size.bytes / MAX(size.rows, 1);
+    }
+    if (rel->join.key_count && sides[right > left]->unfiltered_rows > 0)
+        planner->rowsets[rel->id].unfiltered_rows = all;
+    return (Size){rows, rows * row_bytes};
 }
 
 Status plan_join(Planner *planner, const Rel *rel) {
@@ -164,19 +225,20 @@ Status plan_join(Planner *planner, const Rel *rel) {
     size_t build;
     while (input_of(planner, rel, build = choose_build_side(planner, rel))->tip)
         TRY(measure(planner, input_of(planner, rel, build)));
-    Size size =
-        joined_size(rel, size_of(input_of(planner, rel, build)), size_of(input_of(planner, rel, !build)));
+    Size size = guess_result(planner, rel);
     Hashing hashing = choose_hashing(planner, rel, build);
     hashing.spread_width = MIN((size_t)planner->drafts.options.rank_count, hashing.partition_count);
     bool partitioned = !should_broadcast(planner, rel, build, hashing);
     double held = partitioned ? 0 : table_bytes(planner, rel, build);
-    PlannedStore *store;
+    PlannedStore *store, *sieve = NULL;
+    if (partitioned && !is_hashed(planner, rel, !build, hashing) && should_sieve(planner, rel, build))
+        TRY(broadcast_keys(planner, rel, build, &sieve));
     TRY(place_build_side(planner, rel, build, partitioned ? &hashing : NULL, &store));
 
     HeavyKeys spread = store->heavy, copied = {0};
     Stream probe;
-    if (partitioned && (spread.count > 0 || !is_hashed(planner, rel, !build, hashing)))
-        TRY(move_probe_side(planner, rel, build, hashing, &store, &copied, &probe));
+    if (partitioned && (sieve || spread.count > 0 || !is_hashed(planner, rel, !build, hashing)))
+        TRY(move_probe_side(planner, rel, build, hashing, sieve, &store, &copied, &probe));
     else
         probe = take_input(planner, rel, !build);
     DraftStep *join = add_last_step(planner, probe.step, STEP_JOIN, rel);

@@ -6,7 +6,6 @@
 #include "expr/value_range.h"
 #include "plan/slicing.h"
 
-#define GUESSED_FILTER_SHARE 0.5
 #define GUESSED_ARRAY_ITEMS 4.0
 #define BUDGET_PER_SINK \
     (2 * MIB)                /* it and the steps before it have buffers, however small their shares are */
@@ -100,8 +99,15 @@ static Status plan_rel(Planner *planner, const Rel *rel) {
     return STATUS_OK;
 }
 
-static bool runs_stages(const Planner *planner, const Rel *rel) {
+static void take_sample(Planner *planner, const Rel *rel, Size sampled) {
+    Rowset *rowset = &planner->rowsets[rel->id];
+    if (sampled.rows > 0) rowset->tip->size = sampled;
+    if (rel->kind == REL_EXTRACT) rowset->unfiltered_rows = sampled.rows;
+    if (rel->kind == REL_FILTER || rel->kind == REL_PROJECT)
+        rowset->unfiltered_rows = input_of(planner, rel, 0)->unfiltered_rows;
+}
 
+static bool runs_stages(const Planner *planner, const Rel *rel) {
     if (rel->kind == REL_SORT) return sort_runs_stages(planner, rel);
     return rel->kind == REL_JOIN || rel->kind == REL_UNION ||
            (rel->kind == REL_WINDOW && rel->window.key_count == 0);
@@ -143,6 +149,7 @@ static Status plan_rels(Planner *planner, const LogicalPlan *plan) {
             (Rowset){usage->consumers, usage->columns, .column_count = rel->column_count};
         if (!usage_is_live(planner->usages, rel)) continue;
         TRY(plan_rel(planner, rel));
+        take_sample(planner, rel, plan->sampled[rel->id]);
         if (rel->kind == REL_EXTRACT && rel->extract.table)
             plan_table_scan(planner, planner->rowsets[rel->id].tip, slicing[rel->id]);
     }

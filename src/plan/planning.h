@@ -5,6 +5,7 @@
 #include "plan/usage.h"
 
 #define GUESSED_FIELD_BYTES 8.0
+#define GUESSED_FILTER_SHARE 0.5
 enum { USUAL_MOST_PARTITIONS = 256 };
 
 typedef struct Planner {

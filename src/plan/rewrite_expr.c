@@ -1,10 +1,18 @@
 /* Taking expressions apart and putting them together. */
 #include "plan/rewrite_internal.h"
 
+/* LIKE fails only on a pattern with an open set or a dangling escape. */
+static bool is_plain_like(const Expr *node) {
+    if (!is_operator(node, "like") || node->arg_count > 2 || node->args[1]->kind != EXPR_CONSTANT)
+        return false;
+    const Str *pattern = &node->args[1]->value.str;
+    return !memchr(str_bytes(pattern), '[', str_length(pattern));
+}
+
 static bool is_unsafe_node(const Expr *node, const void *context __attribute__((unused))) {
     if (node->kind != EXPR_CALL) return is_opaque(node);
     const Builtin *builtin = builtin_at(node->function);
-    if (!builtin->never_fails || builtin->is_volatile) return true;
+    if (!(builtin->never_fails || is_plain_like(node)) || builtin->is_volatile) return true;
     if (builtin->nulls != NULL_IS_ERROR && builtin->nulls != NULL_RECEIVER_IS_ERROR) return false;
     for (size_t a = 0; a < node->arg_count; a++) {
         const Expr *arg = node->args[a];

@@ -70,6 +70,7 @@ const char *step_kind_name(StepKind kind) {
         [STEP_WINDOW] = "window",
         [STEP_WINDOW_SUMMARY] = "window summary",
         [STEP_JOIN] = "join",
+        [STEP_SIEVE] = "sieve",
         [STEP_TOP] = "top",
         [STEP_SAMPLE] = "sample",
         [STEP_SORT] = "sort",

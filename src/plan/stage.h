@@ -27,6 +27,7 @@ typedef enum StepKind {
     STEP_WINDOW,
     STEP_WINDOW_SUMMARY,
     STEP_JOIN,
+    STEP_SIEVE,  /* drops most rows whose keys its store lacks. It has a join's `build_keys` */
     STEP_TOP,    /* this rank's first rows by the sort keys, of each group if it has keys, in no order */
     STEP_SAMPLE, /* about one row in `stride` */
     STEP_SORT,
@@ -62,6 +63,8 @@ typedef struct JoinStep {
     bool partitioned; /* each piece has its own partition of the build side; else that was broadcast */
     bool keeps_unmatched_probe, keeps_unmatched_build;
 } JoinStep;
+
+enum { SIEVE_BYTES_PER_KEY = 2 };
 
 /* How the two shuffles of a join share out keys that have many rows. One side spreads such a key's rows over
  * `width` partitions, from the key's own on, and the other side copies its rows of that key to all of those.
