@@ -123,6 +123,9 @@ enum { RANGE_KEY, RANGE_FIRST, RANGE_LAST, RANGE_COLUMNS };
 typedef struct FrameRange {
     bool is_set;
     SortKey columns[RANGE_COLUMNS]; /* of one type, and in the window's order */
+    /* In place of all that: the frame has an unbounded side, and its other side takes in the rows that tie.
+     */
+    bool has_peers;
 } FrameRange;
 
 typedef struct WindowFunction {

@@ -261,3 +261,13 @@ Status frames_evaluate(const StageFunction *function, const Frames *frames, Rows
     *result = vector_without_needless_nulls(*result, frames->count);
     return STATUS_OK;
 }
+
+Vector frames_share_with_peers(const StageFunction *function, const Vector *result, const uint64_t *ties,
+                               size_t count, Arena *arena) {
+    uint32_t *picked = numbers_from(0, count, arena);
+    if (function->last == 0)
+        for (size_t i = count; i-- > 1;) picked[i - 1] = ties[i] ? picked[i] : i - 1;
+    else
+        for (size_t i = 1; i < count; i++) picked[i] = ties[i] ? picked[i - 1] : i;
+    return vector_gather(result, (Selection){picked, count}, arena);
+}

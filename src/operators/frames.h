@@ -36,3 +36,7 @@ static inline Str *frames_range_keys(const Rows *elements, size_t column) {
 /* Uses the elements up. The result lives in `arena` and in `results`, which is made as the elements are. */
 MUST_USE Status frames_evaluate(const StageFunction *function, const Frames *frames, Rows *elements,
                                 Rows *results, Arena *arena, Vector *result);
+/* For a function that `has_peers`, and whole runs of rows that tie (see ranks_fill): each run takes the
+ * result of its row with the longest frame. */
+Vector frames_share_with_peers(const StageFunction *function, const Vector *result, const uint64_t *ties,
+                               size_t count, Arena *arena);

@@ -286,23 +286,68 @@ static int64_t limit_by_edge(const LongPartition *partition, Stretch rows, int64
                                              : rows.end;
 }
 
+/* ties[i] says whether row i of the chunk ties with the one before. */
+static const uint64_t *loaded_ties(const LongPartition *partition) {
+    return partition->loaded.all.columns[input_count(partition)].u64;
+}
+
+/* The run of rows that tie with one of the loaded chunk's. */
+static Stretch peers_of(const LongPartition *partition, const Chunk *chunk, int64_t row) {
+    const uint64_t *ties = loaded_ties(partition);
+    Stretch peers = {row, row + 1};
+    while (peers.first >= chunk->first && ties[peers.first - chunk->first]) peers.first--;
+    while (peers.end < chunk->end && ties[peers.end - chunk->first]) peers.end++;
+    return (Stretch){peers.first < chunk->first ? (int64_t)chunk->edges.rank - 1 : peers.first,
+                     peers.end == chunk->end ? (int64_t)chunk->edges.last_peer : peers.end};
+}
+
+/* Ends the rows so that they are whole runs of peers, or lie within one. */
+static int64_t limit_by_peers(const LongPartition *partition, const Chunk *chunk, Stretch rows) {
+    Stretch first = peers_of(partition, chunk, rows.first), last = peers_of(partition, chunk, rows.end - 1);
+    if (first.first < rows.first || first.end >= rows.end) return MIN(first.end, rows.end);
+    return last.end > rows.end ? last.first : rows.end;
+}
+
+static Status compute_with_peers(Gathering *g, const Chunk *chunk, Stretch rows, Vector *result) {
+    Arena *arena = &g->partition->scratch;
+    Stretch peers = peers_of(g->partition, chunk, rows.first);
+    size_t count = rows.end - rows.first;
+    if (peers.end >= rows.end) {
+        int64_t longest = g->function->last == 0 ? peers.end - 1 : peers.first;
+        TRY(compute_frames(g, (Stretch){longest, longest + 1}, result));
+        *result = vector_repeat(result->type, vector_get(result, 0), count, arena);
+        return STATUS_OK;
+    }
+    TRY(compute_frames(g, rows, result));
+    *result = frames_share_with_peers(g->function, result,
+                                      loaded_ties(g->partition) + (rows.first - chunk->first), count, arena);
+    return STATUS_OK;
+}
+
+static Status compute_function(Gathering *g, const Chunk *chunk, Stretch rows, Vector *result) {
+    if (g->function->range.has_peers) return compute_with_peers(g, chunk, rows, result);
+    return (g->function->range.is_set ? compute_ranges : compute_frames)(g, rows, result);
+}
+
 /* `out` has the input's columns and the ranks of the whole chunk. */
 static Status emit_with_frames(LongPartition *partition, const Chunk *chunk, const Batch *out,
                                Neighbours neighbours) {
     Operator *op = partition->op;
     for (Stretch rows = {chunk->first, chunk->end}; rows.first < chunk->end;
          rows = (Stretch){rows.end, chunk->end}) {
+        bool has_peers = false;
         for (size_t f = 0; f < function_count(op); f++) {
             rows.end = limit_by_edge(partition, rows, function_at(op, f)->first);
             rows.end = limit_by_edge(partition, rows, function_at(op, f)->last);
+            has_peers |= function_at(op, f)->range.has_peers;
         }
+        if (has_peers) rows.end = limit_by_peers(partition, chunk, rows);
         Batch some = batch_slice(out, rows.first - chunk->first, rows.end - rows.first, &partition->scratch);
         for (size_t f = 0; f < function_count(op); f++) {
             Gathering g = {partition, function_at(op, f), &partition->functions[f], &partition->totals[f].all,
                            neighbours};
             if (window_has_frame(g.function->kind))
-                TRY((g.function->range.is_set ? compute_ranges : compute_frames)(
-                    &g, rows, &some.columns[g.function->aggregate.result]));
+                TRY(compute_function(&g, chunk, rows, &some.columns[g.function->aggregate.result]));
         }
         TRY(operator_emit_rows(op, &some, batch_all_rows(&some), &partition->emitted));
     }
@@ -325,7 +370,7 @@ static Status emit_chunk(LongPartition *partition, const Chunk *chunk, Neighbour
         if (window_has_frame(function->kind)) continue;
         Vector ranks = out.columns[function->aggregate.result] =
             vector_new(TYPE_LONG, out.rows, &partition->scratch);
-        ranks_fill(function->kind, loaded->columns[input_count(partition)].u64, out.rows, edges, ranks.u64);
+        ranks_fill(function->kind, loaded_ties(partition), out.rows, edges, ranks.u64);
     }
     return emit_with_frames(partition, chunk, &out, neighbours);
 }

@@ -62,6 +62,7 @@ static void describe_window(Terms *terms, const WindowRel *window) {
         describe(terms, window->functions[f].last);
         const FrameRange *range = &window->functions[f].range;
         describe_sort_keys(terms, range->columns, range->is_set ? RANGE_COLUMNS : 0);
+        describe(terms, range->has_peers);
     }
 }
 

@@ -173,6 +173,9 @@ enum { MOST_STATE_COLUMNS = 5 };
 size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]);
 
 static inline bool window_has_frame(WindowKind kind) { return kind >= WINDOW_AGGREGATE; }
+static inline bool window_sees_ties(const StageFunction *function) {
+    return window_has_frame(function->kind) ? function->range.has_peers : function->kind != WINDOW_ROW_NUMBER;
+}
 /* The columns that stand for some rows of a function's frames: its state, or a value. A rank has none. */
 size_t window_element_types(const StageFunction *function, Type types[MOST_STATE_COLUMNS]);
 
