@@ -1,5 +1,6 @@
 #include "lsp/analysis.h"
 
+#include <stdlib.h>
 #include <strings.h>
 #include <time.h>
 #include <unistd.h>
@@ -99,10 +100,25 @@ static Status sample_extract(Analysis *self, const StarExtract *star, Rel **rel)
     return status;
 }
 
+static int compare_stubs(const void *a, const void *b) {
+    SourcePos left = ((const Stub *)a)->pos, right = ((const Stub *)b)->pos;
+    return (left > right) - (left < right);
+}
+
+static const Stub *find_stub(const Repair *repair, SourcePos pos) {
+    if (!repair || repair->stub_count == 0) return NULL;
+    return bsearch(&(Stub){pos}, repair->stubs, repair->stub_count, sizeof(Stub), compare_stubs);
+}
+
 /* For diagnostics a stand-in must not lack a column, or each use of that would be a false error. */
 static Status on_query(Observer *observer, Binder *binder, const Query *query, QueryBinder *bind, Rel **rel) {
     Analysis *self = (Analysis *)observer;
     Salvage salvage = {binder, bind, query, .context = self};
+    const Stub *stub = find_stub(self->repair, query->pos);
+    if (stub) {
+        *rel = stand_in_rowset(binder, query->pos, stub->rowset->columns, stub->rowset->column_count);
+        return STATUS_OK;
+    }
     if (self->repair && query->kind == QUERY_SELECT && query->pos == self->repair->select) {
         self->probe = &salvage;
         salvage.before_item = on_node;

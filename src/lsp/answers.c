@@ -41,6 +41,9 @@ static json_t *diagnostic_of_error(const Analysis *analysis, const Error *error)
 json_t *find_diagnostics(const Request *request) {
     samples_age(&request->document->samples);
     const Analysis *analysis = analyse(request, NULL);
+    Script script = document_script(request->document);
+    script.text = arena_text(request->arena, script.text, script.length);
+    request->document->checked = (Checked){script, analysis->variable_count, analysis->variables};
     json_t *list = json_array();
     for (size_t i = 0; i < analysis->error_count; i++) {
         size_t place = i;
@@ -89,7 +92,8 @@ static void look_at_cursor(const Request *request, bool reads_name, Cursor *curs
     if (cursor->words.cursor == NO_WORD) return;
     cursor->word = &cursor->words.items[cursor->words.cursor];
     for (int is_wary = 0; is_wary < 2 && !(is_wary && is_answered(cursor)); is_wary++) {
-        cursor->repair = repair_script(&cursor->words, is_wary);
+        cursor->repair =
+            repair_script(&cursor->words, reads_name ? &(Checked){0} : &request->document->checked, is_wary);
         bool binds = cursor->repair.place < PLACE_NEW_NAME;
         cursor->analysis =
             binds ? analyse(request, &cursor->repair)

@@ -12,6 +12,7 @@ typedef struct Request {
     Arena *arena;
 } Request;
 
+/* This one sets Document.checked, so its arena must last as long as that. */
 json_t *find_diagnostics(const Request *request);
 json_t *find_completions(const Request *request);
 json_t *find_hover(const Request *request);

@@ -5,6 +5,14 @@
 
 #include "bind/bind.h"
 
+/* What the last diagnostics found. Completion takes the rowsets of the part that has not changed from here.
+ */
+typedef struct Checked {
+    Script script;
+    size_t variable_count;
+    struct Variable **variables;
+} Checked;
+
 typedef struct Document {
     struct Document *next;
     Arena arena;             /* of the next three */
@@ -15,6 +23,8 @@ typedef struct Document {
     bool counts_bytes;       /* a position's `character` counts those, and not UTF-16 code units */
     bool needs_diagnostics;  /* it has changed since they were sent */
     struct Sampled *samples; /* see samples.h */
+    Checked checked;
+    Arena checked_arena;
 } Document;
 
 /* The text less a byte order mark. The offsets below are in this. */

@@ -18,7 +18,11 @@ void draft_copy(Draft *draft, Span span) {
     draft_add(draft, "");
 }
 
-void draft_add(Draft *draft, const char *text) { buffer_printf(&draft->text, "%s ", text); }
+void draft_add(Draft *draft, const char *text) {
+    buffer_append(&draft->text, text, strlen(text));
+    buffer_append(&draft->text, " ", 1);
+    *buffer_reserve(&draft->text, 1) = '\0';
+}
 
 void draft_cut(Draft *draft, size_t size) {
     draft->text.size = size;

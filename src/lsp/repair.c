@@ -1,6 +1,8 @@
 /* The statements before the cursor's, and the kind of place that the cursor is at. */
 #include "lsp/repair.h"
 
+#include "bind/binder.h"
+
 #define SOURCE_WORDS " FROM JOIN SEMIJOIN ANTISEMIJOIN OUTPUT PROCESS REDUCE COMBINE SAMPLE "
 #define OBJECT_WORDS " INTO TABLE VIEW FUNCTION PROCEDURE PACKAGE ASSEMBLY DATABASE SCHEMA USE IMPORT "
 
@@ -36,6 +38,36 @@ static void add_statement(Draft *draft, Words *words, Span span, StatementPart p
     }
     if (part == PART_OPENS && blocks->depth < NESTING_LIMIT) blocks->is_kept[blocks->depth++] = is_kept;
     if (part == PART_CLOSES && blocks->depth > 0) blocks->depth--;
+}
+
+/* What is left of a check's variables, and how many bytes the script still shares with it. */
+typedef struct Known {
+    Checked checked;
+    size_t unchanged;
+} Known;
+
+static Known compare_with(const Script *script, const Checked *checked) {
+    size_t same = 0, most = MIN(script->length, checked->script.length);
+    while (same < most && script->text[same] == checked->script.text[same]) same++;
+    return (Known){*checked, same};
+}
+
+/* The word after the statement must be unchanged too, as that may be what ends it. */
+static bool add_stub(Repair *repair, Span span, Known *known) {
+    const Words *words = repair->draft.words;
+    Checked *rest = &known->checked;
+    SourcePos pos = words->items[span.first].start + 1;
+    if (words->items[span.end].end >= known->unchanged || !word_is(words, span.first + 1, " = "))
+        return false;
+    for (; rest->variable_count && (*rest->variables)->name.pos < pos; rest->variable_count--)
+        rest->variables++;
+    const Variable *variable = rest->variable_count ? *rest->variables : NULL;
+    if (!variable || variable->name.pos != pos || !variable->rowset) return false;
+    draft_copy(&repair->draft, (Span){span.first, span.first + 2});
+    ARENA_PUSH(words->lexer.arena, repair->stubs, repair->stub_count,
+               (Stub){repair->draft.text.size + 1, variable->rowset});
+    draft_add(&repair->draft, words->lexer.is_sql ? "SELECT 1;\n" : "@f();\n");
+    return true;
 }
 
 static bool names_format_class(const Words *words, size_t index) {
@@ -87,7 +119,8 @@ static Place find_place(const Words *words, Span statement, size_t *first) {
     return word_is(words, cursor - 1, " AS ") ? PLACE_NEW_NAME : PLACE_VALUE;
 }
 
-Repair repair_script(Words *words, bool is_wary) {
+Repair repair_script(Words *words, const Checked *checked, bool is_wary) {
+    Known known = compare_with(words->lexer.script, checked);
     Repair repair = {{words}};
     Blocks blocks = {0};
     Span statement = {0};
@@ -95,7 +128,8 @@ Repair repair_script(Words *words, bool is_wary) {
         StatementPart part;
         statement.end = words_statement_end(words, statement.first, &part);
         if (statement.end > words->cursor) break;
-        add_statement(&repair.draft, words, statement, part, &blocks, is_wary);
+        if (!add_stub(&repair, statement, &known))
+            add_statement(&repair.draft, words, statement, part, &blocks, is_wary);
     }
     /* Data Accelerator's OUTPUT sees the tables after it too. */
     bool sees_later = words->lexer.is_sql && word_is(words, statement.first, " OUTPUT ");

@@ -9,6 +9,7 @@
  *     @PROBE = SELECT b.Name.PROBE FROM @x AS a JOIN @y AS b ON true; */
 #pragma once
 
+#include "lsp/document.h"
 #include "lsp/draft.h"
 
 #define PROBE "name_at_the_cursor"
@@ -24,6 +25,12 @@ typedef enum Place {
     PLACE_PARAMETER, /* the start of an argument of one of those */
 } Place;
 
+/* A query in the draft that only holds the place of one whose columns are known. */
+typedef struct Stub {
+    SourcePos pos;
+    const Rel *rowset;
+} Stub;
+
 typedef struct Repair {
     Draft draft;
     Place place;
@@ -33,11 +40,13 @@ typedef struct Repair {
     bool is_at_start;    /* of its statement */
     SourcePos statement; /* the probe's, in the draft */
     SourcePos select;
+    size_t stub_count;
+    Stub *stubs; /* in order */
 } Repair;
 
 /* The words have a cursor. A wary repair is slower: it mends or leaves out earlier statements that do not
  * parse, and drops the lambdas around the cursor. The caller frees the draft's text. */
-Repair repair_script(Words *words, bool is_wary);
+Repair repair_script(Words *words, const Checked *checked, bool is_wary);
 
 /* repair_query.c. Adds the probe for the statement under the cursor, with no ';'. */
 void add_probe(Repair *repair, Span statement, bool is_wary);

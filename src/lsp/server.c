@@ -12,7 +12,7 @@ enum {
     INVALID_PARAMS = -32602,
     SERVER_NOT_INITIALIZED = -32002,
 };
-enum { SYNC_FULL = 1 };
+enum { SYNC_FULL = 1, PAUSE_MILLISECONDS = 20 };
 
 typedef struct Server {
     const LspOptions *options;
@@ -109,6 +109,7 @@ static void close_document(Document **link) {
     samples_forget(&document->samples);
     json_decref(document->version);
     buffer_free(&document->text);
+    arena_free(&document->checked_arena);
     arena_free(&document->arena);
     memory_free(document);
 }
@@ -123,8 +124,10 @@ static void publish(Server *server, Document *document, json_t *diagnostics) {
 
 static void publish_changes(Server *server) {
     for (Document *document = server->documents; document; document = document->next) {
-        Request request = {server->options, document, .arena = &server->scratch};
-        if (document->needs_diagnostics) publish(server, document, find_diagnostics(&request));
+        if (!document->needs_diagnostics) continue;
+        arena_free(&document->checked_arena);
+        publish(server, document,
+                find_diagnostics(&(Request){server->options, document, .arena = &document->checked_arena}));
     }
 }
 
@@ -146,6 +149,7 @@ static void take_notification(Server *server, const char *method, const json_t *
         if (opens) publish_changes(server);
     } else if (strcmp(method, "textDocument/didSave") == 0) {
         samples_forget(&document->samples);
+        document->checked = (Checked){0};
         document->needs_diagnostics = true;
     } else if (strcmp(method, "textDocument/didClose") == 0) {
         publish(server, document, json_array());
@@ -212,8 +216,8 @@ bool lsp_serve(const LspOptions *options, int input, FILE *output) {
     for (json_t *message; !server.has_exited && transport_read(&server.transport, &message);) {
         take_message(&server, message);
         json_decref(message);
-        /* What is waiting goes first: it is a request for the same keystroke, or the next keystroke. */
-        if (!transport_has_input(&server.transport)) publish_changes(&server);
+        /* What comes at once goes first: it is a request for the same keystroke, or the next keystroke. */
+        if (!transport_has_input(&server.transport, PAUSE_MILLISECONDS)) publish_changes(&server);
         arena_free(&server.scratch);
     }
     while (server.documents) close_document(&server.documents);

@@ -1,7 +1,7 @@
 /* The language server: the Language Server Protocol 3.17, for both dialects.
  *
- * Every answer comes from binding the document's text anew, in an arena that ends with the message. Nothing
- * is run, and nothing is written but the messages. */
+ * Every answer comes from binding the document's text, in an arena that the next message or check ends.
+ * Nothing is run, and nothing is written but the messages. */
 #pragma once
 
 #include <stdio.h>

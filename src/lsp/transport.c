@@ -95,9 +95,9 @@ bool transport_read(Transport *transport, json_t **message) {
     return true;
 }
 
-bool transport_has_input(const Transport *transport) {
+bool transport_has_input(const Transport *transport, int milliseconds) {
     struct pollfd input = {transport->input, POLLIN};
-    return waiting(transport) > 0 || (poll(&input, 1, 0) > 0 && input.revents & POLLIN);
+    return waiting(transport) > 0 || (poll(&input, 1, milliseconds) > 0 && input.revents & POLLIN);
 }
 
 void transport_write(Transport *transport, json_t *message) {

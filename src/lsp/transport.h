@@ -16,7 +16,8 @@ typedef struct Transport {
 
 /* False at the end of the input. The message is NULL if it is not JSON. */
 bool transport_read(Transport *transport, json_t **message);
-bool transport_has_input(const Transport *transport);
+/* Whether more comes within that time. */
+bool transport_has_input(const Transport *transport, int milliseconds);
 /* Frees the message. */
 void transport_write(Transport *transport, json_t *message);
 

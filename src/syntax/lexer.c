@@ -23,9 +23,12 @@ static const char *const symbols[] = {"==", "!=", "<=", ">=", "<<", ">>", "&&", 
                                       "=",  "!",  "~",  "&",  "|",  "^",  "?",  ":"};
 
 bool word_is_among(const char *word, const char *list) {
-    size_t length = strlen(word);
-    for (const char *at = list + 1; length && (at = strstr(at, word)); at++)
-        if (at[-1] == ' ' && at[length] == ' ') return true;
+    for (const char *at = list + 1; *word && (at = strchr(at, *word)); at++) {
+        if (at[-1] != ' ') continue;
+        size_t same = 1;
+        while (word[same] && word[same] == at[same]) same++;
+        if (!word[same] && at[same] == ' ') return true;
+    }
     return false;
 }
 
@@ -35,7 +38,9 @@ Token lex_invalid(uint32_t start, const char *message) {
 
 int32_t lex_character(const Lexer *lexer, uint32_t offset, uint32_t *size) {
     const Script *script = lexer->script;
-    int32_t point;
+    int32_t point = (uint8_t)script->text[offset];
+    *size = 1;
+    if (point < 0x80 && offset < script->length) return point;
     ssize_t read = utf8proc_iterate((const uint8_t *)script->text + offset, script->length - offset, &point);
     *size = MAX(read, 1);
     return read > 0 ? point : -1;
@@ -50,14 +55,14 @@ bool lex_is_space(int32_t point) {
 }
 
 static bool starts_name(int32_t point) {
-    if (point < 0) return false;
+    if (point < 0x80) return point == '_' || ((point | 0x20) >= 'a' && (point | 0x20) <= 'z');
     utf8proc_category_t category = utf8proc_category(point);
-    return point == '_' || (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
+    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
            category == UTF8PROC_CATEGORY_NL;
 }
 
 static bool continues_name(int32_t point) {
-    if (point < 0) return false;
+    if (point < 0x80) return starts_name(point) || (point >= '0' && point <= '9');
     utf8proc_category_t category = utf8proc_category(point);
     return starts_name(point) || category == UTF8PROC_CATEGORY_ND || category == UTF8PROC_CATEGORY_PC ||
            category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_MC ||
@@ -89,7 +94,8 @@ static uint32_t skip_blanks(const Lexer *lexer, uint32_t at) {
 }
 
 static bool is_reserved(const char *word) {
-    size_t capitals = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    size_t capitals = 0;
+    while (word[capitals] >= 'A' && word[capitals] <= 'Z') capitals++;
     return (capitals >= 3 && !word[capitals]) || word_is_among(word, reserved_words);
 }
 

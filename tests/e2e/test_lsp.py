@@ -229,6 +229,11 @@ def usql(store: Store) -> None:
     faults += error_faults(client, USQL, USQL_ERRORS)
     assert not faults, "\n".join(faults)
     assert client.diagnostics(USQL + SOUND_CSHARP) == []
+    # The rowsets of that check serve as far as the text is the same, and no further.
+    assert not completion_faults(client, USQL + SOUND_CSHARP, [("@r = SELECT @c.‸", "k|n|w")])
+    assert not completion_faults(
+        client, USQL.replace("Name s", "Nome s"), [("@r = SELECT @names.‸", "Id|Nome")]
+    )
     assert client.diagnostics("DROP VIEW Recent; INSERT INTO Shop.Sales.Orders VALUES (2, 3m);") == []
     items = client.ask("completion", USQL + "@r = SELECT ‸ FROM @log CROSS JOIN @names AS n")["items"]
     assert {"@log.Id", "n.Id", "[Order Id]", "Region"} < {item["textEdit"]["newText"] for item in items}
