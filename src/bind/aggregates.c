@@ -4,8 +4,7 @@
 #include "bind/user_operator.h"
 
 Status check_number(const Node *call, const Expr *argument) {
-    TypeId id = argument->type.id;
-    if (type_is_integer(id) || type_is_real(id) || id == TYPE_DECIMAL) return STATUS_OK;
+    if (type_is_number(argument->type.id)) return STATUS_OK;
     return compile_error(call->pos, "%s needs a number, not %s", call->text, type_name(argument->type).text);
 }
 
@@ -22,9 +21,7 @@ static Status bind_argument(Binder *binder, const Scope *rows, const Node *node,
     TRY(bind_column_value(binder, rows, node, out));
     if (!written.text) return STATUS_OK;
     Type type;
-    TRY(bind_type(binder, written, &type));
-    if (!type_is_column(type.id))
-        return compile_error(written.pos, "a column cannot have the type %s", written.text);
+    TRY(bind_column_type(binder, written, &type));
     return typing_convert(&binder->typing, node->pos, *out, type, out);
 }
 

@@ -25,12 +25,10 @@ typedef struct ParameterTable {
 
 bool parameter_is_offered(ParameterTable table, size_t index);
 
-/* text_arguments.c and parquet_arguments.c. The name of a built-in by its index from 0; NULL after the last.
- */
+/* formats.c. The name of a built-in by its index from 0; NULL after the last. */
 const char *built_in_format(Direction direction, size_t index);
 /* Empty if there is no such built-in. */
 ParameterTable format_parameters(Direction direction, const char *name);
-ParameterTable parquet_parameters(void);
 
 /* Reads the arguments in the order in which they are written. It refuses a name that is unknown, missing or
  * given twice; only an `encoding` may come first with no name. */

@@ -145,8 +145,7 @@ Scope scope_of_last(Binder *binder, Rel *rel, size_t count, const char *qualifie
 /* The left scope's columns and then the right's, with the indexes that they have, and no Rel. */
 MUST_USE Status scope_merge(Binder *binder, SourcePos pos, const Scope *left, const Scope *right,
                             Scope *both);
-/* Adds the scope's columns to the results, but for those of its Rel that are marked. `is_used` may be NULL.
- */
+/* Adds the scope's columns to the results, but for those that are marked in `is_used`, if it is given. */
 MUST_USE Status add_other_columns(Binder *binder, const Scope *scope, const bool *is_used, SourcePos pos,
                                   Items *results);
 /* Makes a scope's columns findable by name. */
@@ -190,6 +189,8 @@ Items items_of(Binder *binder, const Rel *rel, size_t count);
 uint32_t items_hold(Binder *binder, Items *items, Expr *value);
 /* The index of the column, or `count`. `by_name` starts zeroed, and is kept from call to call. */
 size_t find_name(Binder *binder, Lookup *by_name, const Column *columns, size_t count, const char *name);
+/* Ends the failure's message with the column whose name is nearest, if one is near. */
+MUST_USE Status suggest_column(const Column *columns, size_t count, const char *name, Status failure);
 /* Fails if the last of the columns has the name of an earlier one. */
 MUST_USE Status check_new_column(Binder *binder, Lookup *by_name, const Column *columns, size_t count,
                                  SourcePos pos);
@@ -245,6 +246,8 @@ Rel *add_explode(Binder *binder, SourcePos pos, Rel *input, Expr **arrays, size_
 MUST_USE Status bind_pivot(Binder *binder, const Source *source, const Scope *rows, Rel **rel);
 MUST_USE Status bind_unpivot(Binder *binder, const Source *source, const Scope *rows, Rel **rel);
 
+typedef enum Direction { FOR_EXTRACTOR = 1, FOR_OUTPUTTER = 2 } Direction;
+
 /* extract.c */
 MUST_USE Status bind_extract(Binder *binder, const Query *query, Rel **rel);
 MUST_USE Status bind_column_type(Binder *binder, Name written, Type *type);
@@ -258,28 +261,3 @@ MUST_USE Status bind_output(Binder *binder, SourcePos pos, const Output *output)
 /* An output to one file, with no arguments for single columns. `pos` is that of the path. */
 MUST_USE Status add_file_output(Binder *binder, SourcePos pos, Rel *rows, const char *path,
                                 const FileFormat *format);
-
-/* The files that bind an extractor's or outputter's arguments. */
-typedef enum Direction { FOR_EXTRACTOR = 1, FOR_OUTPUTTER = 2 } Direction;
-
-/* What follows USING. */
-typedef struct FormatCall {
-    FileFormat format;
-    size_t projection_count;
-    const uint32_t *projection;
-    const char *rejects_path; /* or NULL */
-    SourcePos rejects_pos;
-    uint64_t max_failures; /* or NO_FAILURE_LIMIT */
-    TypeId default_type;   /* of the columns of EXTRACT *, or TYPE_NONE */
-} FormatCall;
-
-/* It leaves the arguments of the Parquet outputter, which depend on the columns, to bind_parquet_options. */
-MUST_USE Status bind_format(Binder *binder, const Node *call, Direction direction, FormatCall *bound);
-MUST_USE Status bind_parquet_options(Binder *binder, const Node *call, Direction direction,
-                                     const Column *columns, size_t count, ParquetOptions *options,
-                                     ParquetColumn *per_column);
-/* Fails for a column that the format cannot hold. */
-MUST_USE Status check_file_column(FormatKind format, const Column *column, Direction direction,
-                                  SourcePos pos);
-/* Gives iconv's name for it, or "" for UTF-8. */
-MUST_USE Status bind_encoding(Binder *binder, const Node *node, const char **name);

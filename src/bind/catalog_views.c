@@ -254,7 +254,7 @@ static const CatalogView views[] = {
 };
 
 static void declare_columns(Arena *arena, const char *columns, Rel *rel) {
-    char *rest = arena_text(arena, columns, strlen(columns));
+    char *rest = arena_string(arena, columns);
     for (char *group, *state; (group = strsep(&rest, ","));) {
         bool is_nullable = strchr(group, '?');
         TypeId id = TYPE_NONE;

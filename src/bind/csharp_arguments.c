@@ -11,9 +11,8 @@ static size_t add_param(Writer *writer, Expr *value, const char *name) {
     CSharpCode *code = writer->code;
     for (size_t p = 0; (name || value->arg_count == 0) && p < writer->arg_count; p++) {
         const char *other = writer->params[p].name;
-        if (name
-                ? strcmp(name, other) == 0
-                : strncmp(other, PARAM_PREFIX, strlen(PARAM_PREFIX)) == 0 && expr_equal(value, code->args[p]))
+        if (name ? strcmp(name, other) == 0
+                 : has_prefix(other, PARAM_PREFIX) && expr_equal(value, code->args[p]))
             return p;
     }
     if (!name) name = arena_printf(binder->arena, PARAM_PREFIX "%zu", writer->arg_count);

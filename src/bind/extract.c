@@ -1,7 +1,6 @@
 /* EXTRACT: its schema, the files that its paths stand for, and where its bad rows go. */
 #include <utf8proc.h>
 
-#include "bind/suggestion.h"
 #include "bind/user_operator.h"
 
 Status bind_path(Binder *binder, const Node *node, const char **path) {
@@ -47,7 +46,6 @@ static bool is_property(const Extract *extract, size_t column) {
 }
 
 static Status mark_path_column(const Extract *extract, const Rel *rel, const char *name, bool *from_path) {
-    Suggestion suggestion = {.wanted = name};
     for (size_t i = 0; i < rel->column_count; i++) {
         if (strcmp(rel->columns[i].name, name) != 0) continue;
         from_path[i] = true;
@@ -56,9 +54,8 @@ static Status mark_path_column(const Extract *extract, const Rel *rel, const cha
                                    extract->columns[i].property.text)
                    : STATUS_OK;
     }
-    for (size_t i = 0; i < rel->column_count; i++) suggestion_consider(&suggestion, rel->columns[i].name);
-    return suggestion_offer(&suggestion,
-                            compile_error(0, "the path has {%s}, but the EXTRACT has no such column", name));
+    return suggest_column(rel->columns, rel->column_count, name,
+                          compile_error(0, "the path has {%s}, but the EXTRACT has no such column", name));
 }
 
 /* Errors have no place. Under EXTRACT *, the first path's patterns are the only columns so far. */

@@ -100,7 +100,7 @@ static Status take_columns(Binder *binder, Rel *rel, const Survey *survey, TypeI
         path_values[c] = c < survey->count ? -1 : (int32_t)(c - survey->count);
         if (c < survey->count) {
             const SeenColumn *seen = &survey->columns[c];
-            columns[c] = (Column){arena_text(binder->arena, seen->name, strlen(seen->name)),
+            columns[c] = (Column){arena_string(binder->arena, seen->name),
                                   default_type ? type_nullable(type_of(default_type)) : survey_type(seen)};
             guesses[c] = is_exact          ? GUESS_VERIFIED
                          : default_type    ? GUESS_NAME

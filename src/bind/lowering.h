@@ -29,12 +29,12 @@ Expr *formula_choose(Formula *f, Expr *condition, Expr *chosen, Expr *otherwise)
 /* The value where the condition holds, and null elsewhere. */
 Expr *formula_when(Formula *f, Expr *condition, Expr *value);
 
-/* The value in the form that equal keys share bit for bit, or `value` itself if it has it. */
+/* groups.c. The value in the form that equal keys share bit for bit, or `value` itself if it has it. */
 Expr *key_form_of(Binder *binder, Expr *value);
 /* Whether that form can be shown in place of the value. */
 bool key_form_is_shown(Binder *binder, Expr *value);
 
-/* groups.c: one REL_AGGREGATE, gathered before its input exists. It starts zeroed, and takes its keys first.
+/* One REL_AGGREGATE, gathered before its input exists. It starts zeroed, and takes its keys first.
  * Both kinds of column are given back as expressions over the Rel. */
 typedef struct Groups {
     Items operands; /* what `rel` counts its input's columns in, until add_groups */
@@ -88,8 +88,7 @@ typedef struct Join {
     KeyPair *pairs; /* what the keys are made of */
 } Join;
 
-/* Pairs each row with the other side's distinct keys, and ends it with a marker that is null if none matched.
- */
+/* Pairs each row with the other side's distinct keys, and adds a marker that is null if none matched. */
 Rel *add_marked_join(Formula *f, Rel *const sides[2], const Items keys[2]);
 /* The rows of the first side that have a match, or that have none. */
 Rel *add_semijoin(Formula *f, Rel *const sides[2], const Items keys[2], bool is_anti);

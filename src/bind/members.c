@@ -103,7 +103,7 @@ static Status check_pattern(const MemberUse *use) {
     return STATUS_OK;
 }
 
-static Status bind_use(Binder *binder, const MemberUse *use, Expr **out) {
+static Status bind_member_use(Binder *binder, const MemberUse *use, Expr **out) {
     if (!use->receiver && use->owner && strcmp(use->owner, "Regex") == 0) TRY(check_pattern(use));
     return typing_member(&binder->typing, use, out);
 }
@@ -111,8 +111,7 @@ static Status bind_use(Binder *binder, const MemberUse *use, Expr **out) {
 /* `new T()` is the default of a value type, and `new T?(x)` is x. */
 static bool makes_plain_value(const MemberUse *use) {
     TypeId id;
-    if (use->owner[strlen(use->owner) - 1] == '?' ||
-        strncmp(use->owner, "Nullable<", strlen("Nullable<")) == 0)
+    if (use->owner[strlen(use->owner) - 1] == '?' || has_prefix(use->owner, "Nullable<"))
         return use->arg_count <= 1 && !strchr(use->owner, '[');
     return use->arg_count == 0 && typing_find_type(use->owner, &id) && !type_of(id).nullable;
 }
@@ -143,7 +142,7 @@ static Status bind_new(Binder *binder, const Scope *scope, const Node *node, Exp
     if (is_collection && !is_inferred) TRY(bind_type(binder, name_of(node), &type));
     TRY(bind_children(binder, scope, &(Node){.child_count = use.arg_count, .children = node->children}, 0,
                       &use.args));
-    if (!is_collection) return bind_use(binder, &use, out);
+    if (!is_collection) return bind_member_use(binder, &use, out);
     Expr **items = NULL;
     size_t count = 0;
     if (braces)
@@ -158,7 +157,7 @@ static Status bind_new(Binder *binder, const Scope *scope, const Node *node, Exp
     return typing_new(&binder->typing, &use, type, items, count, out);
 }
 
-static Status bind_arguments(Binder *binder, const Scope *scope, Node *const *nodes, MemberUse *use) {
+static Status bind_member_arguments(Binder *binder, const Scope *scope, Node *const *nodes, MemberUse *use) {
     use->args = ARENA_NEW(binder->arena, Expr *, use->arg_count);
     use->functions = ARENA_NEW(binder->arena, const Callable *, use->arg_count);
     for (size_t a = 0; a < use->arg_count; a++)
@@ -195,8 +194,8 @@ Status bind_member(Binder *binder, const Scope *scope, const Node *node, Expr **
     bool tries = use.is_call && word_is_among(use.name, " TryParse TryParseExact ");
     if (tries && (use.arg_count == 0 || args[--use.arg_count]->kind != NODE_OUT))
         return compile_error(node->pos, "the last argument of %s is written `out name`", use.name);
-    TRY(bind_arguments(binder, scope, args, &use));
-    TRY(bind_use(binder, &use, out));
+    TRY(bind_member_arguments(binder, scope, args, &use));
+    TRY(bind_member_use(binder, &use, out));
     return tries ? bind_out(binder, scope, args[use.arg_count], *out, out) : STATUS_OK;
 }
 

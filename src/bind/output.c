@@ -125,7 +125,6 @@ Status bind_output(Binder *binder, SourcePos pos, const Output *output) {
     rel->pos = pos;
     finish_outputter(binder, &instance, rel);
     if (call.format.kind != FORMAT_PARQUET) return STATUS_OK;
-    return bind_parquet_options(binder, output->outputter, FOR_OUTPUTTER, rel->columns,
-                                output_file_column_count(rel), &rel->output.format.parquet,
-                                rel->output.parquet_columns);
+    return bind_parquet_options(binder, output->outputter, rel->columns, output_file_column_count(rel),
+                                &rel->output.format.parquet, rel->output.parquet_columns);
 }

@@ -3,7 +3,6 @@
 #include "bind/output_set.h"
 
 #include "bind/binder.h"
-#include "bind/suggestion.h"
 
 static Expr *text_constant(Binder *binder, SourcePos pos, const char *text) {
     return expr_constant(binder->arena, pos, type_of(TYPE_STRING), text_value(binder, text));
@@ -35,13 +34,10 @@ static Status spell(Binder *binder, const PatternPart *part, Expr **value) {
 }
 
 static Status find_column(const Items *columns, const char *name, size_t *column) {
-    Suggestion suggestion = {.wanted = name};
-    for (*column = 0; *column < columns->count; ++*column) {
+    for (*column = 0; *column < columns->count; ++*column)
         if (strcmp(columns->columns[*column].name, name) == 0) return STATUS_OK;
-        suggestion_consider(&suggestion, columns->columns[*column].name);
-    }
-    return suggestion_offer(&suggestion,
-                            compile_error(0, "the path has {%s}, but the rowset has no such column", name));
+    return suggest_column(columns->columns, columns->count, name,
+                          compile_error(0, "the path has {%s}, but the rowset has no such column", name));
 }
 
 /* What the parts from `first` up to `end` spell. Marks the columns that they name. */

@@ -1,8 +1,7 @@
 /* The arguments of the Parquet outputter. */
 #include <ctype.h>
 
-#include "bind/arguments.h"
-#include "bind/output.h"
+#include "bind/formats.h"
 #include "column/shape.h"
 #include "formats/parquet_format.h"
 #include "formats/parquet_write_decimals.h"
@@ -178,9 +177,8 @@ ParameterTable parquet_parameters(void) {
     return (ParameterTable){parameters, COUNT_OF(parameters)};
 }
 
-Status bind_parquet_options(Binder *binder, const Node *call, Direction direction, const Column *columns,
-                            size_t count, ParquetOptions *options, ParquetColumn *per_column) {
-    if (direction != FOR_OUTPUTTER) return STATUS_OK;
+Status bind_parquet_options(Binder *binder, const Node *call, const Column *columns, size_t count,
+                            ParquetOptions *options, ParquetColumn *per_column) {
     set_parquet_defaults(count, options);
     for (size_t c = 0; c < count; c++) {
         if (nesting_depth(columns[c].type) > PARQUET_MAX_NESTING)

@@ -83,8 +83,7 @@ static Rel *explode_cells(Formula *f, Rel *rel, const Cells *cells, Expr *arrays
     }
     rel = add_explode(f->binder, f->pos, rel, arrays, 2, keeps_empty);
     if (!cells->type.nullable) return rel;
-    Expr *is_kept = formula_binary(f, formula_column(f, rel, rel->column_count - 2), BINARY_NOT_EQUAL,
-                                   formula_null(f, type_of(TYPE_NONE)));
+    Expr *is_kept = formula_is_not_null(f, formula_column(f, rel, rel->column_count - 2));
     if (keeps_empty)
         is_kept = formula_binary(f, is_kept, BINARY_OR,
                                  formula_is_null(f, formula_column(f, rel, rel->column_count - 1)));

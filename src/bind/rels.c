@@ -1,6 +1,7 @@
 /* Building the logical plan. */
 #include "bind/binder.h"
 #include "bind/observer.h"
+#include "bind/suggestion.h"
 #include "expr/inspect.h"
 
 Rel *add_rel(Binder *binder, RelKind kind, SourcePos pos, Rel **inputs, size_t input_count) {
@@ -124,6 +125,12 @@ size_t find_name(Binder *binder, Lookup *by_name, const Column *columns, size_t 
         if (strcmp(columns[i].name, name) == 0) return i;
     }
     return count;
+}
+
+Status suggest_column(const Column *columns, size_t count, const char *name, Status failure) {
+    Suggestion suggestion = {.wanted = name};
+    for (size_t c = 0; c < count; c++) suggestion_consider(&suggestion, columns[c].name);
+    return suggestion_offer(&suggestion, failure);
 }
 
 Status check_new_column(Binder *binder, Lookup *by_name, const Column *columns, size_t count, SourcePos pos) {

@@ -1,7 +1,6 @@
 /* Creating and changing tables, their indexes and their statistics. */
 #include "bind/table_ddl.h"
 
-#include "bind/suggestion.h"
 #include "bind/table_data.h"
 #include "bind/tables.h"
 #include "column/shape.h"
@@ -82,9 +81,8 @@ static Status find_column(Draft *draft, Name name, size_t *index) {
     size_t count = draft->table->column_count;
     *index = find_name(draft->binder, &draft->by_name, draft->columns, count, name.text);
     if (*index < count) return STATUS_OK;
-    Suggestion suggestion = {.wanted = name.text};
-    for (size_t i = 0; i < count; i++) suggestion_consider(&suggestion, draft->columns[i].name);
-    return suggestion_offer(&suggestion, compile_error(name.pos, "the table has no column '%s'", name.text));
+    return suggest_column(draft->columns, count, name.text,
+                          compile_error(name.pos, "the table has no column '%s'", name.text));
 }
 
 static bool has_key(CatalogKeys keys, uint32_t column_id) {

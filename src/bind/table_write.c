@@ -4,6 +4,7 @@
  * under HASH, and of its range under RANGE. It is 0 where one sorted file for a partition will do. */
 #include <stdlib.h>
 
+#include "bind/formats.h"
 #include "bind/lowering.h"
 #include "bind/output_set.h"
 #include "bind/table_data.h"
@@ -156,8 +157,8 @@ Status add_table_write(Binder *binder, SourcePos pos, CatalogEntry *table, Rel *
     for (size_t c = 0; c < self.table->column_count; c++)
         if (type_storage(rel->columns[c].type.id) != STORAGE_STRING)
             output->parquet_columns[c].compression = PARQUET_UNCOMPRESSED;
-    return bind_parquet_options(binder, &(Node){.pos = pos}, FOR_OUTPUTTER, rows->columns,
-                                self.table->column_count, &output->format.parquet, output->parquet_columns);
+    return bind_parquet_options(binder, &(Node){.pos = pos}, rows->columns, self.table->column_count,
+                                &output->format.parquet, output->parquet_columns);
 }
 
 /* A lookup reads at least one row group: of the table, or with fine groups of each of its files. */

@@ -1,4 +1,4 @@
-/* The built-in extractors and outputters, and the arguments of those for text. */
+/* The arguments of the built-in extractors and outputters for text. */
 #include "bind/text_arguments.h"
 
 #include <iconv.h>
@@ -6,19 +6,7 @@
 
 #include "column/cursor.h"
 #include "column/print.h"
-#include "column/shape.h"
-
-/* The users of parameters. */
-enum {
-    READS_TEXT = 1,
-    READS_CSV = 2, /* or TSV */
-    READS_MS_CSV = 4,
-    WRITES_TEXT = 8,
-    WRITES_CSV = 16,
-    TAKES_NONE = 32,
-    READS = READS_TEXT | READS_CSV,
-    WRITES = WRITES_TEXT | WRITES_CSV,
-};
+#include "expr/encoding.h"
 
 enum { PROJECTION_LIMIT = 1000000 };
 
@@ -135,6 +123,20 @@ static Status read_null_escape(const Argument *argument) {
     return text ? store_text(argument, text, options->null_escape, sizeof options->null_escape) : STATUS_OK;
 }
 
+/* Gives iconv's name for it, or "" for UTF-8. */
+static Status bind_encoding(Binder *binder, const Node *node, const char **name) {
+    const char *written = node->kind == NODE_MEMBER ? dotted_name(binder, node) : NULL;
+    *name = "UTF-7"; /* which only files can have */
+    if (written && word_is_among(written, " Encoding.UTF7 System.Text.Encoding.UTF7 ")) return STATUS_OK;
+    if (written && word_is_among(written, " Encoding.Default System.Text.Encoding.Default "))
+        return status_hint(compile_error(node->pos, "Encoding.Default depends on the machine"),
+                           "name the encoding, as in Encoding.UTF8 or Encoding.GetEncoding(1252)");
+    Value value;
+    TRY(bind_constant(binder, node, type_of(TYPE_ENCODING), &value));
+    *name = value.is_null ? "" : encoding_of_value(&value.str)->iconv_name;
+    return STATUS_OK;
+}
+
 static Status read_encoding(const Argument *argument) {
     TextOptions *options = options_of(argument);
     const char *name;
@@ -226,51 +228,8 @@ static const Parameter parameters[] = {
     {"defaultFieldType", read_default_type, READS},
 };
 
-static const struct BuiltIn {
-    const char *name;
-    FormatKind kind;
-    char delimiter;
-    uint32_t reader, writer; /* the user of parameters; 0 if there is no such built-in */
-} built_ins[] = {
-    {"Csv", FORMAT_TEXT, ',', READS_CSV, WRITES_CSV},
-    {"Tsv", FORMAT_TEXT, '\t', READS_CSV, WRITES_CSV},
-    {"Text", FORMAT_TEXT, ',', READS_TEXT, WRITES_TEXT},
-    {"MsCsv", FORMAT_TEXT, ',', READS_MS_CSV, 0},
-    {"Json", FORMAT_JSON, ',', TAKES_NONE, TAKES_NONE},
-    {"Parquet", FORMAT_PARQUET, ',', TAKES_NONE, TAKES_NONE},
-};
-
-const char *built_in_format(Direction direction, size_t index) {
-    for (size_t i = 0; i < COUNT_OF(built_ins); i++)
-        if ((direction == FOR_EXTRACTOR || built_ins[i].writer) && index-- == 0) return built_ins[i].name;
-    return NULL;
-}
-
-ParameterTable format_parameters(Direction direction, const char *name) {
-    for (const struct BuiltIn *row = built_ins; row < built_ins + COUNT_OF(built_ins); row++) {
-        if (strcmp(row->name, name) != 0) continue;
-        if (direction == FOR_OUTPUTTER && row->kind == FORMAT_PARQUET) return parquet_parameters();
-        return (ParameterTable){parameters, COUNT_OF(parameters),
-                                direction == FOR_EXTRACTOR ? row->reader : row->writer};
-    }
-    return (ParameterTable){0};
-}
-
-static Status find_built_in(Binder *binder, const Node *call, Direction direction, size_t *index) {
-    const char *class = direction == FOR_EXTRACTOR ? "Extractors" : "Outputters";
-    const char *kind = direction == FOR_EXTRACTOR ? "extractor" : "outputter";
-    bool has_owner = call->kind == NODE_METHOD || call->kind == NODE_MEMBER;
-    const char *owner = has_owner ? dotted_name(binder, call->children[0]) : NULL;
-    if (call->kind == NODE_NEW && strncmp(call->text, class, strlen(class)) == 0)
-        return compile_error(call->pos, "a built-in %s is written with no 'new'", kind);
-    if (!owner || strcmp(owner, class) != 0 || call->kind != NODE_METHOD)
-        return compile_error(call->pos, "expected an %s, such as %s.Csv()", kind, class);
-    for (*index = 0; *index < COUNT_OF(built_ins); ++*index)
-        if (strcmp(built_ins[*index].name, call->text) == 0 &&
-            (direction == FOR_EXTRACTOR || built_ins[*index].writer))
-            return STATUS_OK;
-    return compile_error(call->pos, "there is no %s.%s; write Csv, Tsv, Text, %sJson or Parquet", class,
-                         call->text, direction == FOR_EXTRACTOR ? "MsCsv, " : "");
+ParameterTable text_parameters(uint32_t user) {
+    return (ParameterTable){parameters, COUNT_OF(parameters), user};
 }
 
 static bool ends_rows(const TextOptions *options, uint32_t point) {
@@ -332,39 +291,9 @@ static Status start_ms_csv(Binder *binder, const Node *call, FormatCall *bound, 
     return *passed ? bind_ms_csv(binder, call->children[1], bound) : STATUS_OK;
 }
 
-Status bind_format(Binder *binder, const Node *call, Direction direction, FormatCall *bound) {
-    size_t index = 0;
-    TRY(find_built_in(binder, call, direction, &index));
-    const struct BuiltIn *built_in = &built_ins[index];
-    TextOptions *options = &bound->format.text;
-    memset(bound, 0, sizeof *bound); /* with its padding, as it is sent to other ranks */
-    bound->format.kind = built_in->kind;
-    bound->max_failures = NO_FAILURE_LIMIT;
-    options->delimiter = (uint8_t)built_in->delimiter;
-    options->quoting = true;
-    options->quote = '"';
-    if (direction == FOR_EXTRACTOR) options->today = binder_today(binder);
-    if (direction == FOR_OUTPUTTER && built_in->kind == FORMAT_PARQUET) return STATUS_OK;
-
-    ParameterTable table = format_parameters(direction, built_in->name);
-    if (table.user == READS_MS_CSV) TRY(start_ms_csv(binder, call, bound, &table.passed));
+Status bind_text_arguments(Binder *binder, const Node *call, uint32_t user, FormatCall *bound) {
+    ParameterTable table = text_parameters(user);
+    if (user == READS_MS_CSV) TRY(start_ms_csv(binder, call, bound, &table.passed));
     TRY(bind_arguments(binder, call, table, bound));
     return status_at(reconcile(bound), call->pos);
-}
-
-Status check_file_column(FormatKind format, const Column *column, Direction direction, SourcePos pos) {
-    if (type_holds_user(column->type))
-        return status_hint(
-            compile_error(pos, "a built-in %s cannot take the column '%s' of the user-defined type %s",
-                          direction == FOR_EXTRACTOR ? "extractor" : "outputter", column->name,
-                          type_name(column->type).text),
-            "convert it from or to a string in a SELECT");
-    if (format != FORMAT_TEXT || (column->type.id != TYPE_ARRAY && column->type.id != TYPE_MAP))
-        return STATUS_OK;
-    bool reads = direction == FOR_EXTRACTOR;
-    return status_hint(compile_error(pos, "a text %s cannot %s the column '%s', which is a %s",
-                                     reads ? "extractor" : "outputter", reads ? "read" : "write",
-                                     column->name, type_name(column->type).text),
-                       reads ? "read a string, and split it in a SELECT"
-                             : "make rows of it with CROSS APPLY EXPLODE, or a string with string.Join");
 }

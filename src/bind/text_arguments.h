@@ -1,7 +1,24 @@
-/* What the text extractors' arguments share with the keys of ms.csv. */
+/* The arguments of the text formats, and what they share with the keys of ms.csv. */
 #pragma once
 
-#include "bind/arguments.h"
+#include "bind/formats.h"
+
+/* The users of parameters. */
+enum {
+    READS_TEXT = 1,
+    READS_CSV = 2, /* or TSV */
+    READS_MS_CSV = 4,
+    WRITES_TEXT = 8,
+    WRITES_CSV = 16,
+    TAKES_NONE = 32,
+    READS = READS_TEXT | READS_CSV,
+    WRITES = WRITES_TEXT | WRITES_CSV,
+};
+
+/* `user` is one of those bits. */
+ParameterTable text_parameters(uint32_t user);
+/* `bound` has the format's defaults. */
+MUST_USE Status bind_text_arguments(Binder *binder, const Node *call, uint32_t user, FormatCall *bound);
 
 /* Whether the text is one character. */
 bool text_is_character(const char *text, uint32_t *point);

@@ -44,10 +44,9 @@ const char *replace_alias(Binder *binder, const char *name) {
 }
 
 const char *resolve_name(Binder *binder, const char *name) {
-    size_t root = strlen("global::");
-    name = strncmp(name, "global::", root) == 0 ? name + root : replace_alias(binder, name);
+    name = has_prefix(name, "global::") ? name + strlen("global::") : replace_alias(binder, name);
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-        if (strncmp(name, namespaces[i], strlen(namespaces[i])) == 0) return name + strlen(namespaces[i]);
+        if (has_prefix(name, namespaces[i])) return name + strlen(namespaces[i]);
     return name;
 }
 
@@ -80,7 +79,7 @@ typedef struct TypeReader {
 
 static bool skip(TypeReader *reader, const char *mark) {
     reader->at += strspn(reader->at, " ");
-    if (strncmp(reader->at, mark, strlen(mark)) != 0) return false;
+    if (!has_prefix(reader->at, mark)) return false;
     reader->at += strlen(mark);
     return true;
 }
@@ -169,7 +168,7 @@ Status bind_type_arguments(Binder *binder, Name written, Type **types, size_t *c
 Status bind_signature(Binder *binder, Name written, Signature *signature) {
     *signature = (Signature){0};
     written.text = resolve_name(binder, written.text);
-    if (strncmp(written.text, "Func<", strlen("Func<")) != 0) return STATUS_OK;
+    if (!has_prefix(written.text, "Func<")) return STATUS_OK;
     TRY(bind_type_arguments(binder, written, &signature->types, &signature->param_count));
     signature->param_count--;
     return STATUS_OK;

@@ -1,6 +1,7 @@
 /* Overload resolution over the table of functions, and constant folding. */
 #include "bind/typing_internal.h"
 #include "column/collection.h"
+#include "expr/inspect.h"
 #include "expr/user_call.h"
 
 enum {
@@ -169,24 +170,14 @@ static Expr *fold(Typing *typing, Expr *expr) {
     return expr;
 }
 
-static bool varies(const Expr *expr) {
-    return expr->kind == EXPR_COLUMN || is_user_call(expr) ||
-           (expr->kind == EXPR_CALL && builtin_at(expr->function)->is_volatile);
+static bool varies(const Expr *node, const void *context __attribute__((unused))) {
+    return node->kind == EXPR_COLUMN || is_user_call(node) || is_volatile_call(node);
 }
 
 Expr *typing_fold(Typing *typing, Expr *expr) {
     for (size_t a = 0; a < expr->arg_count; a++)
         if (expr->args[a]->kind != EXPR_CONSTANT) return expr;
-    return varies(expr) || expr->kind >= EXPR_LET ? expr : fold(typing, expr);
-}
-
-static bool any_varies(const Expr *expr) {
-    for (; !varies(expr); expr = expr->args[0]) {
-        if (expr->arg_count == 0) return false;
-        for (size_t a = 1; a < expr->arg_count; a++)
-            if (any_varies(expr->args[a])) return true;
-    }
-    return true;
+    return varies(expr, NULL) || expr->kind >= EXPR_LET ? expr : fold(typing, expr);
 }
 
 Expr *typing_fold_whole(Typing *typing, Expr *expr) {
@@ -194,7 +185,7 @@ Expr *typing_fold_whole(Typing *typing, Expr *expr) {
     for (size_t a = 0; a < expr->arg_count; a++) is_new |= expr->args[a]->kind >= EXPR_LET;
     bool is_small =
         expr->size <= LARGEST_FOLDED && expr->type.id != TYPE_SEQUENCE; /* it may be read in part */
-    return is_new && is_small && !any_varies(expr) ? fold(typing, expr) : expr;
+    return is_new && is_small && !any_node(expr, varies, NULL) ? fold(typing, expr) : expr;
 }
 
 Expr *typing_int(Typing *typing, SourcePos pos, int64_t number) {

@@ -94,8 +94,7 @@ static Status add_alternative(Typing *typing, SourcePos pos, Expr *test, Expr **
 /* The constants go into one set for each type in which they are compared. The rest are compared in turn. */
 Status typing_in(Typing *typing, SourcePos pos, Expr *value, Expr **list, size_t count, Expr **out) {
     TypeId id = value->type.id;
-    if (id != TYPE_STRING && id != TYPE_CHAR && id != TYPE_DECIMAL && !type_is_integer(id) &&
-        !type_is_real(id))
+    if (id != TYPE_STRING && id != TYPE_CHAR && !type_is_number(id))
         return status_hint(
             compile_error(pos, "IN takes a string or a number, not %s", type_name(value->type).text),
             "write the comparisons out with == and OR");

@@ -1,13 +1,12 @@
 /* Conversions. */
 #include "bind/typing_internal.h"
 
-static bool is_number(TypeId id) {
-    return id == TYPE_CHAR || id == TYPE_DECIMAL || type_is_integer(id) || type_is_real(id);
-}
+static bool is_number_or_char(TypeId id) { return id == TYPE_CHAR || type_is_number(id); }
 
 bool typing_widens(TypeId from, TypeId to) {
     if (from == to) return true;
-    if (!is_number(from) || !is_number(to) || to == TYPE_CHAR || from == TYPE_DECIMAL) return false;
+    if (!is_number_or_char(from) || !is_number_or_char(to) || to == TYPE_CHAR || from == TYPE_DECIMAL)
+        return false;
     if (to == TYPE_DECIMAL) return !type_is_real(from);
     if (type_is_real(from) || type_is_real(to)) return type_is_real(to) && from != TYPE_DOUBLE;
     return type_least(to) <= type_least(from) && type_greatest(to) >= type_greatest(from);
@@ -97,8 +96,8 @@ Expr *typing_as_text(Typing *typing, SourcePos pos, Expr *value) {
 
 static bool can_cast(Type from, Type to) {
     if (from.id == TYPE_NONE || type_has_parts(to.id)) return type_converts(from, to);
-    return from.id == to.id ||
-           ((is_number(from.id) || type_is_enum(from.id)) && (is_number(to.id) || type_is_enum(to.id)));
+    return from.id == to.id || ((is_number_or_char(from.id) || type_is_enum(from.id)) &&
+                                (is_number_or_char(to.id) || type_is_enum(to.id)));
 }
 
 static Status conversion_error(SourcePos pos, const char *verb, Type from, Type to) {
@@ -115,7 +114,7 @@ static Status conversion_error(SourcePos pos, const char *verb, Type from, Type 
 Status typing_cast(Typing *typing, SourcePos pos, Expr *value, Type to, Expr **out) {
     if (!can_cast(value->type, to)) return conversion_error(pos, "cast", value->type, to);
     TypeId from = value->type.id;
-    bool narrows = is_number(from) && from != TYPE_DECIMAL && !typing_widens(from, to.id);
+    bool narrows = is_number_or_char(from) && from != TYPE_DECIMAL && !typing_widens(from, to.id);
     if (typing->is_checked && narrows && (type_is_integer(to.id) || to.id == TYPE_CHAR))
         value = typing_call(typing, pos, "checked cast", (Type){to.id, value->type.nullable}, &value, 1);
     return typing_finish(pos, typing_coerce(typing, pos, value, to), out);

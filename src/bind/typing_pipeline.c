@@ -1,5 +1,6 @@
 /* Locals, and the pipelines that LINQ's methods become. */
 #include "bind/typing_internal.h"
+#include "expr/inspect.h"
 
 static Expr *naming(Typing *typing, SourcePos pos, ExprKind kind, Type type, uint32_t local,
                     Expr *const *args, size_t count) {
@@ -67,17 +68,14 @@ bool typing_is_lazy(const Expr *items) {
            items->args[items->arg_count - 1]->stage != PIPE_FOLD;
 }
 
-static bool reads(const Expr *expr, uint32_t local) {
-    for (; expr->arg_count > 0; expr = expr->args[0])
-        for (size_t a = 1; a < expr->arg_count; a++)
-            if (reads(expr->args[a], local)) return true;
-    return expr->kind == EXPR_LOCAL && expr->local == local;
+static bool is_index_of(const Expr *node, const void *stage) {
+    return node->kind == EXPR_LOCAL && node->local == ((const Expr *)stage)->local + 1;
 }
 
 /* The place of the first in a run of stages of one kind that take no index and end before `end`. */
 static size_t start_of_run(const Expr *pipeline, size_t end, PipeStage kind) {
     while (pipeline->args[end - 1]->stage == kind &&
-           !reads(pipeline->args[end - 1], pipeline->args[end - 1]->local + 1))
+           !any_node(pipeline->args[end - 1], is_index_of, pipeline->args[end - 1]))
         end--;
     return end;
 }

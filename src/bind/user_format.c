@@ -4,13 +4,11 @@
 #include "bind/user_layout.h"
 #include "bind/user_operator.h"
 
-#define BUILT_INS " Csv Tsv Text MsCsv Json Parquet "
-
 /* A misspelt built-in is taken for one, so that its error needs no .NET. */
 static bool is_built_in(Binder *binder, const Node *call) {
     if (call->kind == NODE_NEW) {
         const char *name = strchr(call->text, '.');
-        return name && word_is_among(name + 1, BUILT_INS) &&
+        return name && is_built_in_format(name + 1) &&
                word_is_among(arena_text(binder->arena, call->text, name - call->text),
                              " Extractors Outputters ");
     }
@@ -22,15 +20,13 @@ static bool is_built_in(Binder *binder, const Node *call) {
     Suggestion suggestion = {.wanted = owner};
     suggestion_consider(&suggestion, "Extractors");
     suggestion_consider(&suggestion, "Outputters");
-    return suggestion.best && word_is_among(call->text, BUILT_INS);
+    return suggestion.best && is_built_in_format(call->text);
 }
 
 Status bind_any_format(Binder *binder, const Node *call, Direction direction, FormatCall *bound,
                        CSharpCode *instance) {
     if (is_built_in(binder, call)) return bind_format(binder, call, direction, bound);
-    memset(bound, 0, sizeof *bound); /* with its padding, as it is sent to other ranks */
-    bound->format.kind = FORMAT_USER;
-    bound->max_failures = NO_FAILURE_LIMIT;
+    start_format(FORMAT_USER, bound);
     return bind_instance(binder, call, direction == FOR_EXTRACTOR ? OPERATOR_EXTRACTOR : OPERATOR_OUTPUTTER,
                          instance, &bound->format.is_atomic);
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "bind/dotnet_job.h"
-#include "bind/suggestion.h"
 
 #define OURS "global::Usql.Operators."
 
@@ -98,8 +97,6 @@ Status find_output(Binder *binder, Lookup *by_name, const Column *columns, size_
                    size_t *index) {
     *index = find_name(binder, by_name, columns, count, name.text);
     if (*index < count) return STATUS_OK;
-    Suggestion suggestion = {.wanted = name.text};
-    for (size_t c = 0; c < count; c++) suggestion_consider(&suggestion, columns[c].name);
-    return suggestion_offer(&suggestion,
-                            compile_error(name.pos, "the operator gives no column '%s'", name.text));
+    return suggest_column(columns, count, name.text,
+                          compile_error(name.pos, "the operator gives no column '%s'", name.text));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bind/csharp_text.h"
+#include "bind/formats.h"
 #include "bind/lowering.h"
 
 /* user_operator.c. PROCESS, REDUCE and COMBINE; and APPLY, whose columns are the Rel's last. */

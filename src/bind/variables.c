@@ -158,7 +158,7 @@ Status bind_declare(Binder *binder, const Statement *statement) {
 
 /* "Name:on, Other:off". Any name is accepted, as only one changes a result. */
 static Status read_switches(Binder *binder, SourcePos pos, const char *text) {
-    char *rest = arena_text(binder->arena, text, strlen(text));
+    char *rest = arena_string(binder->arena, text);
     for (char *entry; (entry = strsep(&rest, ",;"));) {
         char *state;
         const char *name = strtok_r(entry, ": \t\r\n", &state), *value = strtok_r(NULL, ": \t\r\n", &state);

@@ -41,8 +41,8 @@ static Expr *position(Over *over, WindowKind kind) {
     return add_function(over, kind, AGGREGATE_COUNT_ROWS, NULL, whole_partition);
 }
 
-/* Rows that tie all take what the last of them has by counting rows, or the first if the frame starts there.
- */
+/* A RANGE frame is computed as one of ROWS. Rows that tie then all take the value of the last of them, or of
+ * the first if the frame starts at the current row. */
 static Expr *add_framed(Over *over, WindowKind kind, AggregateKind aggregate, Expr *argument) {
     Formula *f = over->f;
     Expr *value = add_function(over, kind, aggregate, argument, over->frame);

@@ -1,6 +1,5 @@
 /* The one table of functions: .NET members, operators and conversions. Typing finds a row by its name and
- * parameters; the evaluator runs its kernel. To add a function, add a row and a kernel to its class's file.
- */
+ * parameters; the evaluator runs its kernel. docs/architecture.md has the steps to add a function. */
 #pragma once
 
 #include "base/status.h"

@@ -8,7 +8,7 @@ extern const Builtin checked_builtins[], collection_builtins[], arithmetic_built
     like_builtins[], math_builtins[], number_builtins[], object_builtins[], string_builtins[],
     string_search_builtins[], timespan_builtins[], value_set_builtins[], random_builtins[], bytes_builtins[],
     decimal_builtins[], encoding_builtins[], regex_builtins[], string_format_builtins[],
-    string_split_builtins[], uri_builtins[], slice_builtins[], user_call_builtins[];
+    string_split_builtins[], uri_builtins[], path_builtins[], slice_builtins[], user_call_builtins[];
 extern const Builtin sql_cast_builtins[], sql_json_builtins[], sql_nested_builtins[], sql_pattern_builtins[],
     sql_string_builtins[], sql_time_builtins[], sql_order_builtins[];
 

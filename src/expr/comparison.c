@@ -61,8 +61,7 @@ ROW_KERNEL(order_nested) {
     return STATUS_OK;
 }
 
-/* Spark's comparisons of two values of one type, which follows them if it is nested. `datum` is the Orders.
- */
+/* Spark's comparisons. A nested type follows the two values as a third argument. `datum` is the Orders. */
 static Status compare_any(const Call *call, Vector *out) {
     static const struct {
         Kernel *of_words, *of_reals, *of_strings;

@@ -1,4 +1,4 @@
-/* What a kernel is given, and the three ways to write one.
+/* What a kernel is given, and the ways to write one.
  *
  * Inside the evaluator a constant vector holds one row only, so arguments are read through the accessors
  * here. If all are constant, the kernel runs for one row. `out->data` is ready to be filled. */
@@ -43,6 +43,12 @@ static inline bool arg_is_null(const Call *call, size_t a, size_t i) {
 
 static inline Value arg_value(const Call *call, size_t a, size_t i) {
     return vector_get(&call->args[a], arg_row(call, a, i));
+}
+
+/* With a value for each row, for code outside the evaluator. */
+static inline Vector arg_in_full(const Call *call, size_t a) {
+    const Vector *arg = &call->args[a];
+    return arg->constant ? vector_repeat(arg->type, vector_get(arg, 0), call->rows, call->text) : *arg;
 }
 
 static inline bool arg_has_type(const Call *call, size_t a, TypeId type) {

@@ -65,7 +65,10 @@ static Status print_ticks(TypeId type, uint64_t word, const char *format, size_t
                                  : print_timespan((int64_t)word, format, format_length, out);
 }
 
-Printer *printer_of(TypeId type) {
+/* Appends ToString(format) of a value that is held in a word. An empty format never fails. */
+typedef Status Printer(TypeId type, uint64_t word, const char *format, size_t format_length, Buffer *out);
+
+static Printer *printer_of(TypeId type) {
     if (type_is_integer(type) || type_is_real(type)) return print_number;
     if (type == TYPE_DATETIME || type == TYPE_TIMESPAN) return print_ticks;
     return type_is_enum(type) ? print_enum : print_plain;

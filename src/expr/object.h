@@ -3,10 +3,7 @@
 
 #include "expr/kernel.h"
 
-/* Appends ToString(format) of a value that is held in a word. An empty format never fails. */
-typedef Status Printer(TypeId type, uint64_t word, const char *format, size_t format_length, Buffer *out);
-Printer *printer_of(TypeId type);
-/* The same for a value of any type, which is not null. Fails for a collection. */
+/* Appends ToString(format) of a value that is not null. Fails for a collection. */
 MUST_USE Status value_print(TypeId type, Value value, const char *format, size_t format_length, Buffer *out);
 
 Kernel kernel_to_string;  /* in the format that follows, or of the letter in `datum`; null gives "" */

@@ -61,14 +61,10 @@ static Status new_guid(const Call *call, Vector *out) {
 /* The hash is scrambled, or a sample would be a few whole partitions of a shuffle. */
 static Status key_share(const Call *call, Vector *out) {
     Batch keys = batch_new(call->rows, call->arg_count, call->text);
-    for (size_t a = 0; a < call->arg_count; a++) {
-        const Vector *arg = &call->args[a];
-        if (arg->type == TYPE_NONE)
-            keys.columns[a] = vector_repeat(TYPE_INT, (Value){0}, call->rows, call->text);
-        else
-            keys.columns[a] =
-                arg->constant ? vector_repeat(arg->type, vector_get(arg, 0), call->rows, call->text) : *arg;
-    }
+    for (size_t a = 0; a < call->arg_count; a++)
+        keys.columns[a] = call->args[a].type == TYPE_NONE
+                              ? vector_repeat(TYPE_INT, (Value){0}, call->rows, call->text)
+                              : arg_in_full(call, a);
     hash_rows(&keys, out->u64);
     for (size_t i = 0; i < call->rows; i++) out->u64[i] = scramble(out->u64[i]);
     return to_shares(call, out);

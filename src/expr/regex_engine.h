@@ -21,8 +21,7 @@ typedef struct Regex {
 /* Recent patterns are kept, so the result is good until the next call. */
 MUST_USE Status regex_compile(Text pattern, unsigned options, Regex **regex);
 
-/* The same for a pattern of Java's. Its subjects keep their pairs whole, and its groups are PCRE2's captures.
- */
+/* The same for Java's syntax. Subjects keep their pairs whole, and groups are PCRE2's captures. */
 MUST_USE Status regex_compile_java(Text pattern, Regex **regex);
 
 /* Looks for the first match from the offset `start` on. Fails if that takes too many steps. */

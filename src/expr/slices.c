@@ -31,11 +31,7 @@ MAP1(rows_of_range, u64, u64, rows_for_file(x, 4 * MOST_ROWS))
 /* Of the bits, and then the keys. */
 static Status slice_of_keys(const Call *call, Vector *out) {
     Batch keys = batch_new(call->rows, call->arg_count - 1, call->text);
-    for (size_t k = 0; k < keys.column_count; k++) {
-        const Vector *key = &call->args[1 + k];
-        keys.columns[k] =
-            key->constant ? vector_repeat(key->type, vector_get(key, 0), call->rows, call->text) : *key;
-    }
+    for (size_t k = 0; k < keys.column_count; k++) keys.columns[k] = arg_in_full(call, 1 + k);
     const uint64_t *hashes = slice_hashes(&keys, call->text);
     for (size_t i = 0; i < call->rows; i++) out->u64[i] = slice_of(hashes[i], arg_u64(call, 0, i));
     return STATUS_OK;

@@ -87,7 +87,7 @@ TEST(ms_csv_keys_are_read) {
 
 TEST(bad_extractors_are_refused) {
     static const char *const cases[][2] = {
-        {"Xml()", "there is no Extractors.Xml"},
+        {"Xml()", "there is no Extractors.Xml; write Csv, Tsv, Text, MsCsv, Json or Parquet"},
         {"Json(silent: true)", "no argument 'silent'"},
         {"Parquet(rowGroupSize: 1)", "no argument 'rowGroupSize'"},
         {"Csv(silent: true, silent: false)", "given twice"},
@@ -133,7 +133,7 @@ TEST(bad_ms_csv_objects_are_refused) {
 
 TEST(bad_outputters_are_refused) {
     static const char *const cases[][2] = {
-        {"MsCsv()", "there is no Outputters.MsCsv"},
+        {"MsCsv()", "there is no Outputters.MsCsv; write Csv, Tsv, Text, Json or Parquet"},
         {"Json(outputHeader: true)", "no argument"},
         {"Csv(culture: \"de-DE\")", "no argument"},
         {"Tsv(delimiter: ';')", "Outputters.Text"},
