@@ -1,7 +1,6 @@
 #include "lsp/analysis.h"
 
 #include <stdlib.h>
-#include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -271,7 +270,7 @@ SourcePos analysis_column_origin(const Analysis *analysis, const Rel *rel, size_
     while (step_back(&rel, &column)) {
         const char *earlier = rel->columns[column].name;
         if (strcmp(earlier, UNNAMED) == 0) continue;
-        if ((analysis->flow ? strcasecmp : strcmp)(earlier, name) != 0) break;
+        if (!same_name(analysis->flow, earlier, name)) break;
         earliest = earlier;
     }
     for (size_t i = 0; i < analysis->naming_count; i++)

@@ -1,7 +1,5 @@
 #include "lsp/answers.h"
 
-#include <strings.h>
-
 #include "column/shape.h"
 #include "lsp/analysis.h"
 #include "lsp/samples.h"
@@ -184,7 +182,7 @@ static const Symbol *find_used(const Cursor *cursor) {
     for (size_t i = 0; i < symbols->count; i++) {
         const Symbol *symbol = &symbols->items[i];
         if (symbol->kind == SYMBOL_KEYWORD ||
-            (words->lexer.is_sql ? strcasecmp : strcmp)(symbol->name, cursor->word->text) != 0)
+            !same_name(words->lexer.is_sql, symbol->name, cursor->word->text))
             continue;
         if ((is_called && symbol->kind == SYMBOL_FUNCTION) || (has_dot && symbol->kind == SYMBOL_ALIAS))
             return symbol;

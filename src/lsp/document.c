@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "column/cursor.h"
+
 #define UTF8_MARK "\xEF\xBB\xBF"
 
 static size_t mark_size(const Document *document) {
@@ -17,12 +19,11 @@ Script document_script(const Document *document) {
 }
 
 static bool ends_line(const char *at) { return *at == '\n' || (*at == '\r' && at[1] != '\n'); }
-static bool is_trail_byte(char byte) { return (byte & 0xC0) == 0x80; }
 
 /* A character's units are all counted at its first byte, unless they are bytes. */
 static int units_of(const Document *document, char byte) {
     if (document->counts_bytes) return 1;
-    return is_trail_byte(byte) ? 0 : (uint8_t)byte >= 0xF0 ? 2 : 1;
+    return utf8_is_trail(byte) ? 0 : (uint8_t)byte >= 0xF0 ? 2 : 1;
 }
 
 /* In the editor's text, with its mark. */
@@ -32,7 +33,7 @@ static bool find_position(const Document *document, const json_t *position, size
     if (line < 0 || character < 0) return false;
     const char *text = document->text.bytes, *at = text, *end = text + document->text.size;
     for (; line > 0 && at < end; at++) line -= ends_line(at);
-    for (; at < end && *at != '\n' && *at != '\r' && (character > 0 || is_trail_byte(*at)); at++)
+    for (; at < end && *at != '\n' && *at != '\r' && (character > 0 || utf8_is_trail(*at)); at++)
         character -= units_of(document, *at);
     *offset = at - text;
     return true;

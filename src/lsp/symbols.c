@@ -1,5 +1,4 @@
 /* The names that the script has defined, as the binder holds them at the probe. */
-#include <strings.h>
 
 #include "bind/context.h"
 #include "bind/csharp.h"
@@ -9,10 +8,6 @@
 #include "lsp/stand_in.h"
 
 enum { MOST_GUESSED_ROWSETS = 8 };
-
-static bool same_name(const Binder *binder, const char *a, const char *b) {
-    return (binder->is_sql ? strcasecmp : strcmp)(a, b) == 0;
-}
 
 Symbol symbol_of_column(Arena *arena, Column column, bool is_sql) {
     bool is_unknown = column.type.id == TYPE_USER; /* no other can be known with no .NET */
@@ -74,7 +69,7 @@ static void add_variables(Analysis *analysis, Binder *binder, bool only_sources,
 static bool is_ambiguous(const Binder *binder, const Scope *scope, const ScopeColumn *column) {
     for (size_t i = 0; scope->qualifier_count > 1 && i < scope->count; i++)
         if (&scope->columns[i] != column && !scope->columns[i].is_hidden &&
-            same_name(binder, scope->columns[i].column.name, column->column.name))
+            same_name(binder->is_sql, scope->columns[i].column.name, column->column.name))
             return true;
     return false;
 }
@@ -83,7 +78,8 @@ static bool is_ambiguous(const Binder *binder, const Scope *scope, const ScopeCo
 static void add_columns(Analysis *analysis, Binder *binder, const Scope *scope, const char *qualifier) {
     for (const ScopeColumn *column = scope->columns; scope->count && column < scope->columns + scope->count;
          column++) {
-        if (qualifier ? !same_name(binder, column->qualifier, qualifier) : column->is_hidden) continue;
+        if (qualifier ? !same_name(binder->is_sql, column->qualifier, qualifier) : column->is_hidden)
+            continue;
         Symbol symbol = symbol_of_column(binder->arena, column->column, binder->is_sql);
         if (*column->qualifier)
             symbol.note = arena_printf(binder->arena, "a column of %s", column->qualifier);
@@ -101,7 +97,7 @@ static void add_aliases(Analysis *analysis, Binder *binder, const Scope *scope, 
         Column *columns = NULL;
         size_t count = 0;
         for (size_t i = 0; source->alias.text && i < scope->count; i++)
-            if (same_name(binder, scope->columns[i].qualifier, source->alias.text))
+            if (same_name(binder->is_sql, scope->columns[i].qualifier, source->alias.text))
                 ARENA_PUSH(binder->arena, columns, count, scope->columns[i].column);
         if (count)
             add_symbol(&analysis->symbols,
@@ -197,7 +193,8 @@ static void add_after_dot(Analysis *analysis, Binder *binder, const Scope *scope
         add_variables(analysis, binder, false, first->text);
     for (size_t i = binder->variable_count; i-- > 0 && !analysis->symbols.count;) {
         const Variable *variable = binder->variables[i];
-        if (!analysis->repair->lacks_from && !same_name(binder, variable->name.text, first->text)) continue;
+        if (!analysis->repair->lacks_from && !same_name(binder->is_sql, variable->name.text, first->text))
+            continue;
         if (!is_current(binder, variable) || !rowset_of(binder, variable)) continue;
         Scope guess = scope_of(binder, variable->rowset, variable->name.text);
         add_members_in(analysis, binder, &guess, probe);

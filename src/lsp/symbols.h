@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bind/binder.h"
+#include "column/name_index.h"
 #include "lsp/repair.h"
 
 struct Analysis;
@@ -40,6 +41,10 @@ typedef struct Symbols {
     size_t count;
     Symbol *items;
 } Symbols;
+
+static inline bool same_name(bool is_sql, const char *a, const char *b) {
+    return is_sql ? names_match(a, b) : strcmp(a, b) == 0;
+}
 
 static inline void add_symbol(Symbols *symbols, Symbol symbol) {
     ARENA_PUSH(symbols->arena, symbols->items, symbols->count, symbol);

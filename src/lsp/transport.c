@@ -81,7 +81,7 @@ static void mend_surrogates(char *at, const char *end) {
 }
 
 bool transport_read(Transport *transport, json_t **message) {
-    size_t length;
+    size_t length = 0;
     if (!read_header(transport, &length)) return false;
     while (waiting(transport) < length)
         if (!receive(transport)) return false;

@@ -306,6 +306,7 @@ def positions(store: Store, encoding: str) -> None:
 
 @test()
 def protocol(store: Store) -> None:
+    params: Any
     client = Client(options.build / "usql-mpi", store.path)
     assert client.request("textDocument/hover", {})["error"]["code"] == -32002
     client.start(textDocument={"hover": {"contentFormat": ["markdown"]}})
