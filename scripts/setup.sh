@@ -72,7 +72,7 @@ set_up() {
         "$probe" "$@" || fail "cannot configure the build: $(cat "$build/configure.log")"
     fi
     if lacks_dotnet && ! { install_dotnet && "$probe" "$@" && ! lacks_dotnet; }; then
-        echo "There is no .NET 10 SDK, so scripts with their own C# will not run: see docs/user-code.md"
+        echo "There is no .NET 10 SDK, so scripts with their own C# will not run: see docs/install.md"
     fi
 }
 

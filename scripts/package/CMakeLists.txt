@@ -11,6 +11,8 @@ install(DIRECTORY ../../docs DESTINATION ${manual} PATTERN out EXCLUDE)
 install(FILES ../../cluster/slurm.sbatch ../../cluster/job.pbs DESTINATION ${manual}/cluster)
 
 set(CPACK_GENERATOR DEB)
+# All but the component ThisMachine.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecified /)
 set(CPACK_PACKAGE_CONTACT "The usql-mpi authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "U-SQL as a batch engine over MPI")
 set(CPACK_PACKAGE_DESCRIPTION "Runs the scripts of Azure Data Lake Analytics and of Data Accelerator over files,

@@ -6,7 +6,6 @@ if(NOT dotnet_sdk)
   return()
 endif()
 message(STATUS "The .NET SDK: ${dotnet_sdk}")
-set_source_files_properties(places.c PROPERTIES COMPILE_DEFINITIONS USQL_DOTNET_ROOT="${dotnet_root}")
 
 # The program looks here, and in ../lib/usql-mpi once it is installed.
 set(parts ${PROJECT_BINARY_DIR}/lib/usql-mpi)
@@ -40,4 +39,8 @@ add_assembly(Usql.Runtime FOLDERS runtime operators REFERENCES ${user_library})
 add_assembly(Usql.Compiler FOLDERS compiler REFERENCES
   ${dotnet_sdk}/Roslyn/bincore/Microsoft.CodeAnalysis.dll ${dotnet_sdk}/Roslyn/bincore/Microsoft.CodeAnalysis.CSharp.dll)
 add_custom_target(usql_assemblies DEPENDS ${assemblies})
-install(DIRECTORY ${parts} DESTINATION lib)
+
+# Where this machine's SDK is. Packages leave that out: on another machine, anyone might be able to make the folder.
+file(CONFIGURE OUTPUT ${parts}/dotnet-root CONTENT "${dotnet_root}\n")
+install(DIRECTORY ${parts} DESTINATION lib PATTERN dotnet-root EXCLUDE)
+install(FILES ${parts}/dotnet-root DESTINATION lib/usql-mpi COMPONENT ThisMachine)

@@ -96,7 +96,7 @@ Status host_start(bool debug, bool has_cultures, const Installation **started) {
     if (get_function) return STATUS_OK;
     const char *parts;
     TRY(find_parts(&parts));
-    TRY(find_installation(&installation));
+    TRY(find_installation(parts, &installation));
     if (has_cultures) TRY(check_icu(installation.root));
     set_environment(debug);
     TRY(start_keeping_signals(parts, has_cultures));

@@ -1,5 +1,6 @@
 #include "dotnet/places.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -7,16 +8,12 @@
 
 #include "base/arena.h"
 #include "base/process.h"
+#include "dotnet/whole_file.h"
 
-#ifndef USQL_DOTNET_ROOT
-#define USQL_DOTNET_ROOT "" /* the one that the build used */
-#endif
-
-#define HOW_TO_GET \
-    "install the .NET 10 SDK (dotnet-sdk-10.0 in most distributions, dotnet-sdk in conda-forge), "
+#define HOW_TO_GET "install the .NET 10 SDK (see docs/install.md), "
 
 Status no_sdk_error(void) {
-    return status_hint(compile_error(0, "this C# needs .NET, and no .NET 10 SDK was found"),
+    return status_hint(compile_error(0, NEEDS_DOTNET ", and no .NET 10 SDK was found"),
                        HOW_TO_GET "and put dotnet on PATH or set DOTNET_ROOT");
 }
 
@@ -47,11 +44,19 @@ static const char *setting(const char *name) {
     return value ? value : "";
 }
 
-Status find_installation(Installation *found) {
+/* The folder of the SDK that the build used, or "" in a package, which does not name it. */
+static const char *root_of_build(const char *parts, Arena *arena) {
+    Bytes line = {"", 0};
+    status_free(read_whole_file(AT_FDCWD, arena_printf(arena, "%s/dotnet-root", parts), arena, &line));
+    char *text = arena_text(arena, line.at, line.size);
+    return strsep(&text, "\n");
+}
+
+Status find_installation(const char *parts, Installation *found) {
     Arena arena = {0};
     char *folders =
         arena_printf(&arena, "%s:%s:%s:/usr/lib/dotnet:/usr/lib64/dotnet:/usr/share/dotnet:%s/.dotnet",
-                     setting("DOTNET_ROOT"), USQL_DOTNET_ROOT, setting("PATH"), setting("HOME"));
+                     setting("DOTNET_ROOT"), root_of_build(parts, &arena), setting("PATH"), setting("HOME"));
     *found = (Installation){0};
     Installation other;
     for (const char *folder; !*found->sdk && (folder = strsep(&folders, ":"));)
@@ -60,10 +65,10 @@ Status find_installation(Installation *found) {
             *found = other;
     arena_free(&arena);
     if (*found->root) return STATUS_OK;
-    return status_hint(
-        compile_error(0, "this C# needs .NET, and none of version 10 was found on %s", host_name()),
-        HOW_TO_GET "and put dotnet on PATH or set DOTNET_ROOT; hosts other than the first need "
-                   "only the runtime");
+    return status_hint(compile_error(0, NEEDS_DOTNET ", and none of version 10 was found on %s", host_name()),
+                       HOW_TO_GET
+                       "and put dotnet on PATH or set DOTNET_ROOT; hosts other than the first need "
+                       "only the runtime");
 }
 
 Status find_parts(const char **folder) {
@@ -79,7 +84,7 @@ Status find_parts(const char **folder) {
         snprintf(found, sizeof found, "%s", dirname(real));
         return STATUS_OK;
     }
-    return status_hint(compile_error(0, "this C# needs .NET, and usql-mpi was built without it"),
+    return status_hint(compile_error(0, NEEDS_DOTNET ", and usql-mpi was built without it"),
                        HOW_TO_GET "and build again; scripts/demo does both. A copy of the program needs "
                                   "lib/usql-mpi beside it");
 }

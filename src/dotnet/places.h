@@ -10,8 +10,11 @@ typedef struct Installation {
     char sdk[PATH_MAX]; /* empty if it has only the runtime */
 } Installation;
 
-/* Prefers one with an SDK. */
-MUST_USE Status find_installation(Installation *found);
+/* How the errors of these start. */
+#define NEEDS_DOTNET "this C# needs .NET"
+
+/* Prefers one with an SDK. `parts` is what find_parts gives. */
+MUST_USE Status find_installation(const char *parts, Installation *found);
 /* The folder of Usql.Runtime.dll, by way of this program's own. */
 MUST_USE Status find_parts(const char **folder);
 MUST_USE Status no_sdk_error(void);

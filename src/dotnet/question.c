@@ -62,8 +62,8 @@ static Status read_code_behind(Sources *sources) {
 
 static Status open_sources(Sources *sources) {
     if (sources->is_open) return STATUS_OK;
-    TRY(digest_build(sources));
     TRY(read_code_behind(sources));
+    TRY(digest_build(sources));
     for (size_t i = 0; i < sources->options.reference_count; i++) {
         const char *path = sources->options.references[i], *dot = strrchr(path, '.');
         if (dot && strcasecmp(dot, ".dll") == 0)
@@ -238,5 +238,8 @@ Status ask(Sources *sources, const Asked *asked, size_t count, Bytes *answer, Di
         status = choose_cultures(sources, asked->kind, (Bytes){question.fields.bytes, question.fields.size});
     if (!status.error) status = answer_question(sources, &question, answer, key);
     question_free(&question);
+    /* With no code-behind, the binder takes a missing .NET for a mistake in the script. */
+    if (status.error && sources->code_behind && has_prefix(status.error->message, NEEDS_DOTNET))
+        error_set_place(status.error, sources->code_behind->file.name, 0);
     return status_as(status_at(status, asked->snippet.pos), ERROR_COMPILE);
 }

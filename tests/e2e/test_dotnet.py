@@ -36,6 +36,7 @@ public static class Code
                               + "déjà vu, again".ToUpperInvariant() + ShortCases();
         case "hash": return ((object)what).GetHashCode() + " " + (what, 1).GetHashCode();
         case "order": return "" + Math.Sign("a".CompareTo("B"));
+        case "lambda": return string.Concat(new[] { "" }.Select(word => word[0]));
         }
         return what;
     }
@@ -147,6 +148,8 @@ def an_exception_names_its_causes_and_lines(store):
         "Parse (job.usql.cs:7)",
     ]:
         assert part in result.stderr, result.stderr
+    write_job(store, "lambda")
+    assert store.run(*JOB, status=1).stderr.count("at Code.Do") == 1
     expect_clean(store)
 
 

@@ -39,6 +39,14 @@ def installed_program_runs_code_behind(store):
 
 
 @test()
+def code_behind_with_no_dotnet_is_told_so(store):
+    store.write("job.usql", SCRIPT)
+    store.write("job.usql.cs", "")
+    result = execute([shutil.copy(options.build / "usql-mpi", store.path), "job.usql"], store.path)
+    assert result.error().startswith("job.usql.cs: error: this C# needs .NET"), result.stderr
+
+
+@test()
 def manuals_name_every_option(store):
     def named_in(text):
         return set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text.replace("\\-", "-")))
@@ -88,6 +96,15 @@ def packages_hold_what_is_needed(store):
     [deb], [archive] = store.path.glob("*.deb"), store.path.glob("*.tar.gz")
     assert re.search(r"openmpi-bin.*libzstd", output_of(store, "dpkg-deb", "--field", deb, "Depends"))
     assert "./usr/bin/usql-mpi\n" in output_of(store, "dpkg-deb", "--contents", deb)
+    sdk = options.build / "lib/usql-mpi/dotnet-root"
+    if sdk.exists():
+        output_of(store, "dpkg-deb", "--extract", deb, "unpacked")
+        assert (store.path / "unpacked/usr/lib/usql-mpi/Usql.Runtime.dll").exists()
+        code = [path for path in store.path.glob("unpacked/usr/[bl]i[nb]/**/*") if path.is_file()]
+        # The usual folders are in the program whichever the build used.
+        own = sdk.read_bytes().strip()
+        assert own.startswith(b"/usr/") or not any(own in path.read_bytes() for path in code)
+        assert sdk.name not in {path.name for path in code}
     with tarfile.open(archive) as source:
         tops = {name.split("/")[1] for name in source.getnames() if "/" in name}
     assert {"CMakeLists.txt", "src", "scripts", "tests"} <= tops and not {".git", "build"} & tops

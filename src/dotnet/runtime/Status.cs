@@ -77,14 +77,17 @@ public unsafe struct Status
 
     static void AppendFrames(StringBuilder text, Exception exception, int most)
     {
+        string previous = null;
         foreach (StackFrame frame in new StackTrace(exception, fNeedFileInfo: true).GetFrames())
         {
             MethodBase method = frame.GetMethod();
             if (method?.DeclaringType is not Type type || !Program.IsUsers(type.Assembly)
                 || Program.IsGenerated(type.FullName))
                 continue;
-            text.Append("\n  at ").Append(NameOf(type, method.Name));
-            if (frame.GetFileName() is string file) text.Append($" ({file}:{frame.GetFileLineNumber()})");
+            string line = "\n  at " + NameOf(type, method.Name);
+            if (frame.GetFileName() is string file) line += $" ({file}:{frame.GetFileLineNumber()})";
+            if (line == previous) continue; // a lambda, and the method that it is written in
+            text.Append(previous = line);
             if (--most == 0) break;
         }
     }
