@@ -5,8 +5,8 @@
 
 #include "bind/suggestion.h"
 #include "bind/text_arguments.h"
+#include "column/name_index.h"
 #include "column/sql_parse.h"
-#include "formats/name_index.h"
 
 #define JSON_BLANKS " \t\r\n"
 

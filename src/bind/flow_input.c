@@ -2,10 +2,9 @@
  * goes wrong, the script is compiled again with `infers_exactly`, as it is for EXTRACT *. */
 #include "bind/flow_input.h"
 
-#include <strings.h>
-
 #include "bind/sql_typing.h"
 #include "bind/suggestion.h"
+#include "column/name_index.h"
 #include "column/shape.h"
 #include "formats/json_nested.h"
 #include "formats/survey.h"
@@ -56,8 +55,8 @@ static bool end_has_news(Reader *reader, const ExtractRel *extract) {
 static Status infer_with(Binder *binder, const Rel *rel, Reader *reader, JsonSchema *schema) {
     const BindOptions *options = binder->options;
     bool is_whole;
-    status_free(
-        survey_start(reader, &rel->extract, SAMPLE_BYTES, schema, &is_whole)); /* it will be met again */
+    /* A fault in the sample will be met again. */
+    status_free(survey_start(reader, &rel->extract, SAMPLE_BYTES, schema, &is_whole));
     if (is_whole) return STATUS_OK;
     if (!options->infers_exactly && !(options->survey && end_has_news(reader, &rel->extract))) {
         binder->plan->has_guesses = true;
@@ -83,7 +82,7 @@ static size_t find_fields(const JsonNode *parent, const char *name, size_t lengt
     size_t count = 0;
     for (JsonNode *field = parent->first_field; field && parent->kinds != SEEN_MIX;
          field = field->next_field) {
-        if (field->length != length || strncasecmp(field->name, name, length) != 0) continue;
+        if (names_compare(field->name, field->length, name, length) != 0) continue;
         *found = field;
         count++;
     }

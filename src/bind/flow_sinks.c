@@ -5,10 +5,12 @@
 #include <strings.h>
 
 #include "bind/output.h"
+#include "column/name_index.h"
 #include "column/shape.h"
 
 static int compare_names(const void *a, const void *b) {
-    return strcasecmp(((const Column *)a)->name, ((const Column *)b)->name);
+    const char *first = ((const Column *)a)->name, *second = ((const Column *)b)->name;
+    return names_compare(first, strlen(first), second, strlen(second));
 }
 
 static Status check_names_differ(Binder *binder, const SinkUse *use) {

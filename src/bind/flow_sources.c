@@ -19,7 +19,7 @@ Status bind_flow_reference(Binder *binder, const FlowReference *reference, Sourc
     TextOptions *options = &extract->format.text;
     text_is_character(reference->delimiter, &options->delimiter);
     options->quote = '"';
-    options->quoting = options->has_header = true;
+    options->quoting = options->has_header = options->is_reference = true;
     options->has_null_escape = true; /* which is empty, so "" is null too */
     TRY(status_at(find_reference_file(binder, reference->path, extract), pos));
     Status status = status_at(infer_columns(binder, *rel, TYPE_STRING), pos);

@@ -7,7 +7,7 @@
 #include "bind/observer.h"
 #include "bind/sql_query.h"
 #include "bind/suggestion.h"
-#include "formats/name_index.h"
+#include "column/name_index.h"
 
 enum { INPUT_INDEX, FIRST_REFERENCE }; /* in Binder.variables */
 enum { LISTED_NAMES = 8 };

@@ -1,19 +1,14 @@
 /* Names of columns. */
-#include <ctype.h>
-#include <strings.h>
-
 #include "bind/binder.h"
 #include "bind/suggestion.h"
+#include "column/name_index.h"
 
 bool scope_names_match(const Scope *scope, const char *a, const char *b) {
-    return (scope->is_sql ? strcasecmp(a, b) : strcmp(a, b)) == 0;
+    return scope->is_sql ? names_match(a, b) : strcmp(a, b) == 0;
 }
 
 static uint64_t hash_name(const Scope *scope, const char *name) {
-    if (!scope->is_sql) return lookup_hash_text(name);
-    uint64_t hash = 0;
-    for (; *name; name++) hash = hash * 131 + tolower((uint8_t)*name);
-    return hash;
+    return scope->is_sql ? name_hash(name, strlen(name)) : lookup_hash_text(name);
 }
 
 void scope_index_names(Binder *binder, Scope *scope) {

@@ -10,8 +10,6 @@
 #include "base/status.h"
 #include "column/vector.h"
 
-static inline bool holds_text(TypeId type) { return type_storage(type) == STORAGE_STRING; }
-
 /* The `count` items from `first` on, of a vector of any length. Fails past STR_MAX_LENGTH or the budget. */
 MUST_USE Status array_pack(const Vector *items, size_t first, size_t count, Arena *arena, Str *array);
 /* A null array, which is a zeroed Str, has none. */

@@ -16,8 +16,7 @@ static const struct {
     {{',', '\'', DAY_FIRST}, "fr-CH"},
     {{',', '.', DAY_FIRST},
      "ca ca-ES da da-DK de de-DE de-LU el el-GR es es-AR es-CL es-CO es-ES fr-LU hr hr-HR id id-ID is is-IS "
-     "it "
-     "it-IT nl nl-BE nl-NL pt pt-BR ro ro-RO sl sl-SI sr sr-Latn-RS tr tr-TR vi vi-VN"},
+     "it it-IT nl nl-BE nl-NL pt pt-BR ro ro-RO sl sl-SI sr sr-Latn-RS tr tr-TR vi vi-VN"},
     {{',', ' ', DAY_FIRST},
      "bg bg-BG cs cs-CZ de-AT et et-EE fi fi-FI fr fr-BE fr-FR lv lv-LV nb nb-NO pl pl-PL pt-PT ru ru-RU sk "
      "sk-SK uk uk-UA"},

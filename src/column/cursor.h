@@ -1,4 +1,4 @@
-/* A place in a short text that is read a byte at a time: a value or a format string. ASCII rules only. */
+/* A place in a short text that is read a byte at a time: a value or a format string. */
 #pragma once
 
 #include "base/common.h"
@@ -9,6 +9,7 @@ typedef struct Cursor {
 
 static inline bool ascii_is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool ascii_is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+static inline bool utf8_is_trail(char byte) { return (byte & 0xC0) == 0x80; }
 static inline char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : c; }
 
 static inline bool cursor_done(const Cursor *cursor) { return cursor->at == cursor->end; }
@@ -56,9 +57,21 @@ static inline bool cursor_take_word(Cursor *cursor, const char *word) {
     return cursor_take_letters(cursor, word, strlen(word));
 }
 
+/* Whether all that is left is the word, in any case. */
+static inline bool cursor_is_word(Cursor cursor, const char *word) {
+    return cursor_take_word(&cursor, word) && cursor_done(&cursor);
+}
+
 /* Takes `+` or `-`, and returns whether it was `-`. */
 static inline bool cursor_take_sign(Cursor *cursor) {
     return !cursor_take(cursor, '+') && cursor_take(cursor, '-');
+}
+
+/* Returns how many there were. */
+static inline size_t cursor_pass_digits(Cursor *cursor) {
+    const char *start = cursor->at;
+    while (ascii_is_digit(cursor_peek(cursor))) cursor->at++;
+    return cursor->at - start;
 }
 
 /* Takes every digit, and returns how many there were. The value stops growing at INT32_MAX. */

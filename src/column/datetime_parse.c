@@ -35,15 +35,13 @@ static Meridiem take_meridiem(Cursor *cursor) {
 }
 
 static bool starts_time(Cursor cursor) {
-    int hour;
-    return cursor_take_number(&cursor, &hour) && (cursor_take(&cursor, ':') || take_meridiem(&cursor));
+    return cursor_pass_digits(&cursor) && (cursor_take(&cursor, ':') || take_meridiem(&cursor));
 }
 
 /* Returns the count of digits. They are rounded to a tick. */
 static size_t take_fraction(Cursor *cursor, int64_t *ticks) {
     const char *digits = cursor->at;
-    int ignored;
-    size_t count = cursor_take_number(cursor, &ignored);
+    size_t count = cursor_pass_digits(cursor);
     int64_t tenths = 0;
     for (size_t i = 0; i <= TICK_DIGITS; i++) tenths = tenths * 10 + (i < count ? digits[i] - '0' : 0);
     *ticks = (tenths + 5) / 10;

@@ -5,7 +5,13 @@
 #include "column/number_parse.h"
 #include "column/str.h"
 
-enum { DECIMAL_MAX_SCALE = 28, DECIMAL_BYTES = 14, DECIMAL_BITS = 96, DECIMAL_TEXT_ROOM = 32 };
+enum {
+    DECIMAL_MAX_SCALE = 28,
+    DECIMAL_MAX_DIGITS = 29,
+    DECIMAL_BYTES = 14,
+    DECIMAL_BITS = 96,
+    DECIMAL_TEXT_ROOM = 32
+};
 #define DECIMAL_GREATEST (((__uint128_t)1 << DECIMAL_BITS) - 1)
 
 typedef struct Decimal {

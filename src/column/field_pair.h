@@ -19,9 +19,9 @@ typedef struct Target {
     size_t words; /* how many words of digits it reads */
     bool signs;   /* whether it takes a minus sign */
     bool single;  /* float, not double */
-    uint64_t
-        fraction; /* if every field is to have so many digits after a point: their bytes in the last word */
-    double power; /* and ten to their number */
+    /* Where all fields have as many decimals: their bytes in the last word, and ten to their number. */
+    uint64_t fraction;
+    double power;
     uint64_t limits[2]; /* the largest magnitudes of an integer, positive and negative */
 } Target;
 

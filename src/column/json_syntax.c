@@ -1,19 +1,18 @@
 #include "column/json_syntax.h"
 
 #include "column/bytes.h"
+#include "column/cursor.h"
 
 const char json_too_deep[] = "less nesting";
-
-static bool is_trail(char byte) { return (byte & 0xC0) == 0x80; }
 
 /* Of a character that is not ASCII, or 0 if it is not UTF-8. */
 static size_t character_size(const char *at) {
     uint8_t lead = at[0], second = at[1];
-    if (lead < 0xC2 || !is_trail(at[1])) return 0;
+    if (lead < 0xC2 || !utf8_is_trail(at[1])) return 0;
     if (lead < 0xE0) return 2;
-    if (!is_trail(at[2])) return 0;
+    if (!utf8_is_trail(at[2])) return 0;
     if (lead < 0xF0) return (lead == 0xE0 && second < 0xA0) || (lead == 0xED && second >= 0xA0) ? 0 : 3;
-    if (!is_trail(at[3]) || lead > 0xF4) return 0;
+    if (!utf8_is_trail(at[3]) || lead > 0xF4) return 0;
     return (lead == 0xF0 && second < 0x90) || (lead == 0xF4 && second >= 0x90) ? 0 : 4;
 }
 
@@ -42,18 +41,17 @@ const char *json_pass_hard_string(JsonCursor *cursor, const char *at, JsonKind *
     return at + 1;
 }
 
-static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-
 static const char *pass_digits(JsonCursor *cursor, const char *at) {
-    if (!is_digit(*at)) return json_fail(cursor, at, "a digit");
-    while (is_digit(*at)) at++;
+    if (!ascii_is_digit(*at)) return json_fail(cursor, at, "a digit");
+    while (ascii_is_digit(*at)) at++;
     return at;
 }
 
 const char *json_pass_hard_number(JsonCursor *cursor, const char *at) {
     const char *digits = at + (*at == '-');
-    if (!is_digit(*digits)) return json_fail(cursor, at, "a value");
-    if (*digits == '0' && is_digit(digits[1])) return json_fail(cursor, at, "a number with no leading zero");
+    if (!ascii_is_digit(*digits)) return json_fail(cursor, at, "a value");
+    if (*digits == '0' && ascii_is_digit(digits[1]))
+        return json_fail(cursor, at, "a number with no leading zero");
     at = pass_digits(cursor, digits);
     if (at && *at == '.') at = pass_digits(cursor, at + 1);
     if (!at || (*at | 0x20) != 'e') return at;

@@ -9,7 +9,6 @@
 
 enum {
     NO_PRECISION = -1,
-    MOST_EXACT_DIGITS = DECIMAL_MAX_SCALE + 1,
     MAX_PRECISION = 999999,
     ROOM_BEYOND_PRECISION = 512, /* for the largest double with commas, and for 64 bits */
 };
@@ -86,7 +85,7 @@ static char *put_default(char *out, Number number) {
 /* G and R. */
 static char *put_general(char *out, Number number, Standard format) {
     char mark = format.upper ? 'E' : 'e';
-    if (format.precision == 0 && number.type == TYPE_DECIMAL) format.precision = MOST_EXACT_DIGITS;
+    if (format.precision == 0 && number.type == TYPE_DECIMAL) format.precision = DECIMAL_MAX_DIGITS;
     if (format.precision <= 0 || (format.letter == 'r' && number.is_real)) {
         char *end = put_default(out, number), *exponent = memchr(out, 'E', end - out);
         if (exponent) *exponent = mark;
@@ -131,7 +130,7 @@ static bool read_standard(Cursor text, Standard *format) {
 
 static void append_custom(Buffer *out, Number number, Cursor picture) {
     enum { FLOAT_DIGITS = 7 };
-    int digits = number.type == TYPE_DOUBLE ? DBL_DIG : number.is_real ? FLOAT_DIGITS : MOST_EXACT_DIGITS;
+    int digits = number.type == TYPE_DOUBLE ? DBL_DIG : number.is_real ? FLOAT_DIGITS : DECIMAL_MAX_DIGITS;
     Numeral numeral;
     round_to_digits(&numeral, number, digits);
     append_pictured(out, &numeral, number.is_real, picture);

@@ -18,7 +18,7 @@ ParseResult parse_integer(TypeId type, const char *text, size_t length, uint64_t
         overflow |= __builtin_mul_overflow(magnitude, 10, &magnitude);
         overflow |= __builtin_add_overflow(magnitude, *cursor.at - '0', &magnitude);
     }
-    if (overflow || magnitude > (negative ? integer_max_negated(type) : integer_max(type)))
+    if (overflow || magnitude > (negative ? integer_max_negated(type) : type_greatest(type)))
         return PARSE_OUT_OF_RANGE;
     *word = negative ? -magnitude : magnitude;
     return PARSE_OK;
@@ -71,14 +71,10 @@ static bool take_exponent(Cursor *cursor, RealRules rules, PlainReal *real) {
     return true;
 }
 
-static bool is_word(Cursor cursor, const char *word) {
-    return cursor_take_word(&cursor, word) && cursor_done(&cursor);
-}
-
 /* Unlike from_chars, strtod tells too large from too small. */
 static ParseResult parse_magnitude(TypeId type, RealRules rules, Cursor cursor, double *value) {
     *value = INFINITY;
-    if (is_word(cursor, "Infinity")) return PARSE_OK;
+    if (cursor_is_word(cursor, "Infinity")) return PARSE_OK;
     PlainReal real;
     real.length = real.exponent = 0;
     if (!take_significand(&cursor, rules, &real) || !take_exponent(&cursor, rules, &real) ||
@@ -95,7 +91,7 @@ ParseResult parse_real(TypeId type, RealRules rules, const char *text, size_t le
     if (charconv_read(cursor.at, cursor_left(&cursor), type == TYPE_FLOAT, value)) return PARSE_OK;
     bool negative = cursor_take_sign(&cursor);
     *value = NAN;
-    if (is_word(cursor, "NaN")) return PARSE_OK;
+    if (cursor_is_word(cursor, "NaN")) return PARSE_OK;
     ParseResult result = parse_magnitude(type, rules, cursor, value);
     if (negative) *value = -*value;
     return result;
@@ -103,6 +99,6 @@ ParseResult parse_real(TypeId type, RealRules rules, const char *text, size_t le
 
 bool parse_bool(const char *text, size_t length, bool *value) {
     Cursor cursor = cursor_trimmed(text, length);
-    *value = is_word(cursor, "true");
-    return *value || is_word(cursor, "false");
+    *value = cursor_is_word(cursor, "true");
+    return *value || cursor_is_word(cursor, "false");
 }

@@ -10,15 +10,8 @@ typedef enum ParseResult {
     PARSE_OUT_OF_RANGE, /* its OverflowException */
 } ParseResult;
 
-/* The largest value of an integer type or of char. */
-static inline uint64_t integer_max(TypeId type) {
-    return UINT64_MAX >> (64 - type_table[type].bits + type_table[type].is_signed);
-}
-
-/* The magnitude of the smallest. */
-static inline uint64_t integer_max_negated(TypeId type) {
-    return type_table[type].is_signed ? integer_max(type) + 1 : 0;
-}
+/* The magnitude of type_least. */
+static inline uint64_t integer_max_negated(TypeId type) { return -(uint64_t)type_least(type); }
 
 /* For int.Parse and its kin, and for extractors: a sign, then digits. `type` is an integer type or char, and
  * `word` is as a vector holds it. */

@@ -68,7 +68,7 @@ static ParseResult parse_bits(TypeId type, unsigned base, Cursor cursor, uint64_
         if (hex_value(*cursor.at) >= base) return PARSE_MALFORMED;
         bits = MIN(bits * base + hex_value(*cursor.at), limit);
     }
-    *word = (uint64_t)(bits > integer_max(type) ? bits - limit : bits);
+    *word = (uint64_t)(bits > type_greatest(type) ? bits - limit : bits);
     return bits < limit ? PARSE_OK : PARSE_OUT_OF_RANGE;
 }
 
@@ -88,7 +88,7 @@ static ParseResult to_integer(TypeId type, Decimal d, size_t significant, uint64
     if (significant && d.magnitude < decimal_power_of_ten((int)MIN(significant - 1, DECIMAL_MAX_SCALE)))
         return PARSE_OUT_OF_RANGE;
     *word = (uint64_t)(d.negative ? -d.magnitude : d.magnitude);
-    bool fits = d.scale == 0 && d.magnitude <= (d.negative ? integer_max_negated(type) : integer_max(type));
+    bool fits = d.scale == 0 && d.magnitude <= (d.negative ? integer_max_negated(type) : type_greatest(type));
     return fits ? PARSE_OK : PARSE_OUT_OF_RANGE;
 }
 

@@ -119,7 +119,7 @@ ALWAYS_INLINE void run_widths(Passes *passes, PairReader *read, Target target, S
 }
 
 static void parse_integers(Passes *passes, TypeId type) {
-    Target target = {.limits = {integer_max(type), integer_max_negated(type)}};
+    Target target = {.limits = {type_greatest(type), integer_max_negated(type)}};
     run_widths(passes, read_integers, target, sample_shape(passes->fields, 0));
 }
 

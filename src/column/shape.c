@@ -2,9 +2,9 @@
 
 #include <search.h>
 #include <stdio.h>
-#include <strings.h>
 
 #include "base/arena.h"
+#include "column/name_index.h"
 
 typedef struct Shape {
     uint32_t number; /* 1 + its index in `shapes` */
@@ -78,7 +78,7 @@ const char *type_field_name(Type type, size_t index) { return shapes[type.shape 
 size_t type_find_field(Type type, const char *name, size_t *index) {
     size_t found = 0;
     for (size_t i = type_part_count(type); i-- > 0;) {
-        if (strcasecmp(type_field_name(type, i), name) != 0) continue;
+        if (!names_match(type_field_name(type, i), name)) continue;
         *index = i;
         found++;
     }
@@ -117,6 +117,12 @@ size_t type_part_count(Type type) {
 }
 
 Type type_part(Type type, size_t index) { return shapes[type.shape - 1]->parts[index]; }
+
+bool type_contains(Type type, TypeId id) {
+    for (size_t p = 0; p < type_part_count(type); p++)
+        if (type_contains(type_part(type, p), id)) return true;
+    return type.id == id;
+}
 
 Type type_array_of(Type item) {
     return type_equal(item, type_of(TYPE_BYTE)) ? type_of(TYPE_BYTES) : type_holding(TYPE_CLR_ARRAY, item);

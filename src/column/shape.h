@@ -8,6 +8,8 @@ Type type_generic(TypeId id, const Type *parts, size_t count);
 size_t type_part_count(Type type);
 /* An array's item type is part 0; a map's key and value types are parts 0 and 1. */
 Type type_part(Type type, size_t index);
+/* Whether it is that type, or has it among its parts at any depth. */
+bool type_contains(Type type, TypeId id);
 
 static inline Type type_holding(TypeId id, Type item) { return type_generic(id, &item, 1); }
 /* T[], which for bytes is a type of its own. */

@@ -86,8 +86,12 @@ static inline bool type_equal(Type a, Type b) {
 }
 
 static inline Storage type_storage(TypeId id) { return type_table[id].storage; }
+static inline bool holds_text(TypeId id) { return type_storage(id) == STORAGE_STRING; }
 static inline bool type_is_integer(TypeId id) { return id >= TYPE_SBYTE && id <= TYPE_ULONG; }
 static inline bool type_is_real(TypeId id) { return id == TYPE_FLOAT || id == TYPE_DOUBLE; }
+static inline bool type_is_number(TypeId id) {
+    return type_is_integer(id) || type_is_real(id) || id == TYPE_DECIMAL;
+}
 static inline bool type_is_column(TypeId id) { return id > TYPE_NONE && id < TYPE_CLR_ARRAY; }
 static inline bool type_is_comparable(TypeId id) { return id > TYPE_NONE && id < TYPE_ARRAY; }
 static inline bool type_is_enum(TypeId id) { return id >= TYPE_DAY_OF_WEEK && id < TYPE_COUNT; }

@@ -1,7 +1,5 @@
 #include "column/vector.h"
 
-static bool holds_strings(const Vector *vector) { return type_storage(vector->type) == STORAGE_STRING; }
-
 Vector vector_new(TypeId type, size_t rows, Arena *arena) {
     if (type == TYPE_NONE) return (Vector){0};
     return (Vector){.type = type, .data = arena_alloc(arena, rows * value_size(type))};
@@ -12,7 +10,7 @@ Vector vector_repeat(TypeId type, Value value, size_t rows, Arena *arena) {
     vector.constant = true;
     if (value.is_null) vector.nulls = memset(arena_alloc(arena, rows), 1, rows);
     if (!vector.data) return vector;
-    if (holds_strings(&vector))
+    if (holds_text(type))
         for (size_t i = 0; i < rows; i++) vector.str[i] = value.str;
     else
         for (size_t i = 0; i < rows; i++) vector.u64[i] = value.u64;
@@ -29,7 +27,7 @@ Vector vector_from(const Vector *vector, size_t first) {
 static void copy_values(const Vector *from, const uint32_t *restrict rows, size_t count, void *restrict to) {
     if (!rows) {
         memcpy(to, from->data, count * value_size(from->type));
-    } else if (holds_strings(from)) {
+    } else if (holds_text(from->type)) {
         const Str *strings = from->str;
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; i++) ((Str *)to)[i] = strings[rows[i]];
@@ -65,7 +63,7 @@ Vector vector_gather(const Vector *vector, Selection selection, Arena *arena) {
 Value vector_get(const Vector *vector, size_t row) {
     Value value = {.is_null = vector->type == TYPE_NONE || vector_is_null(vector, row)};
     if (value.is_null) return value;
-    if (holds_strings(vector))
+    if (holds_text(vector->type))
         value.str = vector->str[row];
     else
         value.u64 = vector->u64[row];
@@ -74,7 +72,7 @@ Value vector_get(const Vector *vector, size_t row) {
 
 void vector_set(Vector *vector, size_t row, Value value) {
     if (vector->nulls) vector->nulls[row] = value.is_null;
-    if (holds_strings(vector))
+    if (holds_text(vector->type))
         vector->str[row] = value.str;
     else if (vector->data)
         vector->u64[row] = value.u64;

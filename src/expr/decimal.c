@@ -162,7 +162,7 @@ ROW_KERNEL(from_real) {
 ROW_KERNEL(to_integer) {
     bool rounds = call->builtin->nulls == NULL_IS_VALUE;
     Decimal d = decimal_round(arg_decimal(call, 0, i), 0, rounds ? ROUND_TO_EVEN : ROUND_TO_ZERO);
-    if (d.magnitude > (d.negative ? integer_max_negated(out->type) : integer_max(out->type)))
+    if (d.magnitude > (d.negative ? integer_max_negated(out->type) : type_greatest(out->type)))
         return conversion_error(call, i, out->type);
     out->u64[i] = magnitude_of((uint64_t)d.magnitude, d.negative);
     return STATUS_OK;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "column/cursor.h"
 #include "formats/json_keys.h"
 
 const char json_line_end[] = "the end of the line";
@@ -50,7 +51,7 @@ Status json_syntax_error(const JsonCursor *cursor, const char *line, const char 
     const char *at = cursor->fault;
     size_t length = 0;
     while (length < JSON_SHOWN_BYTES && at + length < end && at[length] != '\n') length++;
-    while (length > JSON_SHOWN_BYTES - 3 && (at[length] & 0xC0) == 0x80) length--;
+    while (length > JSON_SHOWN_BYTES - 3 && utf8_is_trail(at[length])) length--;
     char place[48] = "";
     if (line) snprintf(place, sizeof place, " at byte %td of the line", at - line + 1);
     Quoted found = quote_value(at, length);

@@ -1,6 +1,7 @@
 #include "formats/json_walk.h"
 
 #include "base/memory.h"
+#include "column/cursor.h"
 #include "column/decimal.h"
 
 enum { SAFE_DIGITS = 18 }; /* any number of so many fits a bigint */
@@ -64,8 +65,7 @@ static bool admit(JsonWalk *walk, JsonNode *node, unsigned kinds, unsigned digit
 static bool admit_number(JsonWalk *walk, JsonNode *node, const char *at, const char *end) {
     bool is_negative = *at == '-';
     at += is_negative;
-    size_t digits = 0;
-    while (at + digits < end && at[digits] >= '0' && at[digits] <= '9') digits++;
+    size_t digits = cursor_pass_digits(&(Cursor){at, end});
     if (at + digits < end || digits > DECIMAL_MAX_SCALE) return admit(walk, node, SEEN_FRACTION, 0);
     if (digits <= SAFE_DIGITS || digits <= node->digits) return true;
     const char *limit = is_negative ? "9223372036854775808" : "9223372036854775807";

@@ -8,11 +8,11 @@
  *
  * DateTime  INT64 with UINT_64: ticks * 4 + Kind. So the usual statistics bound the ticks.
  * decimal   BYTE_ARRAY, not annotated: a byte with the scale, plus 128 if the sign is set; then the
- * magnitude, lowest byte first, in the fewest bytes (0 to 12). These do not sort by value, so the statistics
- *           have only the null count. The least and greatest value are in the chunk's own key-value metadata,
- *           as ToString() gives them, under PARQUET_LEAST_KEY and PARQUET_GREATEST_KEY.
+ *           magnitude, lowest byte first, in the fewest bytes (0 to 12). These do not sort by value, so the
+ *           statistics have only the null count. The least and greatest value are in the chunk's own
+ *           key-value metadata, as ToString() gives them, under PARQUET_LEAST_KEY and PARQUET_GREATEST_KEY.
  * string    BYTE_ARRAY of WTF-8, as in memory. It is annotated as STRING unless a value of that leaf,
- * anywhere in the file, has half of a surrogate pair.
+ *           anywhere in the file, has half of a surrogate pair.
  *
  * A NaN keeps its sign and payload, and a zero its sign, as in any file of ours. Bounds leave out NaNs. */
 #pragma once

@@ -24,7 +24,7 @@ typedef enum ParquetCompression {
 typedef struct ParquetColumn {
     ParquetCompression compression;
     ParquetTimeUnit time_unit;
-    uint8_t precision,
-        scale; /* of a decimal. A value is rounded to the scale, and fails if it is too large */
+    /* Of a decimal. A value is rounded to the scale, and fails if it is too large. */
+    uint8_t precision, scale;
     bool has_precision, has_scale; /* the script gave it. Else the engine widens it to hold every value */
 } ParquetColumn;

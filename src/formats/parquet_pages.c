@@ -25,9 +25,9 @@ Status parquet_renew_buffer(Buffer *buffer, size_t size) {
 
 void parquet_pages_start(PageReader *pages, const ParquetSource *source, Codecs *codecs,
                          const ColumnChunk *chunk, uint64_t end) {
-    *pages = (PageReader){
-        source, codecs,       chunk->codec,       chunk->offset, MIN(chunk->offset + chunk->stored_size, end),
-        end,    pages->ahead, .page = pages->page};
+    uint64_t chunk_end = MIN(chunk->offset + chunk->stored_size, end);
+    *pages = (PageReader){source,    codecs, chunk->codec, chunk->offset,
+                          chunk_end, end,    pages->ahead, .page = pages->page};
     pages->ahead.size = 0;
     buffer_reserve(&pages->ahead, 0);
 }

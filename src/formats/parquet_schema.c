@@ -1,23 +1,12 @@
 #include "formats/parquet_schema.h"
 
-#include <utf8proc.h>
-
 #include "base/memory.h"
 #include "column/bytes.h"
+#include "column/name_index.h"
 #include "column/shape.h"
 
 #define SCHEMA_PURPOSE "the schema of a Parquet file"
 enum { DEEPEST = 100 };
-
-/* The next character of a name, as names are compared, or 0 at its end. */
-static int32_t next_folded(ByteInput *name) {
-    if (name->at == name->end) return 0;
-    int32_t point;
-    ssize_t size = utf8proc_iterate((const uint8_t *)name->at, input_left(name), &point);
-    if (size < 0) return -(int32_t)(uint8_t)*name->at++;
-    name->at += size;
-    return utf8proc_tolower(utf8proc_toupper(point));
-}
 
 static ByteInput trimmed(const char *name) {
     name += strspn(name, " \t");
@@ -26,25 +15,22 @@ static ByteInput trimmed(const char *name) {
     return text;
 }
 
-static uint64_t name_hash(const char *name) {
-    uint64_t hash = 0;
-    for (ByteInput text = trimmed(name); text.at < text.end;) hash = hash * 1000003 + next_folded(&text);
-    return hash;
+static uint64_t trimmed_hash(const char *name) {
+    ByteInput text = trimmed(name);
+    return name_hash(text.at, input_left(&text));
 }
 
-static bool names_match(const char *first, const char *second) {
+static bool match_trimmed(const char *first, const char *second) {
     ByteInput a = trimmed(first), b = trimmed(second);
-    while (a.at < a.end || b.at < b.end)
-        if (next_folded(&a) != next_folded(&b)) return false;
-    return true;
+    return names_compare(a.at, input_left(&a), b.at, input_left(&b)) == 0;
 }
 
 static size_t count_matches(const ParquetSchema *schema, const char *name, bool exactly,
                             const SchemaColumn **found) {
     size_t count = 0;
-    FOR_EACH_CANDIDATE(c, &schema->by_name, name_hash(name)) {
+    FOR_EACH_CANDIDATE(c, &schema->by_name, trimmed_hash(name)) {
         const SchemaColumn *column = &schema->columns[c];
-        if (exactly ? strcmp(column->name, name) != 0 : !names_match(column->name, name)) continue;
+        if (exactly ? strcmp(column->name, name) != 0 : !match_trimmed(column->name, name)) continue;
         *found = column;
         count++;
     }
@@ -122,7 +108,7 @@ static void add_column(Walk *walk, const Place *place, const SchemaLeaf *leaf) {
     ParquetSchema *schema = walk->schema;
     if (place->is_key || !place->name) return;
     schema->columns[schema->column_count++] = (SchemaColumn){place->name, leaf, place->nest, place->lacking};
-    lookup_add(walk->arena, &schema->by_name, name_hash(place->name));
+    lookup_add(walk->arena, &schema->by_name, trimmed_hash(place->name));
 }
 
 static Status add_leaf(Walk *walk, const SchemaElement *element, const Place *place) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "column/cursor.h"
 #include "column/order.h"
 
 enum { LEAST, GREATEST };
@@ -101,12 +102,10 @@ void parquet_widen_bounds(Bounds *bounds, const Leaf *leaf, const Vector *values
         widen_integers(bounds, leaf, values->i64, count);
 }
 
-static bool is_trail_byte(char byte) { return ((uint8_t)byte & 0xC0) == 0x80; }
-
 /* Drops the last byte, or the last character of text. */
 static void drop_last(Bound *bound, bool is_text) {
     do bound->size--;
-    while (is_text && bound->size > 0 && is_trail_byte(bound->bytes[bound->size]));
+    while (is_text && bound->size > 0 && utf8_is_trail(bound->bytes[bound->size]));
 }
 
 /* Makes it greater than all that starts with it. Text stays valid UTF-8. */

@@ -5,7 +5,7 @@
 #include "column/digits.h"
 #include "column/shape.h"
 
-enum { DECIMAL_MAX_DIGITS = 29, DIGITS_IN_128_BITS = 38 };
+enum { DIGITS_IN_128_BITS = 38 };
 
 uint8_t parquet_precision_step(int digits) {
     if (digits <= PARQUET_INT64_DIGITS) return PARQUET_INT64_DIGITS;
@@ -39,12 +39,6 @@ static void widen(const Str *values, size_t count, ParquetColumn *needed) {
     for (size_t i = 0; i < count; i++)
         while (!fits(rounded(decimal_unpack(&values[i]), needed), needed))
             needed->precision = parquet_precision_step(needed->precision + 1);
-}
-
-bool type_contains(Type type, TypeId id) {
-    for (size_t p = 0; p < type_part_count(type); p++)
-        if (type_contains(type_part(type, p), id)) return true;
-    return type.id == id;
 }
 
 static void widen_value(const Str *value, Type type, ParquetColumn *needed);

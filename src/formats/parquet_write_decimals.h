@@ -2,12 +2,10 @@
 #pragma once
 
 #include "base/status.h"
+#include "column/shape.h"
 #include "formats/format.h"
 
 enum { PARQUET_INT32_DIGITS = 9, PARQUET_INT64_DIGITS = 18, PARQUET_MAX_PRECISION = 57 };
-
-/* Whether it is that type, or has it among its parts at any depth. */
-bool type_contains(Type type, TypeId id);
 
 /* Widens the precision and scale that the script did not give, so that none of these decimals, in arrays and
  * maps too, is rounded or too large. Returns whether *needed changed. It starts as `column->parquet`.

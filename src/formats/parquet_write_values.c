@@ -81,7 +81,7 @@ static void store_datetimes(const Leaf *leaf, const uint64_t *values, size_t cou
     else if (leaf->column->parquet.time_unit == PARQUET_MILLIS)
         count_units(values, count, TICKS_PER_MILLISECOND, out);
     else
-        count_units(values, count, TICKS_PER_MILLISECOND / 1000, out);
+        count_units(values, count, TICKS_PER_MICROSECOND, out);
 }
 
 static Status store_decimals(const Leaf *leaf, const Str *values, size_t count, Arena *scratch, Vector out) {

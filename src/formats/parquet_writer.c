@@ -2,6 +2,7 @@
  * reached the script's limits or half of the writer's memory: the other half is for the copy that it hands
  * out. */
 #include "base/memory.h"
+#include "column/block.h"
 #include "column/collection.h"
 #include "formats/parquet_write_footer.h"
 
@@ -76,16 +77,6 @@ static bool group_is_full(const ParquetWriter *self, size_t more) {
     return size > spec->format->parquet.row_group_bytes || 2 * size + dictionaries > spec->memory;
 }
 
-/* The memory of some rows, which is about the most that they take in a file. */
-static size_t rows_size(const Batch *batch, size_t first, size_t count) {
-    size_t size = 0;
-    for (const Vector *column = batch->columns; column < batch->columns + batch->column_count; column++) {
-        size += count * value_size(column->type);
-        if (holds_text(column->type)) size += str_long_bytes(column->str + first, count);
-    }
-    return size;
-}
-
 static Status add_rows(ParquetWriter *self, const Batch *batch, size_t first, size_t count) {
     for (size_t i = 0; i < self->leaves.count; i++) {
         const Leaf *leaf = &self->leaves.items[i];
@@ -105,8 +96,8 @@ static Status write_rows(Writer *writer, const Batch *batch, Buffer *out) {
     const uint64_t most_rows = writer->spec->format->parquet.row_group_rows;
     for (size_t first = 0, count = batch->rows; first < batch->rows; first += count) {
         count = MIN(MIN(2 * count, batch->rows - first), most_rows - self->rows);
-        size_t size;
-        while ((size = rows_size(batch, first, count)) > self->step_bytes && count > 1) count /= 2;
+        size_t size; /* in memory, which is about the most that they take in a file */
+        while ((size = batch_bytes(batch, first, count)) > self->step_bytes && count > 1) count /= 2;
         if (group_is_full(self, size)) TRY(end_group(self, out));
         if (size > self->step_bytes) TRY(memory_ask(COPIES * size, "a row of a Parquet file"));
         TRY(add_rows(self, batch, first, count));

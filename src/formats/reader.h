@@ -53,8 +53,8 @@ typedef struct RecordText {
 } RecordText;
 
 typedef struct ReaderType {
-    Reader *(*create)(
-        const ReadSpec *spec); /* `spec` must outlive it. It may have no columns, for `survey` */
+    /* `spec` must outlive it. It may have no columns, for `survey`. */
+    Reader *(*create)(const ReadSpec *spec);
     void (*destroy)(Reader *reader);
 
     /* Appends the file's extents, in order. It leaves a fault in the file to the extent's reader. */

@@ -40,8 +40,8 @@ typedef struct Scanner {
 } Scanner;
 
 typedef struct Scan {
-    FieldTable
-        fields;  /* its text starts one byte before what was scanned, so a row starts at its first mark */
+    /* Its text starts one byte before what was scanned, so a row starts at its first mark. */
+    FieldTable fields;
     size_t size; /* of the rows and the empty lines among them */
     bool all_ascii;
     bool met_hard_record; /* else it stopped for want of text or of room */

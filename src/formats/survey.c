@@ -6,15 +6,15 @@
 #include "column/charconv.h"
 #include "column/cursor.h"
 #include "column/decimal.h"
+#include "column/name_index.h"
 #include "formats/json_schema.h"
-#include "formats/name_index.h"
 
 #define BIT(type) (1u << (type))
 #define FRACTIONS (BIT(TYPE_DOUBLE) | BIT(TYPE_DECIMAL))
 #define NUMBERS (BIT(TYPE_LONG) | FRACTIONS)
 #define INFERRED (BIT(TYPE_BOOL) | NUMBERS | BIT(TYPE_DATETIME))
 
-enum { DECIMAL_DIGITS = 29, LONGEST_CULTURE_NUMBER = 128 };
+enum { LONGEST_CULTURE_NUMBER = 128 };
 
 /* `[sign]digits[.digits][e[sign]digits]` */
 typedef struct Spelling {
@@ -24,18 +24,12 @@ typedef struct Spelling {
     bool has_point, has_exponent;
 } Spelling;
 
-static inline size_t pass_digits(Cursor *cursor) {
-    const char *start = cursor->at;
-    while (ascii_is_digit(cursor_peek(cursor))) cursor->at++;
-    return cursor->at - start;
-}
-
 ALWAYS_INLINE bool read_spelling(Cursor cursor, Spelling *number) {
     cursor_take_sign(&cursor);
     *number = (Spelling){.digits.at = cursor.at};
-    number->whole_digits = pass_digits(&cursor);
+    number->whole_digits = cursor_pass_digits(&cursor);
     number->has_point = cursor_take(&cursor, '.');
-    if (number->has_point) number->fraction_digits = pass_digits(&cursor);
+    if (number->has_point) number->fraction_digits = cursor_pass_digits(&cursor);
     number->digits.end = cursor.at;
     number->has_exponent = cursor_take_word(&cursor, "e");
     if (number->has_exponent) {
@@ -48,7 +42,7 @@ ALWAYS_INLINE bool read_spelling(Cursor cursor, Spelling *number) {
 
 /* The size of a number as `digits` times 10 to the `power`, with no zero at either end of the digits. */
 typedef struct Exact {
-    __uint128_t digits; /* only if `count` is at most DECIMAL_DIGITS */
+    __uint128_t digits; /* only if `count` is at most DECIMAL_MAX_DIGITS */
     int64_t count, power;
 } Exact;
 
@@ -93,7 +87,7 @@ static bool double_holds(Cursor text, Exact exact) {
 
 static bool decimal_holds(Exact exact) {
     int64_t zeros = MAX(exact.power, 0);
-    return exact.power >= -DECIMAL_MAX_SCALE && exact.count + zeros <= DECIMAL_DIGITS &&
+    return exact.power >= -DECIMAL_MAX_SCALE && exact.count + zeros <= DECIMAL_MAX_DIGITS &&
            exact.digits * decimal_power_of_ten((int)zeros) <= DECIMAL_GREATEST;
 }
 
@@ -136,7 +130,7 @@ static bool pass_plain_date(Cursor *cursor, Culture culture) {
         if (i > 0 && !cursor_take(cursor, '-') && !cursor_take(cursor, '/') && !cursor_take(cursor, '.'))
             return false;
         cursor_skip_spaces(cursor);
-        if (!(digits[i] = pass_digits(cursor))) return false;
+        if (!(digits[i] = cursor_pass_digits(cursor))) return false;
     }
     if (!culture_is_invariant(culture)) return digits[0] == 4 || digits[2] == 4;
     return digits[0] == 4 && digits[1] == 2 && digits[2] == 2 && start[4] == '-' && start[7] == '-';
@@ -146,8 +140,8 @@ static bool pass_plain_date(Cursor *cursor, Culture culture) {
 static bool is_exact_time(Cursor cursor) {
     if (!cursor_take(&cursor, 'T')) cursor_take(&cursor, ',');
     cursor_skip_spaces(&cursor);
-    if (!pass_digits(&cursor) || cursor_peek(&cursor) != ':') return false;
-    while (cursor_take(&cursor, ':')) pass_digits(&cursor);
+    if (!cursor_pass_digits(&cursor) || cursor_peek(&cursor) != ':') return false;
+    while (cursor_take(&cursor, ':')) cursor_pass_digits(&cursor);
     if (!cursor_take(&cursor, '.') && !cursor_take(&cursor, ',')) return true;
     for (size_t place = 0; ascii_is_digit(cursor_peek(&cursor)); cursor.at++, place++)
         if (place >= strlen("fffffff") && *cursor.at != '0') return false;
@@ -199,14 +193,15 @@ void survey_free(Survey *survey) {
 static bool has_name(const Survey *survey, size_t index, const char *name, size_t length) {
     const char *known = survey->columns[index].name;
     if (strncmp(known, name, length) == 0 && !known[length]) return true;
-    return survey->ignores_case && names_match(known, strlen(known), name, length);
+    return survey->ignores_case && names_compare(known, strlen(known), name, length) == 0;
 }
 
 size_t survey_column(Survey *survey, const char *name, size_t length) {
     length = strnlen(name, length);
     uint64_t hash = survey->ignores_case ? name_hash(name, length) : lookup_hash(name, length);
-    FOR_EACH_CANDIDATE(index, &survey->by_name, hash)
-    if (has_name(survey, index, name, length)) return index;
+    FOR_EACH_CANDIDATE(index, &survey->by_name, hash) {
+        if (has_name(survey, index, name, length)) return index;
+    }
     lookup_add(&survey->arena, &survey->by_name, hash);
     ARENA_PUSH(&survey->arena, survey->columns, survey->count,
                (SeenColumn){arena_text(&survey->arena, name, length)});

@@ -8,8 +8,8 @@
 /* Characters are code points. */
 typedef struct TextOptions {
     uint32_t delimiter; /* one that also ends rows never separates fields */
-    uint32_t
-        row_delimiter; /* or ROW_END_CRLF; or 0, where CRLF, LF and CR all end a row, and CRLF is written */
+    /* Or ROW_END_CRLF; or 0, where CRLF, LF and CR all end a row, and CRLF is written. */
+    uint32_t row_delimiter;
     bool quoting;
     uint32_t quote;
     bool has_escape;
@@ -25,6 +25,7 @@ typedef struct TextOptions {
     bool empty_string_is_null; /* EmptyStringAsNullWhenQuoting is on, and applies */
     bool is_ms_csv;            /* escapes follow OpenCSV, and messages name ms.csv's keys */
     bool null_word_is_null;    /* ms.csv without keepNullString */
+    bool is_reference;         /* a table of a flow: it has no arguments, and an empty line is never a row */
     Culture culture;
     bool has_header;      /* columnHeaderIndex */
     uint64_t header_line; /* from 0 */

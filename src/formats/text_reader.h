@@ -98,7 +98,9 @@ MUST_USE Status text_record_error(const TextReader *self, RecordFault fault, con
 /* A usual delimiter that is in the text and is not the reader's, or 0. */
 char text_other_delimiter(const TextReader *self, const char *text, size_t length);
 MUST_USE Status text_hint_delimiter(const TextReader *self, Status status, char delimiter);
-MUST_USE Status text_hint_utf16(Status status);
+MUST_USE Status text_hint_utf16(const TextReader *self, Status status);
+/* In place of a hint about the argument `encoding`, for a reader that takes none. */
+MUST_USE Status text_hint_resaving(const TextReader *self, Status status);
 
 /* text_reader_survey.c */
 

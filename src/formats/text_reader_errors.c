@@ -1,4 +1,5 @@
 /* What is wrong with a record, and the argument that would mend it. */
+#include "column/cursor.h"
 #include "formats/text_reader.h"
 
 static const struct {
@@ -19,15 +20,20 @@ Status text_unexpected_column(const TextReader *self) {
         self->window.offset);
 }
 
+Status text_hint_resaving(const TextReader *self, Status status) {
+    return self->options->is_reference ? status_hint(status, "save the file as UTF-8") : status;
+}
+
 Status text_check_encoding(const TextReader *self, const char *text, size_t length) {
     bool only_ascii = *self->file.encoding && encoding_is_ascii(self->file.encoding);
     size_t valid = valid_text_length(text, length, only_ascii), shown = valid - MIN(valid, 20);
     if (valid == length) return STATUS_OK;
-    while (shown < valid && (text[shown] & 0xC0) == 0x80) shown++;
-    return status_hint(
+    while (shown < valid && utf8_is_trail(text[shown])) shown++;
+    Status status = status_hint(
         run_error("the text is not valid %s: %s", *self->file.encoding ? self->file.encoding : "UTF-8",
                   quote_value(text + shown, length - shown).text),
         "give the extractor the file's real encoding, such as encoding: Encoding.GetEncoding(1252)");
+    return text_hint_resaving(self, status);
 }
 
 char text_other_delimiter(const TextReader *self, const char *text, size_t length) {
@@ -41,6 +47,10 @@ char text_other_delimiter(const TextReader *self, const char *text, size_t lengt
 Status text_hint_delimiter(const TextReader *self, Status status, char delimiter) {
     size_t i = 0;
     while (i + 1 < COUNT_OF(delimiters) && delimiters[i].byte != delimiter) i++;
+    if (self->options->is_reference)
+        return status_hint(status,
+                           "the file may have another delimiter: try \"delimiter\": \"%s\" in the flow file",
+                           delimiter == '\t' ? "\\t" : delimiters[i].in_json);
     if (self->options->is_ms_csv)
         return status_hint(status, "the file may have another delimiter: try \"fieldSeparator\": \"%s\"",
                            delimiters[i].in_json);
@@ -48,9 +58,10 @@ Status text_hint_delimiter(const TextReader *self, Status status, char delimiter
                        delimiters[i].extractor);
 }
 
-Status text_hint_utf16(Status status) {
-    return status_hint(status, "zero bytes are a sign of UTF-16: try encoding: Encoding.Unicode, or "
-                               "Encoding.BigEndianUnicode");
+Status text_hint_utf16(const TextReader *self, Status status) {
+    status = status_hint(status, "zero bytes are a sign of UTF-16: try encoding: Encoding.Unicode, or "
+                                 "Encoding.BigEndianUnicode");
+    return text_hint_resaving(self, status);
 }
 
 /* As in "a";"b". */
@@ -68,6 +79,7 @@ static Status hint_quoting(const TextReader *self, Status status, const char *te
         Error before = *status.error;
         return status_hint(status, "%.200s; else its quoting is wrong", before.hint);
     }
+    if (self->options->is_reference) return status_hint(status, "a quote inside quotes is written twice");
     if (self->options->is_ms_csv)
         return status_hint(status,
                            "a quote inside quotes is escaped or written twice; if this file has other "
@@ -86,6 +98,9 @@ static Status hint_field_count(const TextReader *self, Status status, const char
     size_t seen = hard->fields_seen, expected = self->scanner.shape.fields;
     char delimiter = text_other_delimiter(self, text, length);
     if (seen < expected && delimiter) return text_hint_delimiter(self, status, delimiter);
+    if (self->options->is_reference)
+        return status_hint(status,
+                           "each row needs a field for each name, and quotes around one with a delimiter");
     if (is_all_spaces(text, length))
         return status_hint(status, "a line of spaces is not an empty line: remove it, or drop it with %s",
                            self->options->is_ms_csv ? "\"maxFailures\"" : "rejectsTo or silent: true");
@@ -122,6 +137,6 @@ Status text_record_error(const TextReader *self, RecordFault fault, const char *
                                            : run_error("field %zu has %s: %s", self->hard.fields_seen + 1,
                                                        what, quote_value(text, length).text);
     if (self->options->delimiter && !*self->file.encoding && memchr(text, 0, length))
-        return text_hint_utf16(status);
+        return text_hint_utf16(self, status);
     return (fault == RECORD_RAGGED ? hint_field_count : hint_quoting)(self, status, text, length);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "formats/name_index.h"
+#include "column/name_index.h"
 
 enum { BYTES_FOR_A_NAME = 64 };
 
@@ -24,7 +24,7 @@ static void begin_layout(TextReader *self, size_t column_count, size_t field_cou
     RowShape shape = {spec->projection_count ? 1 : MAX(field_count, 1), spec->projection_count > 0};
     for (size_t i = 0; i < spec->projection_count; i++)
         shape.fields = MAX(shape.fields, (size_t)spec->projection[i] + 1);
-    shape.skips_empty_lines = column_count > 1 || shape.fields > 1;
+    shape.skips_empty_lines = column_count > 1 || shape.fields > 1 || self->options->is_reference;
     self->scanner.shape = shape;
     self->layout.count = column_count;
     self->layout.fields = ARENA_ARRAY(&self->layout.arena, uint32_t, column_count);
@@ -61,7 +61,7 @@ static Status field_as_name(TextReader *self, size_t field, const char **name) {
     while (text < end && is_padding(end[-1])) end--;
     if (memchr(text, 0, end - text))
         return text_hint_utf16(
-            run_error("the header has a zero byte in %s", quote_value(text, end - text).text));
+            self, run_error("the header has a zero byte in %s", quote_value(text, end - text).text));
     *name = arena_text(&self->layout.arena, text, end - text);
     return STATUS_OK;
 }
@@ -182,7 +182,9 @@ Status text_open_head(TextReader *self, uint64_t end, uint64_t wanted_end) {
     uint64_t *lines = &self->base.lines;
     self->layout.path = NULL;
     *lines = 0;
-    TRY(text_window_open(window, &(TextFile){self->file.path, end, self->file.encoding}, 0, wanted_end));
+    Status opened =
+        text_window_open(window, &(TextFile){self->file.path, end, self->file.encoding}, 0, wanted_end);
+    TRY(opened.error && strstr(opened.error->hint, "encoding") ? text_hint_resaving(self, opened) : opened);
     RecordSize size;
     if (options->has_header) {
         TRY(records_pass_lines(syntax, window, options->header_line, lines));

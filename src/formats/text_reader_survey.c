@@ -23,13 +23,15 @@ static Status check_single_column(const TextReader *self) {
         size_t length = record_in_window(&self->scanner.syntax, &rest).text;
         if (length > 0 && !memchr(rest.text, delimiter, length)) return STATUS_OK;
     }
-    Status status = text_hint_delimiter(
-        self, run_error("EXTRACT * finds only one column in %s", quote_value(first->bytes, first->size).text),
-        delimiter);
+    Status status =
+        run_error("%s only one column in %s", options->is_reference ? "there is" : "EXTRACT * finds",
+                  quote_value(first->bytes, first->size).text);
+    status = text_hint_delimiter(self, status, delimiter);
     error_set_place(status.error, self->file.path.shown,
                     1 + (options->has_header ? options->header_line : self->base.lines));
     Error before = *status.error;
-    return status_hint(status, "%.200s; if it does have one column, declare that", before.hint);
+    return status_hint(status, "%.200s; if it does have one column, %s", before.hint,
+                       options->is_reference ? "put its name in quotes" : "declare that");
 }
 
 /* A fault in the text ends the survey of the extent, and fails the job only if it reads so far. */

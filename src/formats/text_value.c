@@ -37,8 +37,7 @@ static bool is_usual_null(BadValue value) {
                                             "#N/A", "None", "nil", "NaN", "-"};
     Cursor cursor = cursor_trimmed(value.text, value.length);
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (cursor_left(&cursor) == strlen(spellings[i]) && cursor_take_word(&cursor, spellings[i]))
-            return true;
+        if (cursor_is_word(cursor, spellings[i])) return true;
     return false;
 }
 

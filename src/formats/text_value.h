@@ -9,10 +9,6 @@
 bool text_value_parse(TypeId type, const char *text, size_t length, const TextOptions *options, Arena *arena,
                       Value *value);
 
-static inline bool type_is_number(TypeId type) {
-    return type_is_integer(type) || type_is_real(type) || type == TYPE_DECIMAL;
-}
-
 typedef struct BadValue {
     TypeId type;
     const char *text;

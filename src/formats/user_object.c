@@ -19,8 +19,6 @@ static struct {
     void (*free)(void *handle);
 } entries;
 
-static bool is_text(TypeId type) { return type_storage(type) == STORAGE_STRING; }
-
 UserCode user_code_pack(uint32_t layout, uint32_t factory, Expr *const *args, size_t count, Arena *arena) {
     Buffer all = {0};
     buffer_append(&all, (uint32_t[sizeof(Header) / sizeof(uint32_t)]){layout, factory, count},
@@ -28,11 +26,11 @@ UserCode user_code_pack(uint32_t layout, uint32_t factory, Expr *const *args, si
     for (size_t i = 0; i < count; i++) {
         const Value *value = &args[i]->value;
         struct Argument argument = {args[i]->type.id, value->is_null, value->u64};
-        if (is_text(argument.type)) argument.word = str_length(&value->str);
+        if (holds_text(argument.type)) argument.word = str_length(&value->str);
         buffer_append(&all, &argument, sizeof argument);
     }
     for (size_t i = 0; i < count; i++)
-        if (is_text(args[i]->type.id))
+        if (holds_text(args[i]->type.id))
             buffer_append(&all, str_bytes(&args[i]->value.str), str_length(&args[i]->value.str));
     UserCode code = {arena_copy(arena, all.bytes, all.size), all.size};
     buffer_free(&all);
@@ -53,7 +51,7 @@ static Status make_instance(UserObject *object, const Header *header, const User
     for (size_t i = 0; i < header->count; i++) {
         struct Argument argument = header->args[i];
         Value value = {argument.is_null, .u64 = argument.word};
-        if (is_text(argument.type)) {
+        if (holds_text(argument.type)) {
             value.str = str_view(text, argument.word);
             text += argument.word;
         }

@@ -5,7 +5,7 @@
  * widens the rowsets, and keeps every column that there was in its place. */
 #include "base/lookup.h"
 #include "column/shape.h"
-#include "plan/rewrite_internal.h"
+#include "plan/rewrite_width.h"
 
 /* A field of a column, which may itself be one of these. */
 typedef struct Field {
@@ -95,22 +95,21 @@ static uint32_t column_of_path(const Lowering *self, Fields *input, const Expr *
     return ask(self, input, column_of_path(self, input, path->args[0]), path->args[1]->value.u64);
 }
 
+typedef struct PathSearch {
+    const Lowering *lowering;
+    Fields *input;
+} PathSearch;
+
+static Expr *column_for_path(void *context, Expr *expr) {
+    const PathSearch *search = context;
+    if (expr->arg_count == 0 || !comes_from_reader(expr, search->input)) return NULL;
+    return expr_column(search->lowering->rewriter->arena, expr->pos, expr->type,
+                       column_of_path(search->lowering, search->input, expr));
+}
+
 /* The expression with a column in place of each such path. */
 static Expr *lower(const Lowering *self, Fields *input, Expr *expr) {
-    Arena *arena = self->rewriter->arena, *scratch = &self->rewriter->scratch;
-    ExprList chain = {0};
-    for (; expr->arg_count > 0 && !comes_from_reader(expr, input); expr = expr->args[0])
-        ARENA_PUSH(scratch, chain.items, chain.count, expr);
-    if (expr->arg_count > 0)
-        expr = expr_column(arena, expr->pos, expr->type, column_of_path(self, input, expr));
-    while (chain.count-- > 0) {
-        Expr *link = chain.items[chain.count], **args = ARENA_ARRAY(scratch, Expr *, link->arg_count);
-        args[0] = expr;
-        for (size_t a = 1; a < link->arg_count; a++) args[a] = lower(self, input, link->args[a]);
-        bool is_same = memcmp((void *)args, (void *)link->args, link->arg_count * sizeof(Expr *)) == 0;
-        expr = is_same ? link : expr_like(arena, link, args, link->arg_count);
-    }
-    return expr;
+    return replace_nodes(self->rewriter, expr, column_for_path, &(PathSearch){self, input});
 }
 
 static void lower_projection(const Lowering *self, Rel *rel) {
@@ -237,10 +236,12 @@ static void widen(const Lowering *self, Rel *rel) {
 
 void push_fields(Rewriter *rewriter) {
     const LogicalPlan *plan = rewriter->plan;
-    bool has_flow = false;
+    Rel *input = NULL;
     for (size_t i = 0; i < plan->rel_count; i++)
-        has_flow |= plan->rels[i]->kind == REL_EXTRACT && plan->rels[i]->extract.format.is_flow;
-    if (!has_flow) return;
+        if (plan->rels[i]->kind == REL_EXTRACT && plan->rels[i]->extract.format.is_flow)
+            input = plan->rels[i];
+    if (!input) return;
+    drop_unused_columns(rewriter, input);
     Lowering self = {rewriter, ARENA_NEW(&rewriter->scratch, Fields *, plan->rel_count)};
     for (size_t i = 0; i < plan->rel_count; i++) self.fields[i] = fields_of(&self, plan->rels[i]);
     for (size_t i = plan->rel_count; i-- > 0;) {

@@ -63,6 +63,8 @@ bool lex_is_space(int32_t point);
 /* The end of the letters, digits and underscores from `offset` on. */
 uint32_t lex_word_end(const Lexer *lexer, uint32_t offset);
 Token lex_number(const Lexer *lexer, uint32_t start);
+/* Returns an error's message, or NULL. */
+const char *lex_real(const char *digits, bool is_float, Literal *literal);
 Token lex_text(const Lexer *lexer, uint32_t start);
 Token lex_invalid(uint32_t start, const char *message);
 /* The character at `offset` and its size. It is -1 for a byte that is not valid UTF-8, and at the end. */

@@ -49,6 +49,12 @@ static const char *split_number(const char *text, Arena *arena, Number *number) 
     return end;
 }
 
+const char *lex_real(const char *digits, bool is_float, Literal *literal) {
+    double value = is_float ? strtof(digits, NULL) : strtod(digits, NULL);
+    *literal = (Literal){is_float ? TYPE_FLOAT : TYPE_DOUBLE, {.f64 = value}};
+    return isinf(value) ? "this number is too large for its type" : NULL;
+}
+
 /* These two return an error's message, or NULL. */
 static const char *read_real(const Number *number, Literal *literal) {
     if (*number->suffix == 'm') {
@@ -58,10 +64,7 @@ static const char *read_real(const Number *number, Literal *literal) {
         *literal = (Literal){TYPE_DECIMAL, {.str = decimal_pack(value)}};
         return NULL;
     }
-    bool is_float = *number->suffix == 'f';
-    literal->type = is_float ? TYPE_FLOAT : TYPE_DOUBLE;
-    literal->value.f64 = is_float ? strtof(number->digits, NULL) : strtod(number->digits, NULL);
-    return isinf(literal->value.f64) ? "this number is too large for its type" : NULL;
+    return lex_real(number->digits, *number->suffix == 'f', literal);
 }
 
 static const char *read_integer(const Number *number, Literal *literal) {

@@ -89,7 +89,7 @@ typedef enum NodeKind {
 
 /* A type in a CAST of Spark SQL. The parser knows the names, and gives `long` as bigint, and so on. */
 typedef struct WrittenType {
-    TypeId id;            /* TYPE_DATETIME for date and timestamp; TYPE_STRUCT for a struct */
+    TypeId id; /* TYPE_DATETIME for date and timestamp; TYPE_STRUCT for a struct */
     bool is_date;
     int precision, scale; /* of a decimal: 0 <= scale <= precision, 1 <= precision <= 28 */
     const char *field;    /* its name, if it is a part of a struct */
@@ -110,7 +110,7 @@ typedef struct Node {
     union {
         const struct ObjectName *table; /* NODE_PARTITION_EXISTS */
         const struct Query *query;      /* NODE_SUBQUERY, NODE_EXISTS and NODE_IN_QUERY */
-        const char *spelling; /* NODE_FUNCTION: its name as it is written, or NULL */
+        const char *spelling;           /* NODE_FUNCTION: its name as it is written, or NULL */
         const WrittenType *type;        /* NODE_CAST in Spark SQL */
     };
 } Node;

@@ -97,7 +97,8 @@ static Status parse_link(Parser *parser, ChainLink *link) {
     if (take(parser, "SAMPLE")) return parse_sampler(parser, &link->sample);
     TRY(parse_set_operator(parser, link));
     if (link->kind == LINK_UNION) TRY(skip_disjoint(parser));
-    TRY(in_sql(parser) ? parse_sql_term(parser, &link->operand) : parse_query_operand(parser, &link->operand));
+    TRY(in_sql(parser) ? parse_sql_term(parser, &link->operand)
+                       : parse_query_operand(parser, &link->operand));
     if (link->kind != LINK_INTERSECT) TRY(parse_chain(parser, true, &link->operand));
     return link->kind == LINK_UNION ? skip_disjoint(parser) : STATUS_OK;
 }

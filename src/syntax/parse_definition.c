@@ -1,8 +1,8 @@
 /* The catalog's statements, but for those on tables. */
 #include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
 
+#include "column/bytes.h"
 #include "syntax/parse_catalog.h"
 
 #define SCOPED_NOUNS " VIEW FUNCTION PROCEDURE TYPE PACKAGE ASSEMBLY "
@@ -52,8 +52,7 @@ static Status parse_hex_bytes(Parser *parser, FileSource *file) {
     if (count == 0 || count % 2 || isalnum((uint8_t)digits[count]))
         return compile_error(file->pos, "the bytes of a file are written with two hexadecimal digits each");
     char *bytes = arena_bytes(parser->arena, count / 2);
-    for (size_t i = 0; i < count; i += 2)
-        bytes[i / 2] = (char)strtol((char[]){digits[i], digits[i + 1], '\0'}, NULL, 16);
+    hex_read(digits, count / 2, bytes);
     file->bytes = bytes;
     file->size = count / 2;
     parser->token.end = parser->token.start + 2 + count;

@@ -191,7 +191,8 @@ static const Operator *find_operator(const Parser *parser, const Operator *table
 
 static const Operator *next_operator(const Parser *parser, const Node *left) {
     if (in_sql(parser))
-        return at_last_word_of_item(parser) ? NULL : find_operator(parser, sql_operators, COUNT_OF(sql_operators));
+        return at_last_word_of_item(parser) ? NULL
+                                            : find_operator(parser, sql_operators, COUNT_OF(sql_operators));
     if (token_is_among(&parser->token, " is as ") && !at_type_test(parser, left)) return NULL;
     return find_operator(parser, operators, COUNT_OF(operators));
 }

@@ -101,7 +101,8 @@ static Status parse_call_arguments(Parser *parser, Reading *call) {
     clauses->argument_count = call->children.count;
     if (clauses->distinct && clauses->function == CALL_ANY_VALUE)
         return compile_error(call->name.pos, "ANY_VALUE takes no DISTINCT");
-    return check_argument_count(call->name, call->children.count, call->signature->least, call->signature->most);
+    return check_argument_count(call->name, call->children.count, call->signature->least,
+                                call->signature->most);
 }
 
 /* within := WITHIN GROUP '(' ORDER BY sort-key ')' */

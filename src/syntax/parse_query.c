@@ -63,7 +63,7 @@ static Status parse_select(Parser *parser, Select *select) {
     return take(parser, "HAVING") ? parse_expression(parser, &select->having) : STATUS_OK;
 }
 
-/* column := name type */
+/* property := FILE '.' (URI | LENGTH | CREATED | MODIFIED) '(' ')' */
 static Status parse_file_property(Parser *parser, Name *property) {
     TRY(expect(parser, "FILE"));
     TRY(expect(parser, "."));
@@ -74,7 +74,7 @@ static Status parse_file_property(Parser *parser, Name *property) {
     return expect(parser, ")");
 }
 
-/* column := name type | name '=' FILE '.' property '(' ')' | object-name '.' '*' */
+/* column := name type | name '=' property | object-name '.' '*' */
 static Status parse_column_definition(Parser *parser, ColumnDefinition *column) {
     ObjectName type;
     if (parser->token.kind == TOKEN_VARIABLE) {

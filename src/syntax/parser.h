@@ -14,10 +14,10 @@
 typedef struct Parser {
     Lexer lexer;
     Arena *arena;
-    Token token; /* the next one, not yet taken */
+    Token token;        /* the next one, not yet taken */
     uint32_t taken_end; /* of the token before it */
     uint32_t depth;
-    uint32_t tallest; /* the greatest height of a node so far */
+    uint32_t tallest;  /* the greatest height of a node so far */
     size_t aggregates; /* how many have been read */
     bool in_csharp;    /* inside CSHARP(...), where capitals are plain names */
     bool in_package;

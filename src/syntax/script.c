@@ -1,5 +1,7 @@
 #include "syntax/script.h"
 
+#include "column/cursor.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
@@ -57,14 +59,13 @@ static Status decode(const char *what, const Buffer *bytes, Arena *arena, Script
     return STATUS_OK;
 }
 
-static bool is_trail_byte(char byte) { return (byte & 0xC0) == 0x80; }
 static bool is_line_break(char byte) { return byte == '\n' || byte == '\r'; }
 
 static LineColumn pass_over(LineColumn place, const char *at, const char *end) {
     for (; at < end; at++) {
         if (*at == '\n' || (*at == '\r' && at[1] != '\n'))
             place = (LineColumn){place.line + 1, 1};
-        else if (!is_trail_byte(*at))
+        else if (!utf8_is_trail(*at))
             place.column++;
     }
     return place;
@@ -159,8 +160,8 @@ static void append_line(const Script *script, SourcePos pos, Buffer *out) {
     while (last < end && !is_line_break(*last) && last - place < EXCERPT_REACH) last++;
     const char *before = first > script->text && !is_line_break(first[-1]) ? "..." : "";
     const char *after = last < end && !is_line_break(*last) ? "..." : "";
-    while (first < place && is_trail_byte(*first)) first++;
-    while (last > place && is_trail_byte(*last)) last--;
+    while (first < place && utf8_is_trail(*first)) first++;
+    while (last > place && utf8_is_trail(*last)) last--;
 
     buffer_printf(out, "%s", before);
     int indent = (int)strlen(before) + append_visible(first, place, out);

@@ -1,7 +1,5 @@
 /* The tokens of the Data Accelerator dialect. Its strings are in literals.c. */
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
 #include <strings.h>
 #include <utf8proc.h>
 
@@ -55,7 +53,7 @@ static char *in_upper_case(const Lexer *lexer, uint32_t start, uint32_t end) {
     return word;
 }
 
-/* The three of these return an error's message, or NULL. */
+/* These two return an error's message, or NULL. */
 static const char *read_decimal(const char *digits, Literal *literal) {
     Decimal value;
     const char *point = strchr(digits, '.');
@@ -66,12 +64,6 @@ static const char *read_decimal(const char *digits, Literal *literal) {
     value.negative &= value.magnitude != 0;
     *literal = (Literal){TYPE_DECIMAL, {.str = decimal_pack(value)}};
     return NULL;
-}
-
-static const char *read_real(const char *digits, bool is_float, Literal *literal) {
-    *literal = (Literal){is_float ? TYPE_FLOAT : TYPE_DOUBLE,
-                         {.f64 = is_float ? strtof(digits, NULL) : strtod(digits, NULL)}};
-    return isinf(literal->value.f64) ? "this number is too large for its type" : NULL;
 }
 
 /* With no suffix, it has the first of int, bigint and decimal that holds it. */
@@ -96,9 +88,10 @@ Token lex_sql_number(const Lexer *lexer, uint32_t start, bool negative) {
     if (has_exponent) at = exponent + strspn(text + exponent, DIGITS);
     Token token = {TOKEN_LITERAL, start, lex_word_end(lexer, at), ""};
     const char *suffix = in_upper_case(lexer, at, token.end), *problem;
-    const char *digits = arena_printf(lexer->arena, "%s%s", negative ? "-" : "", in_upper_case(lexer, start, at));
+    const char *digits =
+        arena_printf(lexer->arena, "%s%s", negative ? "-" : "", in_upper_case(lexer, start, at));
     if (word_is_among(suffix, " D F ") || (!*suffix && has_exponent))
-        problem = read_real(digits, *suffix == 'F', &token.literal);
+        problem = lex_real(digits, *suffix == 'F', &token.literal);
     else if (at == whole_end && (!*suffix || word_is_among(suffix, " L S Y ")))
         problem = read_whole(digits, *suffix, &token.literal);
     else if (!*suffix || strcmp(suffix, "BD") == 0)

@@ -32,8 +32,9 @@ Status check_not_refused(const Parser *parser) {
         Token next = token_after(parser, &parser->token);
         if (refusal->sequels && !token_is_among(&next, refusal->sequels)) continue;
         bool is_phrase = refusal->sequels && next.kind == TOKEN_KEYWORD;
-        return compile_error(here(parser), "%s%s%s %s", spelling(parser, &parser->token), is_phrase ? " " : "",
-                             is_phrase ? spelling(parser, &next) : "", refusal->verdict);
+        return compile_error(here(parser), "%s%s%s %s", spelling(parser, &parser->token),
+                             is_phrase ? " " : "", is_phrase ? spelling(parser, &next) : "",
+                             refusal->verdict);
     }
     return STATUS_OK;
 }
@@ -47,8 +48,11 @@ Error *sql_mistake(const Parser *parser, const char *what) {
     if (at(parser, "->")) return no_support(pos, "a lambda").error;
     if (token_is_among(token, " OFFSET WINDOW "))
         return compile_error(pos, "the %s clause " UNSUPPORTED, token->text).error;
-    if (token->kind == TOKEN_END) return compile_error(pos, "expected %s, but the script ends here", what).error;
+    if (token->kind == TOKEN_END)
+        return compile_error(pos, "expected %s, but the script ends here", what).error;
     if (token->kind == TOKEN_LITERAL)
-        return compile_error(pos, "expected %s, but found a %s", what, at_string(parser) ? "string" : "number").error;
+        return compile_error(pos, "expected %s, but found a %s", what,
+                             at_string(parser) ? "string" : "number")
+            .error;
     return compile_error(pos, "expected %s, but found '%s'", what, spelling(parser, token)).error;
 }

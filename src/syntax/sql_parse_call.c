@@ -79,7 +79,8 @@ static Status parse_sql_arguments(Parser *parser, SqlCall *call) {
 /* range-bound := bound | (number | interval) (PRECEDING | FOLLOWING) */
 static Status parse_sql_bound(Parser *parser, bool is_range, int64_t *bound, Node **distance) {
     bool is_number = parser->token.kind == TOKEN_LITERAL && !at_string(parser);
-    bool is_zero = is_number && type_is_integer(parser->token.literal.type) && !parser->token.literal.value.i64;
+    bool is_zero =
+        is_number && type_is_integer(parser->token.literal.type) && !parser->token.literal.value.i64;
     if (!is_range || is_zero || (!is_number && !at_interval(parser))) return parse_frame_bound(parser, bound);
     TRY(parse_sql_operand(parser, distance));
     *bound = at(parser, "PRECEDING") ? -1 : 1;

@@ -26,7 +26,8 @@ static const struct Unit {
 static const struct Unit *find_unit(const char *word) {
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         size_t length = strlen(units[i].name);
-        if (strncasecmp(word, units[i].name, length) == 0 && (!word[length] || strcasecmp(word + length, "s") == 0))
+        if (strncasecmp(word, units[i].name, length) == 0 &&
+            (!word[length] || strcasecmp(word + length, "s") == 0))
             return &units[i];
     }
     return NULL;
@@ -41,7 +42,8 @@ typedef struct Span {
 /* Only seconds may have a fraction. No part is longer than the calendar. */
 static bool add_part(Span *span, const char *amount, bool negative, const struct Unit *unit) {
     Decimal count;
-    if (!unit || strpbrk(amount, "eE") || decimal_parse(amount, strlen(amount), &count) != PARSE_OK) return false;
+    if (!unit || strpbrk(amount, "eE") || decimal_parse(amount, strlen(amount), &count) != PARSE_OK)
+        return false;
     if (count.scale > (unit->ticks == TICKS_PER_SECOND ? SECOND_DIGITS : 0)) return false;
     int64_t step = unit->months ? unit->months : unit->ticks / (int64_t)decimal_power_of_ten(count.scale);
     int64_t *total = unit->months ? &span->months : &span->ticks;
@@ -96,8 +98,8 @@ static bool parse_part(Parser *parser, Span *span) {
     take_any(parser, " + - ");
     Token amount = parser->token;
     advance(parser);
-    const char *text =
-        amount.literal.type == TYPE_STRING ? text_of(parser, &amount.literal) : text_since(parser, amount.start);
+    const char *text = amount.literal.type == TYPE_STRING ? text_of(parser, &amount.literal)
+                                                          : text_since(parser, amount.start);
     return add_part(span, text, negative, find_unit(take_text(parser).text));
 }
 
@@ -112,9 +114,12 @@ Status parse_interval(Parser *parser, Node **node) {
         advance(parser);
     }
     if (!is_valid || !span.finest)
-        return status_hint(compile_error(pos, "this is not a valid interval"),
-                           "write whole numbers with units from MICROSECONDS to YEARS, as in INTERVAL 20 MINUTES");
-    const char *finest = span.finest->months ? "month" : span.finest->ticks >= TICKS_PER_DAY ? "day" : "second";
+        return status_hint(
+            compile_error(pos, "this is not a valid interval"),
+            "write whole numbers with units from MICROSECONDS to YEARS, as in INTERVAL 20 MINUTES");
+    const char *finest = span.finest->months                   ? "month"
+                         : span.finest->ticks >= TICKS_PER_DAY ? "day"
+                                                               : "second";
     Node *months = make_literal(parser, pos, (Literal){TYPE_LONG, {.i64 = span.months}});
     Node *rest = make_literal(parser, pos, (Literal){TYPE_LONG, {.i64 = span.ticks / TICKS_PER_MICROSECOND}});
     return make_node(parser, NODE_INTERVAL, (Name){finest, pos}, NODES(months, rest), node);
@@ -131,7 +136,8 @@ Status parse_time_window(Parser *parser, TableSource *table) {
     Span span = {0};
     if (!add_parts(&span, text_of(parser, &length->literal)) || span.part_count != 1 || span.ticks <= 0 ||
         span.finest->ticks < TICKS_PER_SECOND || span.finest->ticks > TICKS_PER_DAY)
-        return compile_error(length->pos, "TIMEWINDOW takes a number of seconds, minutes, hours or days, not %s",
+        return compile_error(length->pos,
+                             "TIMEWINDOW takes a number of seconds, minutes, hours or days, not %s",
                              quote_value(written, strlen(written)).text);
     table->window_ticks = span.ticks;
     return expect(parser, ")");

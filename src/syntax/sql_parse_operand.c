@@ -53,7 +53,8 @@ static Status parse_enclosed(Parser *parser, Enclosed *inside) {
     return expect(parser, ")");
 }
 
-static Status make_subquery(Parser *parser, NodeKind kind, SourcePos pos, const Enclosed *inside, Node **node) {
+static Status make_subquery(Parser *parser, NodeKind kind, SourcePos pos, const Enclosed *inside,
+                            Node **node) {
     Name text = {arena_printf(parser->arena, "subquery %u", pos), pos};
     TRY(make_node(parser, kind, text, *inside->values, node));
     (*node)->query = inside->query;

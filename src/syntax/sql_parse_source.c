@@ -45,7 +45,8 @@ static Status parse_aliased(Parser *parser, Source **source) {
     if ((*source)->left) return no_support(alias.pos, "an alias for a join");
     (*source)->alias = alias;
     if (!at(parser, "TIMEWINDOW")) return STATUS_OK;
-    return compile_error(here(parser), "TIMEWINDOW must come right after DataXProcessedInput, before any alias");
+    return compile_error(here(parser),
+                         "TIMEWINDOW must come right after DataXProcessedInput, before any alias");
 }
 
 /* join-words := [INNER | CROSS | (LEFT | RIGHT | FULL) [OUTER] | [LEFT] (SEMI | ANTI)] JOIN */

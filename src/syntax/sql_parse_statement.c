@@ -2,7 +2,7 @@
 #include "syntax/sql_parser.h"
 
 /* What starts a statement of Spark's own. */
-#define OTHER_STATEMENTS                                                                                      \
+#define OTHER_STATEMENTS                                                                                     \
     " ADD ALTER ANALYZE CACHE CLEAR CREATE DELETE DESC DESCRIBE DROP EXPLAIN INSERT LOAD MERGE MSCK REFRESH" \
     " REPLACE RESET SET SHOW TABLE TRUNCATE UNCACHE UPDATE USE VALUES "
 
@@ -72,7 +72,8 @@ static Name skip_sql_statement(Parser *parser) {
     Name table = {0};
     take(parser, STATES_MARKER);
     bool creates = take(parser, "CREATE") && take(parser, "TABLE");
-    if (at_name(parser) && (creates || then_comes(parser, "="))) status_free(parse_name(parser, "a name", &table));
+    if (at_name(parser) && (creates || then_comes(parser, "=")))
+        status_free(parse_name(parser, "a name", &table));
     for (bool ended = false; !ended && !parser->has_given_up; advance(parser)) {
         if (at_end_of_statement(parser) || at_new_table(parser)) break;
         ended = parser->token.kind == TOKEN_INVALID && skip_rest_of_line(parser);

@@ -76,8 +76,10 @@ static Status parse_sql_type(Parser *parser, WrittenType *type, Buffer *text) {
     size_t i = 0;
     while (i < COUNT_OF(types) && !token_is_among(&parser->token, types[i].words)) i++;
     if (i == COUNT_OF(types))
-        return status_hint(expected(parser, "a type"), "the types are boolean, tinyint, smallint, int, bigint, float, "
-                           "double, decimal(p,s), string, date, timestamp, array<T>, map<K,V> and struct<name:T>");
+        return status_hint(
+            expected(parser, "a type"),
+            "the types are boolean, tinyint, smallint, int, bigint, float, "
+            "double, decimal(p,s), string, date, timestamp, array<T>, map<K,V> and struct<name:T>");
     type->id = types[i].id;
     type->is_date = at(parser, "DATE");
     advance(parser);

@@ -4,7 +4,7 @@
 #include "syntax/sql_parser.h"
 
 /* What starts a clause or a join, and so is no alias. */
-#define CLAUSE_WORDS                                                                                  \
+#define CLAUSE_WORDS                                                                                     \
     " FROM WHERE HAVING LIMIT UNION INTERSECT EXCEPT LATERAL JOIN INNER CROSS LEFT RIGHT FULL SEMI ANTI" \
     " NATURAL ON USING WITH "
 /* What else can follow an operand. */

@@ -86,9 +86,9 @@ typedef struct JoinSource {
 
 typedef struct SelectItem {
     SourcePos pos;
-    Node *value; /* NULL for a star */
-    Name name;   /* the alias, or a star's qualifier */
-    Node *path;  /* Spark: what stands before `.*`, in place of a qualifier; else NULL */
+    Node *value;      /* NULL for a star */
+    Name name;        /* the alias, or a star's qualifier */
+    Node *path;       /* Spark: what stands before `.*`, in place of a qualifier; else NULL */
     const char *text; /* Spark: the value as it is written, for a column with no other name */
     NodeList names;   /* Spark: the NODE_NAMEs of `explode(m) AS (k, v)`, in place of an alias */
 } SelectItem;
@@ -125,7 +125,7 @@ typedef enum SourceKind {
     SOURCE_OBJECT,
     SOURCE_VALUES,
     SOURCE_TABLE, /* Spark, whose others are SOURCE_QUERY, SOURCE_JOIN and SOURCE_LATERAL */
-    SOURCE_JOIN, /* from here on, those that have a `left` */
+    SOURCE_JOIN,  /* from here on, those that have a `left` */
     SOURCE_EXPLODE,
     SOURCE_APPLY_VALUES,
     SOURCE_APPLIER,
@@ -161,7 +161,7 @@ typedef struct Select {
     bool has_aggregate; /* among its items; in Spark, also in its HAVING. Not those of a subquery */
     size_t item_count;
     SelectItem *items;
-    Source *from; /* Spark: may be NULL */
+    Source *from;         /* Spark: may be NULL */
     Node *where, *having; /* each may be NULL */
     NodeList group_by;
 } Select;
@@ -218,7 +218,7 @@ typedef struct With {
     struct WithTable {
         Name name;
         Query *query;
-    } *tables;
+    } * tables;
     Query *body;
 } With;
 
@@ -302,7 +302,7 @@ typedef enum StatementKind {
     STATEMENT_CALL, /* these have a `call` */
     STATEMENT_ASSIGN_RESULTS,
     STATEMENT_IMPORT,
-    STATEMENT_LOST, /* a variable in a statement that has a syntax error */
+    STATEMENT_LOST,    /* a variable in a statement that has a syntax error */
     STATEMENT_DELIVER, /* Spark, whose others are STATEMENT_ASSIGN and STATEMENT_LOST */
     STATEMENT_METRIC,  /* Spark: CreateMetric, as the `query` SELECT value FROM table */
 } StatementKind;
@@ -343,8 +343,8 @@ MUST_USE Status parse_flow_script(const Script *script, Arena *arena, Tree *tree
 /* Spark: the ticks in a text such as "1 hour 30 minutes". It gives 0 for any other text, and for months. */
 int64_t read_length_of_time(const char *text, Arena *arena);
 
-/* Like parse_script, for a text that is one CREATE or DECLARE of code with no ';', and stands inside `depth` levels of
- * nesting. It gives one error at most. */
+/* Like parse_script, for a text that is one CREATE or DECLARE of code with no ';', and stands inside `depth`
+ * levels of nesting. It gives one error at most. */
 MUST_USE Status parse_definition(const Script *text, uint32_t depth, Arena *arena, Tree *tree,
                                  const Definition **definition);
 

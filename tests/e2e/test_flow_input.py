@@ -165,8 +165,47 @@ def nesting_has_a_limit(store: Store) -> None:
 @test()
 def keys_may_be_data(store: Store) -> None:
     store.write("in", "".join(f'{{"k{n}":{n},"by":{{"user{n}":[{n}]}}}}\n' for n in range(20_000)))
-    store.run(*write_flow(store, [f"SELECT sum(k19999) AS a, sum(`by`.user77[0]) AS b FROM ({ALL})"]))
-    assert output(store) == ['{"a":19999,"b":77}']
+    queries = [
+        f"SELECT sum(k19999) AS a, sum(`by`.user77[0]) AS b FROM ({ALL} WHERE k5 IS NULL)",
+        f"SELECT count(*) AS n FROM ({ALL} WHERE k5 IS NULL)",
+        "SELECT k9 FROM DataXProcessedInput WHERE k9 > 0 UNION ALL SELECT b FROM T0 ORDER BY 1",
+    ]
+    arguments = write_flow(store, queries, timestampColumn="k3")
+    store.run(*arguments)
+    assert output(store) + output(store, 1) == ['{"a":19999,"b":77}', '{"n":19999}']
+    assert output(store, 2) == ['{"k9":9}', '{"k9":77}']
+    store.write("in", store.read("in").replace('"k3":3', '"k3":"soon"'))
+    assert "in:4: error: cannot read" in store.run(*arguments, status=1).error()
+
+
+@test()
+def names_ignore_case_in_any_alphabet(store: Store) -> None:
+    store.write("in", '{"Größe":{"Ñ":2},"Время":0}')
+    query = "SELECT É.GRÖßE.ñ, время FROM DataXProcessedInput é"
+    store.run(*write_flow(store, [query], timestampColumn="ВРЕМЯ"))
+    assert output(store) == ['{"ñ":2,"время":"1970-01-01T00:00:00.000Z"}']
+    assert "twice" in store.run(*write_flow(store, ["SELECT 1 AS é, 2 AS É"]), status=2).error()
+
+
+@test()
+def reference_tables_as_they_are_saved(store: Store) -> None:
+    store.write("in", "{}")
+    arguments = write_flow(store, ["SELECT * FROM r"])
+    reference = {"reference": {"r": {"path": "r.csv", "format": "csv"}}}
+    store.write("flow.json", json.dumps({**json.loads(store.read("flow.json")), **reference}))
+    store.write("r.csv", '\ufeff"a;b"\r\n1\r\n\r\n""\r\n\r\n')
+    store.run(*arguments)
+    assert output(store) == ['{"a;b":"1"}', '{"a;b":null}']
+    for content, hint in {
+        b"a\tb\n1\t2\n": '"delimiter": "\\t"',
+        b"a,b\n1,2,3\n": "a field for each name",
+        b'a,b\n1,"2\n': "written twice",
+        b"a,b\n1,caf\xe9\n": "as UTF-8",
+        "a,b\n".encode("utf-16"): "as UTF-8",
+    }.items():
+        (store.path / "r.csv").write_bytes(content)
+        report = store.run(*arguments, status=1).stderr
+        assert hint in report and "extract" not in report.lower(), report
 
 
 @test()

@@ -123,7 +123,7 @@ static uint64_t with_digits_at_most(unsigned digits, uint64_t *seed) {
 
 static void write_integer(char *text, TypeId type, uint64_t style, uint64_t *seed) {
     bool negative = style & 1 && type_table[type].is_signed && below(seed, 2);
-    uint64_t limit = MIN(negative ? integer_max_negated(type) : integer_max(type), 18 * power_of_ten(18));
+    uint64_t limit = MIN(negative ? integer_max_negated(type) : type_greatest(type), 18 * power_of_ten(18));
     uint64_t size = below(seed, 100) ? with_digits_at_most(1 + style / 2 % MAX_POWER_OF_TEN, seed) : limit;
     int width = below(seed, 50) ? 1 : below(seed, 25);
     snprintf(text, FIELD_ROOM, "%s%0*" PRIu64, negative ? "-" : "", width, MIN(size, limit));

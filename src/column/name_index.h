@@ -1,10 +1,14 @@
-/* Finds column names, ignoring case. */
+/* Names that ignore case, in any alphabet. */
 #pragma once
 
 #include "base/lookup.h"
 
 uint64_t name_hash(const char *name, size_t length);
-bool names_match(const char *a, size_t a_length, const char *b, size_t b_length);
+/* Less than, equal to or greater than 0, as strcmp is. */
+int names_compare(const char *a, size_t a_length, const char *b, size_t b_length);
+static inline bool names_match(const char *a, const char *b) {
+    return names_compare(a, strlen(a), b, strlen(b)) == 0;
+}
 
 /* A zeroed NameIndex is empty and ready. It keeps the names' addresses, not copies. */
 typedef struct NameIndex {
