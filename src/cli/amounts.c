@@ -22,7 +22,7 @@ static Amount with_commas(uint64_t count) {
 /* To three digits, and then the letter of its power of 1000. */
 static Amount scaled(double number, const char *gap) {
     const char *letter = "kMGTPE";
-    for (number /= 1000; number >= 999.5; number /= 1000) letter++;
+    while ((number /= 1000) >= 999.5) letter++;
     return amount("%.3g%s%c", number, gap, *letter);
 }
 

@@ -14,11 +14,11 @@ typedef struct Page {
 
 /* Whatever comes from the user goes through page_escape. */
 #define PAGE_PRINT(page, ...) buffer_printf((page)->out, __VA_ARGS__)
-#define FOR_EACH_STAGE(stage, page)                          \
-    for (const StageRecord *stage = (page)->history->stages; \
-         stage < (page)->history->stages + (page)->history->stage_count; stage++)
+#define FOR_EACH_STAGE(stage, page)                            \
+    for (const StageRecord *(stage) = (page)->history->stages; \
+         (stage) < (page)->history->stages + (page)->history->stage_count; (stage)++)
 #define FOR_EACH_STEP(step, stage) \
-    for (const StepRecord *step = (stage)->steps; step < (stage)->steps + (stage)->step_count; step++)
+    for (const StepRecord *(step) = (stage)->steps; (step) < (stage)->steps + (stage)->step_count; (step)++)
 
 /* report_text.c. The results last as long as the page. */
 const char *page_escape_part(Page *page, const char *text, size_t length);
