@@ -1,2 +1,2 @@
 add_layer(formats usql_partition usql_dotnet external::csv external::snappy external::lz4 external::brotlidec
-  external::brotlienc)
+  external::brotlienc rt)

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/status.h"
+#include "formats/direct_writes.h"
 
-/* The first three are to be set, and the rest zeroed. */
+/* The first four are to be set, and the rest zeroed. */
 typedef struct FileSink {
     const char *path; /* of the file; or for a set, how those of its files start */
     const char *name; /* for messages */
     bool is_set;
+    size_t memory; /* the bytes that it may hold */
     bool is_open, needs_locks;
     int fd;
+    DirectWrites *direct;  /* or NULL */
+    uint64_t until_direct; /* bytes that are still to go through the page cache; 0 once that is decided */
     uint64_t file, files_opened;
     uint64_t written,
         written_back; /* bytes in all; the offset up to which the disk was started on the open file */

@@ -1,11 +1,13 @@
 #include "formats/shared_file.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/spill.h"
 #include "formats/file_sink.h"
 
 #define WRITE_SIZE (256 * KIB)
 #define MOST_WAITING (32 * MIB)
+#define PATIENCE_SECONDS 0.2
 
 /* How a part ends, or how all the parts before one do. */
 typedef struct Ending {
@@ -33,6 +35,7 @@ struct SharedFile {
     Segment *current, *spare;
     Segment *first, *last; /* ended ones that wait for their places, in order */
     size_t waiting;        /* bytes that those hold in memory */
+    bool has_waited;       /* in vain, for the place of `first` */
     Buffer ending;         /* of the present part, so far */
     Ending **before;       /* for each part, as far as this rank knows and needs */
 
@@ -48,7 +51,7 @@ static Ending *copy_ending(const void *bytes, size_t size) { return memcpy(memor
 
 SharedFile *shared_file_new(const SharedFileSpec *spec) {
     SharedFile *file = memory_alloc(sizeof *file);
-    *file = (SharedFile){*spec, .sink = {spec->path, spec->name, spec->is_set}};
+    *file = (SharedFile){*spec, .sink = {spec->path, spec->name, spec->is_set, spec->memory / 2}};
     file->before = memory_zeroed((spec->part_count + 1) * sizeof(Ending *));
     file->ended = memory_zeroed((spec->part_count + 1) * sizeof(Ending *));
     file->before[0] = memory_zeroed(sizeof(Ending) + 1);
@@ -165,6 +168,7 @@ static Status write_those_placed(SharedFile *file) {
         TRY(try_to_place(file, segment));
         if (!segment->is_placed) break;
         file->first = segment->next;
+        file->has_waited = false;
         file->waiting -= segment->waiting.capacity;
         TRY(write_ended(file, segment));
     }
@@ -266,11 +270,24 @@ Status shared_file_end_segment(SharedFile *file, uint64_t rows, const Buffer *in
     return STATUS_OK;
 }
 
+/* A rank that is several parts ahead gains nothing by going on if the others are only slower, as when they
+ * wait for the disk: it would soon spill. If they are busy with one long part, it does. */
+static Status keep_in_step(SharedFile *file) {
+    for (double start = clock_seconds();
+         file->waiting > most_waiting(file) / 2 && file->first != file->last && !file->has_waited;) {
+        file->has_waited = clock_seconds() - start > PATIENCE_SECONDS;
+        TRY(file->spec.exchange->wait(file->spec.exchange));
+    }
+    return STATUS_OK;
+}
+
 Status shared_file_end_part(SharedFile *file) {
     Exchange *exchange = file->spec.exchange;
-    if (exchange->rank == 0) return shared_file_receive(file, file->ending.bytes, file->ending.size);
-    exchange->send(exchange, 0, file->spec.channel, file->ending.bytes, file->ending.size);
-    return STATUS_OK;
+    if (exchange->rank == 0)
+        TRY(shared_file_receive(file, file->ending.bytes, file->ending.size));
+    else
+        exchange->send(exchange, 0, file->spec.channel, file->ending.bytes, file->ending.size);
+    return keep_in_step(file);
 }
 
 Status shared_file_finish(SharedFile *file, uint64_t *bytes_written) {
