@@ -35,7 +35,15 @@ ALWAYS_INLINE void print_integers_that_fit(Run *run, bool is_signed, size_t word
     }
 }
 
+ALWAYS_INLINE void print_small_naturals(Run *run) {
+    while (run->word < run->end && *run->word < COUNT_OF(four_digits)) {
+        char *text = run->cell->text;
+        end_cell(run, put_digits(text, (DigitWords){{(uint64_t)four_digits[*run->word] << 32}}, 1, 1) - text);
+    }
+}
+
 ALWAYS_INLINE void print_integers(Run run, bool is_signed) {
+    print_small_naturals(&run);
     print_integers_that_fit(&run, is_signed, 1);
     print_integers_that_fit(&run, is_signed, 2);
     print_integers_that_fit(&run, is_signed, MAX_DIGIT_WORDS);
@@ -46,13 +54,13 @@ typedef struct Scaling {
     size_t decimals;
     double factor; /* 10^decimals */
     double limit;  /* below this, neighbouring reals are less than 1 apart once scaled */
-    size_t words;  /* of digits, up to the limit */
+    size_t words;  /* of digits, up to the limit; with two, one is for each side of the point */
     bool single;
 } Scaling;
 
 static const Scaling float_cents = {2, 1e2, 0x1p23, 1, .single = true};
 static const Scaling double_cents = {2, 1e2, 1e8, 1, .single = false};
-static const Scaling double_millionths = {6, 1e6, 0x1p51, 2, .single = false};
+static const Scaling double_millionths = {6, 1e6, 1e14, 2, .single = false};
 
 enum { MISFIT = -1, CHUNK = 64 };
 
@@ -73,9 +81,11 @@ ALWAYS_INLINE Lanes scale_reals(Lanes reals, const Scaling *scaling) {
 
 ALWAYS_INLINE char *put_scaled(char *out, uint64_t number, const Scaling *scaling) {
     size_t decimals = scaling->decimals;
-    DigitWords digits = split_number(number, scaling->words);
-    char *point = put_digits(out, digits, scaling->words, decimals + 1) - decimals;
-    uint64_t fraction = digits.words[scaling->words - 1] >> 8 * (8 - decimals) << 8;
+    uint64_t unit = (uint64_t)scaling->factor,
+             last = number_to_digits(scaling->words == 1 ? number : number % unit);
+    char *point = scaling->words == 1 ? put_digits(out, (DigitWords){{last}}, 1, decimals + 1) - decimals
+                                      : put_natural(out, number / unit, 1);
+    uint64_t fraction = last >> 8 * (8 - decimals) << 8;
     store_u64(point, fraction | load_u64(".0000000"));
     return point + significant_bytes(fraction);
 }
@@ -106,7 +116,17 @@ ALWAYS_INLINE size_t print_scaled_chunk(Run *run, const Scaling *scaling) {
     return misfits;
 }
 
+/* Runs are short, so a few values are tried before a whole chunk is. */
+ALWAYS_INLINE bool seems_to_fit(const Run *run, const Scaling *scaling) {
+    size_t last = run->end - run->word - 1;
+    Lanes some = scale_reals((Lanes){run->word[0], run->word[last / 3]}, scaling),
+          others = scale_reals((Lanes){run->word[last - last / 3], run->word[last]}, scaling);
+    Lanes misfits = (some >> 63) + (others >> 63);
+    return misfits[0] + misfits[1] <= 1;
+}
+
 ALWAYS_INLINE void print_reals_that_fit(Run *run, const Scaling *scaling) {
+    if (run->word == run->end || !seems_to_fit(run, scaling)) return;
     for (size_t misfits = 0; run->word < run->end && misfits <= CHUNK / 4;)
         misfits = print_scaled_chunk(run, scaling);
 }
