@@ -144,7 +144,7 @@ GROUPINGS = [
             @ranked = SELECT id6, v3, ROW_NUMBER() OVER (PARTITION BY id6 ORDER BY v3 DESC) AS place FROM @x;
             @result = SELECT id6, v3 FROM @ranked WHERE place <= 2;""",
         sql="SELECT id6, unnest(max(v3, 2)) AS v3 FROM x GROUP BY id6",
-        polars='x.group_by("id6").agg(col.v3.top_k(2)).explode("v3")',
+        polars='x.group_by("id6").agg(col.v3.top_k(2)).explode("v3", empty_as_null=False)',
     ),
     Job(
         "g9",

@@ -33,8 +33,17 @@ static inline uint64_t choose_word(uint64_t mask, uint64_t if_set, uint64_t if_c
 
 static inline size_t str_length(const Str *s) { return (uint32_t)(s->words[1] >> (~str_long_mask(s) & 56)); }
 
+static inline bool strs_are_short(const Str *strings, size_t count) {
+    Str all = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        all.words[0] |= strings[i].words[0], all.words[1] |= strings[i].words[1];
+    return str_is_short(&all);
+}
+
 /* The text that is not held in place. */
 static inline size_t str_long_bytes(const Str *strings, size_t count) {
+    if (count == 0 || (str_is_short(strings) && strs_are_short(strings, count))) return 0;
     size_t total = 0;
     for (size_t i = 0; i < count; i++) total += (uint32_t)(strings[i].words[1] & str_long_mask(&strings[i]));
     return total;

@@ -1,16 +1,17 @@
 /* GROUP BY and DISTINCT, in two halves with a hash shuffle between them.
  *
- * The partial half holds only as many groups as suit the caches. When it is full it passes them on, and if
- * they were hardly fewer than the rows that made them, it passes rows straight on for a while. The final half
- * sees one partition at a time. Where the input is already partitioned on the keys, one whole aggregate does
- * it all. If those two meet more groups than they can hold, they put them aside, split by hash, and merge
- * each part on its own. */
+ * The partial half holds as many groups as suit the caches, or more if that seems to be all of them. When it
+ * is full it passes them on, and if they were hardly fewer than the rows that made them, it passes rows
+ * straight on for a while. The final half sees one partition at a time. Where the input is already
+ * partitioned on the keys, one whole aggregate does it all. If those two meet more groups than they can hold,
+ * they put them aside, split by hash, and merge each part on its own. */
 #include "column/hash.h"
 #include "operators/aggregate_states.h"
 #include "operators/groups.h"
 #include "operators/scatter.h"
 
 #define PARTIAL_BYTES (4 * MIB)
+#define MOST_PARTIAL_BYTES (40 * MIB)
 enum { WORTHWHILE_REDUCTION = 2, FIRST_PAUSE = 16, LONGEST_PAUSE = 256 };
 enum { SAMPLED_ROWS = 16, COMMON_IN_SAMPLE = 4 };
 
@@ -18,6 +19,8 @@ typedef struct Aggregation {
     Groups groups;
     Arena emitted;
     uint64_t rows_grouped;      /* since the groups were last passed on */
+    uint64_t rows_judged;       /* since the groups' revisits were last looked at */
+    bool may_grow;              /* past PARTIAL_BYTES */
     uint64_t rows_to_pass;      /* before grouping is tried again */
     uint64_t pause;             /* the next such wait, in multiples of rows_grouped */
     const uint32_t *group_keys; /* the columns of a group as a row that are its keys */
@@ -60,6 +63,17 @@ static bool has_common_key(Operator *op, const Batch *keys) {
     return false;
 }
 
+/* If a tenth of the rows find their group there, the groups are about a tenth of all. Rows that find one of
+ * their own batch do not count: sorted keys gain nothing from a larger table. */
+static bool is_full(Aggregation *state, size_t new_rows, size_t share) {
+    size_t bytes = groups_bytes(&state->groups), most = MIN(MOST_PARTIAL_BYTES, share / 2);
+    if ((state->rows_judged += new_rows) >= BATCH_ROWS) {
+        state->may_grow = bytes * state->rows_judged < most * state->groups.revisits;
+        state->rows_judged = state->groups.revisits = 0;
+    }
+    return bytes >= MAX(MIN(PARTIAL_BYTES, share), state->may_grow ? most : 0);
+}
+
 static Status partial_push(Operator *op, const Batch *batch) {
     Aggregation *state = op->state;
     Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch), rows;
@@ -71,7 +85,7 @@ static Status partial_push(Operator *op, const Batch *batch) {
     }
     TRY(groups_add(&state->groups, &keys, batch, &op->scratch));
     state->rows_grouped += batch->rows;
-    if (groups_bytes(&state->groups) < MIN(PARTIAL_BYTES, op->share)) return STATUS_OK;
+    if (!is_full(state, batch->rows, op->share)) return STATUS_OK;
 
     bool reduces = state->rows_grouped >= WORTHWHILE_REDUCTION * groups_count(&state->groups);
     state->rows_to_pass = reduces ? 0 : state->pause * state->rows_grouped;
@@ -103,8 +117,8 @@ static Status put_aside(Operator *op, unsigned level) {
 /* Columns and the table grow in steps, and the results need room too. */
 static Status make_room(Operator *op, unsigned level) {
     const Groups *groups = &((Aggregation *)op->state)->groups;
-    bool is_full = groups_bytes(groups) > op->share / 2 && groups_count(groups) > 1;
-    return is_full && level < SPLIT_LEVELS ? put_aside(op, level) : STATUS_OK;
+    bool is_tight = groups_bytes(groups) > op->share / 2 && groups_count(groups) > 1;
+    return is_tight && level < SPLIT_LEVELS ? put_aside(op, level) : STATUS_OK;
 }
 
 static Status merge_groups(Operator *op, const Batch *batch, unsigned level) {

@@ -4,17 +4,40 @@
 #include "column/order.h"
 #include "operators/aggregate_states.h"
 
-/* `flip` is all ones to keep the greatest, and 0 to keep the least. */
-ALWAYS_INLINE void keep_extreme_words(Storage storage, Vector values, uint64_t flip, Grouping by,
+enum { PREFETCH_DISTANCE = 24, EARLY_WINS = 16, ROWS_PER_WIN = 8 };
+
+ALWAYS_INLINE bool beats(Storage storage, bool greatest, uint64_t value, uint64_t old) {
+    const uint64_t flip = -(uint64_t)greatest;
+    return (order_form(storage, value) ^ flip) < (order_form(storage, old) ^ flip);
+}
+
+ALWAYS_INLINE void keep_extreme_word(Storage storage, bool greatest, Vector values, size_t row, Vector best,
+                                     size_t group) {
+    uint64_t value = values.u64[row], old = best.u64[group];
+    bool is_null = vector_is_null(&values, row);
+    bool wins = (beats(storage, greatest, value, old) | best.nulls[group]) & !is_null;
+    best.u64[group] = choose_word(-(uint64_t)wins, value, old);
+    best.nulls[group] &= is_null;
+}
+
+/* In large groups few rows win, so a branch is cheaper than a store that the group's next row must wait for.
+ * It is given up when many do. */
+ALWAYS_INLINE void keep_extreme_words(Storage storage, Vector values, bool greatest, Grouping by,
                                       Vector best) {
-    for (size_t i = 0; i < by.count; i++) {
+    size_t i = 0;
+    for (size_t wins = 0; i < by.count; i++) {
+        __builtin_prefetch(&best.u64[by.groups[MIN(i + PREFETCH_DISTANCE, by.count - 1)]]);
         size_t group = by.groups[i], row = source_row(by, i);
-        uint64_t value = values.u64[row], old = best.u64[group];
-        bool is_null = vector_is_null(&values, row);
-        bool is_better = (order_form(storage, value) ^ flip) < (order_form(storage, old) ^ flip);
-        best.u64[group] = choose_word(-(uint64_t)((is_better | best.nulls[group]) & !is_null), value, old);
-        best.nulls[group] &= is_null;
+        bool may_beat = beats(storage, greatest, values.u64[row], best.u64[group]);
+        if (storage == STORAGE_REAL) /* a quicker test, which lets zeros and NaNs through */
+            may_beat = !(greatest ? values.f64[row] < best.f64[group] : values.f64[row] > best.f64[group]) &
+                       (values.u64[row] != best.u64[group]);
+        if (LIKELY(!((may_beat | best.nulls[group]) & !vector_is_null(&values, row)))) continue;
+        if (++wins > EARLY_WINS + i / ROWS_PER_WIN) break;
+        keep_extreme_word(storage, greatest, values, row, best, group);
     }
+    for (; i < by.count; i++)
+        keep_extreme_word(storage, greatest, values, source_row(by, i), best, by.groups[i]);
 }
 
 /* Equal decimals that print differently are ordered too, so the result does not depend on which came first.
@@ -47,13 +70,12 @@ static Status keep_extreme_strs(const Vector *values, int sign, Grouping by, Vec
 }
 
 static Status keep_extremes(const Vector *values, int sign, Grouping by, Vector *best) {
-    uint64_t flip = -(uint64_t)(sign > 0);
     switch (type_storage(values->type)) {
     case STORAGE_STRING: return keep_extreme_strs(values, sign, by, best);
-    case STORAGE_SIGNED: keep_extreme_words(STORAGE_SIGNED, *values, flip, by, *best); break;
-    case STORAGE_REAL: keep_extreme_words(STORAGE_REAL, *values, flip, by, *best); break;
-    case STORAGE_DATETIME: keep_extreme_words(STORAGE_DATETIME, *values, flip, by, *best); break;
-    default: keep_extreme_words(STORAGE_UNSIGNED, *values, flip, by, *best); break;
+    case STORAGE_SIGNED: keep_extreme_words(STORAGE_SIGNED, *values, sign > 0, by, *best); break;
+    case STORAGE_REAL: keep_extreme_words(STORAGE_REAL, *values, sign > 0, by, *best); break;
+    case STORAGE_DATETIME: keep_extreme_words(STORAGE_DATETIME, *values, sign > 0, by, *best); break;
+    default: keep_extreme_words(STORAGE_UNSIGNED, *values, sign > 0, by, *best); break;
     }
     return STATUS_OK;
 }

@@ -28,6 +28,20 @@ typedef struct AggregateType {
 extern const AggregateType count_aggregate, integer_sum_aggregate, real_sum_aggregate, decimal_sum_aggregate,
     deviation_aggregate, min_aggregate, max_aggregate, any_aggregate, array_aggregate;
 
+/* Sums of one kind that share a pass over the rows, so that each need not wait for its own last store. */
+enum { SUMS_AT_ONCE = 4 };
+typedef struct SumPass {
+    bool is_real;
+    size_t count;
+    const Vector *values[SUMS_AT_ONCE];
+    Vector *states[SUMS_AT_ONCE]; /* the first of each sum's columns */
+} SumPass;
+
+/* Adds the values, and empties the pass. The states' nulls are left to the caller. */
+void sum_pass_run(SumPass *pass, Grouping by);
+/* A sum stays null only while all its values are. */
+void sum_mark_nulls(const Vector *values, Grouping by, Vector *state);
+
 /* Rows whose blank ones are blank states. */
 void aggregate_states_init(Rows *states, const Type *types, size_t count, const char *purpose);
 

@@ -20,6 +20,7 @@ void groups_free(Groups *groups) {
 void groups_clear(Groups *groups) {
     key_index_clear(&groups->index);
     rows_clear(&groups->states);
+    groups->has_null_sums = false;
 }
 
 Status groups_add_only_group(Groups *groups) {
@@ -37,20 +38,48 @@ static Status find_groups(Groups *groups, const Batch *keys, Arena *scratch, Gro
     return rows_append_blank(&groups->states, key_index_count(&groups->index) - groups_count(groups));
 }
 
-static Status update_states(Groups *groups, const Batch *input, Grouping grouping) {
+/* Each group from `first_new` on has a row here, so while no value is null, only those need a look. */
+static void mark_null_sums(Groups *groups, const Vector *values, Grouping by, size_t first_new,
+                           Vector *state) {
+    groups->has_null_sums |= values->nulls != NULL;
+    if (groups->has_null_sums)
+        sum_mark_nulls(values, by, state);
+    else
+        memset(state->nulls + first_new, 0, groups_count(groups) - first_new);
+}
+
+static Status update_states(Groups *groups, const Batch *input, Grouping by, size_t first_new) {
+    SumPass passes[] = {{false}, {true}};
     Vector *state = groups->states.all.columns;
-    for (size_t a = 0; a < groups->aggregate_count; state += aggregate_state_count(&groups->aggregates[a++]))
-        TRY(aggregate_update(&groups->aggregates[a], input, grouping, state));
+    for (size_t a = 0; a < groups->aggregate_count;
+         state += aggregate_state_count(&groups->aggregates[a++])) {
+        const StageAggregate *aggregate = &groups->aggregates[a];
+        if (aggregate->function.kind != AGGREGATE_SUM || aggregate->argument_type == TYPE_DECIMAL) {
+            TRY(aggregate_update(aggregate, input, by, state));
+            continue;
+        }
+        const Vector *values = &input->columns[aggregate->function.column];
+        mark_null_sums(groups, values, by, first_new, state);
+        SumPass *pass = &passes[type_is_real(aggregate->argument_type)];
+        pass->values[pass->count] = values;
+        pass->states[pass->count++] = state;
+        if (pass->count == SUMS_AT_ONCE) sum_pass_run(pass, by);
+    }
+    for (size_t p = 0; p < COUNT_OF(passes); p++) sum_pass_run(&passes[p], by);
     return STATUS_OK;
 }
 
 Status groups_add(Groups *groups, const Batch *keys, const Batch *input, Arena *scratch) {
-    Grouping grouping;
-    TRY(find_groups(groups, keys, scratch, &grouping));
-    return update_states(groups, input, grouping);
+    Grouping by;
+    uint32_t first_new = key_index_count(&groups->index), revisits = 0;
+    TRY(find_groups(groups, keys, scratch, &by));
+    for (size_t i = 0; i < by.count; i++) revisits += by.groups[i] < first_new;
+    groups->revisits += revisits;
+    return update_states(groups, input, by, first_new);
 }
 
 Status groups_merge(Groups *groups, const Batch *partial, Arena *scratch) {
+    groups->has_null_sums = true;
     Grouping grouping;
     TRY(find_groups(groups, &(Batch){partial->rows, groups->key_count, partial->columns}, scratch,
                     &grouping));
@@ -77,11 +106,10 @@ Batch groups_as_rows(const Groups *groups, Arena *arena) {
 
 Status groups_of_single_rows(Groups *groups, const Batch *keys, const Batch *input, Arena *scratch,
                              Batch *out) {
-
     TRY(rows_append_blank(&groups->states, input->rows));
     TRY(update_states(
         groups, input,
-        (Grouping){numbers_from(0, input->rows, scratch), NULL, input->rows, &groups->states.text}));
+        (Grouping){numbers_from(0, input->rows, scratch), NULL, input->rows, &groups->states.text}, 0));
     *out = keys_then_states(groups, keys, scratch);
     return STATUS_OK;
 }

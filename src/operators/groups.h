@@ -11,6 +11,8 @@ typedef struct Groups {
     size_t aggregate_count, key_count;
     KeyIndex index;
     Rows states;
+    bool has_null_sums; /* may have, that is */
+    uint64_t revisits;  /* rows that were added to a group of an earlier batch */
 } Groups;
 
 /* `columns` are those of a group as a row. */

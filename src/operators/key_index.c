@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "column/hash.h"
 
-enum { FEWEST_SLOTS = 64, PREFETCH_DISTANCE = 16 };
+enum { FEWEST_SLOTS = 64, PREFETCH_DISTANCE = 16, SAMPLED_PAIRS = 8 };
 
 /* An empty slot is 0, which makes its number NO_KEY. */
 static inline uint64_t make_slot(uint32_t hash, size_t number) { return (uint64_t)hash << 32 | (number + 1); }
@@ -103,14 +103,41 @@ static void mark_different(const Vector *held, const Vector *given, const uint32
             differs[i] |= vector_is_null(held, or_first(numbers[i])) != vector_is_null(given, i);
 }
 
-/* The rows whose hash matched that of another key. */
-static Selection find_false_matches(const KeyIndex *index, const Batch *keys, const uint32_t *numbers,
-                                    Arena *scratch) {
-    uint8_t *differs = arena_zeroed(scratch, keys->rows);
+/* The usual case, in which no row need be marked. A key is `width` words. */
+ALWAYS_INLINE bool has_same_words(const uint64_t *held, const uint64_t *given, size_t width,
+                                  const uint32_t *numbers, size_t rows, bool may_lack) {
+    uint64_t difference = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < rows; i++) {
+        const uint64_t *key = held + width * (may_lack ? or_first(numbers[i]) : numbers[i]);
+        uint64_t counts = may_lack ? -(uint64_t)(numbers[i] != NO_KEY) : UINT64_MAX;
+        for (size_t w = 0; w < width; w++) difference |= (key[w] ^ given[width * i + w]) & counts;
+    }
+    return difference == 0;
+}
+
+ALWAYS_INLINE bool is_surely_same(const Vector *held, const Vector *given, const uint32_t *numbers,
+                                  size_t rows, bool may_lack) {
+    if (held->nulls || given->nulls) return false;
+    if (type_storage(held->type) != STORAGE_STRING)
+        return has_same_words(held->u64, given->u64, 1, numbers, rows, may_lack);
+    return strs_are_short(given->str, rows) &&
+           has_same_words(held->u64, given->u64, 2, numbers, rows, may_lack);
+}
+
+/* The rows whose hash matched that of another key. `may_lack` says that some may have NO_KEY. */
+ALWAYS_INLINE Selection find_false_matches(const KeyIndex *index, const Batch *keys, const uint32_t *numbers,
+                                           bool may_lack, Arena *scratch) {
+    uint8_t *differs = NULL;
+    for (size_t c = 0; c < keys->column_count && key_index_count(index) > 0; c++) {
+        const Vector *held = &index->keys.all.columns[c], *given = &keys->columns[c];
+        if (is_surely_same(held, given, numbers, keys->rows, may_lack)) continue;
+        if (!differs) differs = arena_zeroed(scratch, keys->rows);
+        mark_different(held, given, numbers, keys->rows, differs);
+    }
+    if (!differs) return (Selection){numbers, 0};
     uint32_t *rows = ARENA_ARRAY(scratch, uint32_t, keys->rows);
     size_t count = 0;
-    for (size_t c = 0; c < keys->column_count && key_index_count(index) > 0; c++)
-        mark_different(&index->keys.all.columns[c], &keys->columns[c], numbers, keys->rows, differs);
     const uint8_t *first = memchr(differs, 1, keys->rows);
     for (size_t i = first ? (size_t)(first - differs) : keys->rows; i < keys->rows; i++) {
         rows[count] = i;
@@ -126,7 +153,7 @@ static const uint64_t *hash_for_probing(const Batch *keys, Arena *scratch) {
     return hashes;
 }
 
-Status key_index_add(KeyIndex *index, const Batch *keys, Arena *scratch, uint32_t *restrict numbers) {
+static Status add_each(KeyIndex *index, const Batch *keys, Arena *scratch, uint32_t *restrict numbers) {
     const size_t rows = keys->rows, old_count = key_index_count(index);
     TRY(key_index_reserve(index, old_count + rows));
     const uint64_t *hashes = hash_for_probing(keys, scratch);
@@ -144,7 +171,7 @@ Status key_index_add(KeyIndex *index, const Batch *keys, Arena *scratch, uint32_
     }
     TRY(rows_append(&index->keys, keys, (Selection){new_rows, new_count}));
 
-    Selection unsure = find_false_matches(index, keys, numbers, scratch);
+    Selection unsure = find_false_matches(index, keys, numbers, false, scratch);
     for (const uint32_t *row = unsure.rows; row < unsure.rows + unsure.count; row++) {
         size_t at = probe_whole_key(index, hashes[*row], keys, *row);
         if (!slots[at]) {
@@ -156,6 +183,57 @@ Status key_index_add(KeyIndex *index, const Batch *keys, Arena *scratch, uint32_
     return STATUS_OK;
 }
 
+/* Marks the rows, but for the first, whose bits are not those of the row before. */
+static void mark_changes(const Vector *column, size_t first, size_t end, uint32_t *restrict changes) {
+    const uint64_t *words = column->u64;
+    if (type_storage(column->type) == STORAGE_STRING)
+        for (size_t i = first + 1; i < end; i++)
+            changes[i] |= ((words[2 * i] ^ words[2 * i - 2]) | (words[2 * i + 1] ^ words[2 * i - 1])) != 0;
+    else
+        for (size_t i = first + 1; i < end; i++) {
+            uint64_t change = words[i] ^ words[i - 1];
+            changes[i] |= (uint32_t)change | (uint32_t)(change >> 32);
+        }
+    const uint8_t *nulls = column->nulls;
+    for (size_t i = first + 1; nulls && i < end; i++) changes[i] |= nulls[i] ^ nulls[i - 1];
+}
+
+/* Whether most rows seem to have the key of the row before, as sorted ones do. */
+static bool has_runs(const Batch *keys, uint32_t *changes) {
+    size_t step = keys->rows / SAMPLED_PAIRS, changed = 0;
+    for (size_t first = 0; step >= 2 && first < SAMPLED_PAIRS * step && changed < 2; first += step) {
+        changes[first + 1] = 0;
+        for (size_t c = 0; c < keys->column_count; c++)
+            mark_changes(&keys->columns[c], first, first + 2, changes);
+        changed += changes[first + 1] != 0;
+    }
+    return step >= 2 && changed < 2;
+}
+
+/* Looks only the first row of each run up. */
+static Status add_runs(KeyIndex *index, const Batch *keys, Arena *scratch, uint32_t *restrict numbers) {
+    const size_t rows = keys->rows;
+    uint32_t *starts = ARENA_ARRAY(scratch, uint32_t, rows + 1);
+    memset(numbers, 0, rows * sizeof *numbers);
+    for (size_t c = 0; c < keys->column_count; c++) mark_changes(&keys->columns[c], 0, rows, numbers);
+    size_t count = 1;
+    starts[0] = 0;
+    for (size_t i = 1; i < rows; i++)
+        if (UNLIKELY(numbers[i])) starts[count++] = i;
+    starts[count] = rows;
+    Batch firsts = batch_gather(keys, (Selection){starts, count}, scratch);
+    uint32_t *found = ARENA_ARRAY(scratch, uint32_t, count);
+    TRY(add_each(index, &firsts, scratch, found));
+    for (size_t run = 0; run < count; run++)
+        for (size_t i = starts[run], end = starts[run + 1], number = found[run]; i < end; i++)
+            numbers[i] = number;
+    return STATUS_OK;
+}
+
+Status key_index_add(KeyIndex *index, const Batch *keys, Arena *scratch, uint32_t *numbers) {
+    return (has_runs(keys, numbers) ? add_runs : add_each)(index, keys, scratch, numbers);
+}
+
 void key_index_find(const KeyIndex *index, const Batch *keys, Arena *scratch, uint32_t *restrict numbers) {
     const uint64_t *hashes = hash_for_probing(keys, scratch), *slots = index->slots;
     const size_t rows = keys->rows, mask = index->slot_count - 1;
@@ -163,7 +241,7 @@ void key_index_find(const KeyIndex *index, const Batch *keys, Arena *scratch, ui
         __builtin_prefetch(&slots[hashes[i + PREFETCH_DISTANCE] & mask]);
         numbers[i] = slot_number(slots[probe(slots, mask, hashes[i], hashes[i])]);
     }
-    Selection unsure = find_false_matches(index, keys, numbers, scratch);
+    Selection unsure = find_false_matches(index, keys, numbers, true, scratch);
     for (const uint32_t *row = unsure.rows; row < unsure.rows + unsure.count; row++)
         numbers[*row] = slot_number(slots[probe_whole_key(index, hashes[*row], keys, *row)]);
 }

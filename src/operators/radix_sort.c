@@ -1,5 +1,5 @@
-/* Orders normalised keys by a radix sort from the most significant bit. Each pass splits a run on the highest
- * bits in which its keys differ, so common prefixes and narrow ranges cost no passes. */
+/* Orders normalised keys by a radix sort from the most significant bit. Each pass cuts the span from a
+ * run's least word to its greatest into buckets, so common prefixes and narrow ranges cost no passes. */
 #include "base/memory.h"
 #include "operators/sort_keys.h"
 
@@ -34,14 +34,16 @@ static void insertion_sort(const Str *keys, Entry *entries, size_t count) {
     }
 }
 
-/* Goes deeper into the keys until their words differ. Returns the bits that do, or 0 if the keys are equal.
- */
-static uint64_t find_difference(Sorter *sorter, Run *run) {
+/* Goes deeper into the keys until their words differ. Returns the greatest less the least, or 0 if the keys
+ * are equal. */
+static uint64_t find_span(Sorter *sorter, Run *run, uint64_t *least) {
     Entry *entries = sorter->entries + run->first;
     for (;;) {
-        uint64_t different = 0;
-        for (size_t i = 1; i < run->count; i++) different |= entries[i].word ^ entries[0].word;
-        if (different) return different;
+        uint64_t low = UINT64_MAX, high = 0;
+        for (size_t i = 0; i < run->count; i++)
+            low = MIN(low, entries[i].word), high = MAX(high, entries[i].word);
+        *least = low;
+        if (high > low) return high - low;
         run->depth += 8;
         if (run->depth >= str_length(&sorter->keys[entries[0].row])) return 0;
         for (size_t i = 0; i < run->count; i++)
@@ -50,18 +52,17 @@ static uint64_t find_difference(Sorter *sorter, Run *run) {
 }
 
 static void split_run(Sorter *sorter, Run run) {
-    uint64_t different = find_difference(sorter, &run);
-    if (!different) return;
-    int top = 64 - __builtin_clzll(different),
-        bits = MIN(MIN(64 - __builtin_clzll(run.count), MOST_BITS), top), shift = top - bits;
-    size_t buckets = (size_t)1 << bits;
+    uint64_t least, span = find_span(sorter, &run, &least);
+    if (!span) return;
+    int top = 64 - __builtin_clzll(span), bits = MIN(MIN(64 - __builtin_clzll(run.count), MOST_BITS), top),
+        shift = top - bits;
+    size_t buckets = (span >> shift) + 1;
     uint32_t ends[(1 << MOST_BITS) + 1];
     memset(ends, 0, (buckets + 1) * sizeof *ends);
     Entry *entries = sorter->entries + run.first, *spare = sorter->spare;
-    for (size_t i = 0; i < run.count; i++) ends[1 + (entries[i].word >> shift & (buckets - 1))]++;
+    for (size_t i = 0; i < run.count; i++) ends[1 + ((entries[i].word - least) >> shift)]++;
     for (size_t b = 1; b < buckets; b++) ends[b] += ends[b - 1];
-    for (size_t i = 0; i < run.count; i++)
-        spare[ends[entries[i].word >> shift & (buckets - 1)]++] = entries[i];
+    for (size_t i = 0; i < run.count; i++) spare[ends[(entries[i].word - least) >> shift]++] = entries[i];
     memcpy(entries, spare, run.count * sizeof *entries);
 
     /* Short buckets that stand side by side are finished in one sweep. */

@@ -18,15 +18,35 @@ static size_t longest_key(const Vector *column, size_t row) {
     return 2 + str_length(&column->str[row]) * (column->type == TYPE_STRING ? 1 : 2);
 }
 
-ALWAYS_INLINE void put_words(Storage storage, const Vector *column, size_t rows, SortKey key, char **ends) {
-    const size_t width = word_width(column->type);
-    uint64_t flip = -(uint64_t)key.descending;
+/* Where keys are being put: each at an end of its own, or all at one offset in short strings. */
+typedef struct KeyPlaces {
+    char **ends; /* or NULL */
+    Str *keys;   /* zero from `offset` on, but for their lengths */
+    size_t offset;
+} KeyPlaces;
+
+/* The first `width` bytes of the word, whose others are zero. */
+ALWAYS_INLINE void put_word(KeyPlaces to, size_t row, uint64_t bytes, size_t width) {
+    if (to.ends) {
+        store_u64(to.ends[row], bytes);
+        to.ends[row] += width;
+    } else if (to.offset < 8) {
+        to.keys[row].words[0] |= bytes << 8 * to.offset;
+        to.keys[row].words[1] |= bytes >> 8 >> (56 - 8 * to.offset);
+    } else {
+        to.keys[row].words[1] |= bytes << 8 * (to.offset - 8);
+    }
+}
+
+ALWAYS_INLINE void put_words(Storage storage, const Vector *column, size_t rows, SortKey key, KeyPlaces to) {
+    const size_t width = storage == STORAGE_REAL ? 8 : word_width(column->type);
+    const uint64_t *words = column->u64;
+    uint64_t flip = -(uint64_t)key.descending << (64 - 8 * width);
     if (storage == STORAGE_SIGNED && !type_table[column->type].is_signed && width < 8) flip ^= SIGN_BIT;
     for (size_t i = 0; i < rows; i++) {
-        uint64_t word = order_form(storage, key_form(storage, column->u64[i]) << (64 - 8 * width));
+        uint64_t word = order_form(storage, key_form(storage, words[i]) << (64 - 8 * width));
         if (storage == STORAGE_REAL) word -= key.nan_is_greatest; /* its form is 0 */
-        store_u64(ends[i], __builtin_bswap64(word ^ flip));
-        ends[i] += width;
+        put_word(to, i, __builtin_bswap64(word ^ flip), width);
     }
 }
 
@@ -75,20 +95,21 @@ static void put_decimals(const Vector *column, size_t rows, uint64_t flip, char 
     }
 }
 
-static void put_column(const Vector *column, Type type, SortKey key, size_t rows, char **ends) {
+static void put_column(const Vector *column, Type type, SortKey key, size_t rows, KeyPlaces to) {
     if (type.nullable) /* the direction does not move nulls */
-        for (size_t i = 0; i < rows; i++) *ends[i]++ = (char)(vector_is_null(column, i) != key.nulls_first);
+        for (size_t i = 0; i < rows; i++) put_word(to, i, vector_is_null(column, i) != key.nulls_first, 1);
+    to.offset += type.nullable;
     uint64_t flip = -(uint64_t)key.descending;
     switch (type_storage(type.id)) {
     case STORAGE_STRING:
         (type.id == TYPE_STRING    ? put_strings
          : type.id == TYPE_DECIMAL ? put_decimals
-                                   : put_bytes)(column, rows, flip, ends);
+                                   : put_bytes)(column, rows, flip, to.ends);
         break;
-    case STORAGE_SIGNED: put_words(STORAGE_SIGNED, column, rows, key, ends); break;
-    case STORAGE_REAL: put_words(STORAGE_REAL, column, rows, key, ends); break;
-    case STORAGE_DATETIME: put_words(STORAGE_DATETIME, column, rows, key, ends); break;
-    default: put_words(STORAGE_UNSIGNED, column, rows, key, ends); break;
+    case STORAGE_SIGNED: put_words(STORAGE_SIGNED, column, rows, key, to); break;
+    case STORAGE_REAL: put_words(STORAGE_REAL, column, rows, key, to); break;
+    case STORAGE_DATETIME: put_words(STORAGE_DATETIME, column, rows, key, to); break;
+    default: put_words(STORAGE_UNSIGNED, column, rows, key, to); break;
     }
 }
 
@@ -108,7 +129,7 @@ static Status encode_some(const SortOrder *order, const Batch *batch, size_t fir
     for (size_t i = 0, at = 0; i < rows; at += sizes[i++]) ends[i] = text + at;
     for (size_t k = 0; k < order->count; k++) {
         Vector column = vector_from(&batch->columns[sort_keys[k].column], first);
-        put_column(&column, types[sort_keys[k].column], sort_keys[k], rows, ends);
+        put_column(&column, types[sort_keys[k].column], sort_keys[k], rows, (KeyPlaces){ends});
     }
     bool all_short = true;
     for (size_t i = 0, at = 0; i < rows; at += sizes[i++]) {
@@ -119,10 +140,31 @@ static Status encode_some(const SortOrder *order, const Batch *batch, size_t fir
     return STATUS_OK;
 }
 
+static size_t fixed_width(Type type) {
+    return type_storage(type.id) == STORAGE_STRING ? STR_MAX_LENGTH : type.nullable + word_width(type.id);
+}
+
+static void encode_short(const SortOrder *order, const Batch *batch, size_t first, size_t length, Str *keys) {
+    size_t rows = MIN(ROWS_AT_ONCE, batch->rows - first);
+    for (size_t i = 0; i < rows; i++) keys[i] = (Str){.words = {0, length << 56}};
+    KeyPlaces to = {.keys = keys};
+    for (const SortKey *key = order->keys; key < order->keys + order->count; key++) {
+        Vector column = vector_from(&batch->columns[key->column], first);
+        put_column(&column, order->types[key->column], *key, rows, to);
+        to.offset += fixed_width(order->types[key->column]);
+    }
+}
+
 Status sort_keys_encode(const SortOrder *order, const Batch *batch, Arena *arena, Str **keys) {
     TRY(memory_ask(batch->rows * sizeof(Str), "ORDER BY"));
     *keys = ARENA_ARRAY(arena, Str, batch->rows);
-    for (size_t first = 0; first < batch->rows; first += ROWS_AT_ONCE)
-        TRY(encode_some(order, batch, first, arena, *keys + first));
+    size_t length = 0;
+    for (size_t k = 0; k < order->count; k++) length += fixed_width(order->types[order->keys[k].column]);
+    for (size_t first = 0; first < batch->rows; first += ROWS_AT_ONCE) {
+        if (length <= STR_SHORT)
+            encode_short(order, batch, first, length, *keys + first);
+        else
+            TRY(encode_some(order, batch, first, arena, *keys + first));
+    }
     return STATUS_OK;
 }

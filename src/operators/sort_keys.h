@@ -20,6 +20,7 @@ MUST_USE Status sort_keys_encode(const SortOrder *order, const Batch *batch, Are
 
 /* The eight bytes from `depth` on, as a number that orders as they do. Past the key's end they are zero. */
 static inline uint64_t sort_key_word(const Str *key, size_t depth) {
+    if (depth == 0 && str_is_short(key)) return __builtin_bswap64(key->words[0]);
     size_t length = str_length(key), skipped = MIN(depth, length);
     uint64_t word;
     if (str_is_short(key))

@@ -64,7 +64,7 @@ static Status window_open(Operator *op) {
         const StageFunction *function = function_at(op, f);
         frames_init_elements(&state->functions[f].elements, function);
         frames_init_elements(&state->functions[f].results, function);
-        state->sees_ties |= function->kind != WINDOW_ROW_NUMBER && !window_has_frame(function->kind);
+        state->sees_ties |= window_sees_ties(function);
         state->held.extra_row_bytes +=
             window_has_frame(function->kind) ? FUNCTION_ROW_BYTES : 2 * sizeof(uint64_t);
         state->held.extra_text_copies += type_storage(function->aggregate.argument_type) == STORAGE_STRING;
@@ -96,6 +96,29 @@ static Status compute_ranks(Operator *op, WindowKind kind, const Ordered *ordere
     return STATUS_OK;
 }
 
+static bool takes_whole_partitions(const StageFunction *function) {
+    return function->kind == WINDOW_AGGREGATE && function->first == -FRAME_UNBOUNDED &&
+           function->last == FRAME_UNBOUNDED;
+}
+
+/* One state for each partition is enough. */
+static Status compute_totals(Operator *op, const StageFunction *function, const Ordered *ordered,
+                             Rows *totals, Vector *result) {
+    const size_t count = ordered->rows.rows;
+    TRY(memory_ask(count * (sizeof(uint32_t) + sizeof(Str)), PURPOSE));
+    uint32_t *partitions = ARENA_ARRAY(&op->scratch, uint32_t, count);
+    for (size_t p = 0; p < ordered->partition_count; p++)
+        for (size_t i = ordered->starts[p], end = ordered->starts[p + 1]; i < end; i++) partitions[i] = p;
+    rows_clear(totals);
+    TRY(rows_append_blank(totals, ordered->partition_count));
+    TRY(aggregate_update(&function->aggregate, &ordered->rows,
+                         (Grouping){partitions, NULL, count, &totals->text}, totals->all.columns));
+    TRY(aggregate_result(&function->aggregate, totals->all.columns, totals->all.rows, &op->scratch, result));
+    *result = vector_without_needless_nulls(*result, totals->all.rows);
+    *result = vector_gather(result, (Selection){partitions, count}, &op->scratch);
+    return STATUS_OK;
+}
+
 static Status compute_frames(Operator *op, const StageFunction *function, const Ordered *ordered,
                              FunctionRows *rows, Vector *result) {
     if (has_one_frame(op)) {
@@ -105,6 +128,8 @@ static Status compute_frames(Operator *op, const StageFunction *function, const 
     }
     const Neighbours *around = &((WindowState *)op->state)->neighbours;
     const Batch summary = rows->summary;
+    if (summary.rows == 0 && takes_whole_partitions(function))
+        return compute_totals(op, function, ordered, &rows->results, result);
     Rows *elements = &rows->elements;
     rows_clear(elements);
     rows_clear(&rows->results);
@@ -128,6 +153,8 @@ static Status emit_ordered(Operator *op, const Ordered *ordered) {
         TRY(window_has_frame(function->kind)
                 ? compute_frames(op, function, ordered, &state->functions[f], result)
                 : compute_ranks(op, function->kind, ordered, result));
+        if (function->range.has_peers)
+            *result = frames_share_with_peers(function, result, ordered->ties, out.rows, &op->scratch);
         TRY(op->run->exchange->poll(op->run->exchange));
     }
     return operator_emit_rows(op, &out, batch_all_rows(&out), &state->emitted);
@@ -141,12 +168,21 @@ static Status window_push(Operator *op, const Batch *batch) {
     return STATUS_OK;
 }
 
+/* Rows with no sort keys are often in order already: an earlier window had the same partitions. */
+static bool needs_sort(const SortedRows *held) {
+    if (held->order.count != 1 || !held->has_groups) return held->order.count > 0;
+    for (size_t i = 1; i < held->rows.all.rows; i++)
+        if (sorted_rows_group(held, &held->rows.all, i) < sorted_rows_group(held, &held->rows.all, i - 1))
+            return true;
+    return false;
+}
+
 static Status emit_held(Operator *op) {
     WindowState *state = op->state;
     SortedRows *held = &state->held;
     size_t count = held->rows.all.rows;
     Ordered ordered = {held->rows.all, .partition_count = MAX(key_index_count(&held->groups), 1)};
-    if (held->order.count > 0) {
+    if (needs_sort(held) || (state->sees_ties && held->has_groups)) {
         Sorting sorting;
         TRY(sorted_rows_sort(held, op, &sorting));
         TRY(memory_ask(count * (held->rows.row_size + sizeof(uint64_t)), PURPOSE));

@@ -34,7 +34,7 @@ static WindowPlan describe_window(Planner *planner, const Rel *rel) {
             planner_arena(planner), plan.functions, plan.function_count,
             (StageFunction){function->kind, aggregate, function->first, function->last, function->range});
         plan.counts_keys |= function->kind == WINDOW_DENSE_RANK;
-        plan.sees_ties |= function->kind != WINDOW_ROW_NUMBER && !window_has_frame(function->kind);
+        plan.sees_ties |= window_sees_ties(&plan.functions[plan.function_count - 1]);
         if (!window_has_frame(function->kind)) continue;
         plan.has_frames = true;
         plan.reach = MAX(plan.reach, reach_of(function));

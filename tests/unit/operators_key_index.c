@@ -61,10 +61,41 @@ TEST(null_is_one_key_and_is_not_zero) {
     arena_free(&arena);
 }
 
+/* Each column, and a null alone, ends some run; and keys come back in later runs. */
+TEST(runs_of_equal_rows_get_their_keys_numbers) {
+    enum { RUN = 50, DISTINCT = 12 };
+    KeyIndex index;
+    Arena arena = {0};
+    uint32_t numbers[BATCH_ROWS];
+    Batch keys = batch_new(BATCH_ROWS, 2, &arena);
+    keys.columns[0] = vector_repeat(TYPE_LONG, (Value){.is_null = true}, BATCH_ROWS, &arena);
+    keys.columns[1] = vector_new(TYPE_STRING, BATCH_ROWS, &arena);
+    const char *texts[] = {"ending in a", "ending in b", "a key that is not short",
+                           "a key that is not small"};
+    for (size_t i = 0; i < BATCH_ROWS; i++) {
+        size_t key = i / RUN % DISTINCT, step = (key + 2 * (key / 3)) % 3;
+        vector_set(&keys.columns[0], i, (Value){step == 0, .u64 = (uint64_t)(step == 2) << 40});
+        const char *text = texts[key / 3];
+        keys.columns[1].str[i] = str_view(text, strlen(text));
+    }
+    key_index_init(&index, (Type[]){{TYPE_LONG, true}, {TYPE_STRING, true}}, 2, "a test");
+    assert_ok(key_index_add(&index, &keys, &arena, numbers));
+    assert_int_equal(key_index_count(&index), DISTINCT);
+    for (size_t i = 0; i < BATCH_ROWS; i++) {
+        const Vector *held = index.keys.all.columns;
+        assert_int_equal(vector_is_null(held, numbers[i]), vector_is_null(keys.columns, i));
+        assert_int_equal(held[0].u64[numbers[i]], keys.columns[0].u64[i]);
+        assert_true(str_equal(&held[1].str[numbers[i]], &keys.columns[1].str[i]));
+    }
+    key_index_free(&index);
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_with_equal_hashes_stay_apart),
         cmocka_unit_test(strings_with_equal_hashes_stay_apart),
+        cmocka_unit_test(runs_of_equal_rows_get_their_keys_numbers),
         cmocka_unit_test(null_is_one_key_and_is_not_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
