@@ -70,3 +70,28 @@ Expr *substitute(Arena *arena, Expr *test, Expr *const *view) {
     Expr *result = substitute_node(arena, test, view);
     return result && !result->type.nullable ? result : NULL;
 }
+
+/* Whether a small expression reads no more than one column, which it leaves in `seen`. */
+static bool reads_one_column(Expr *expr, Expr **seen) {
+    if (expr->kind == EXPR_COLUMN && !*seen) *seen = expr;
+    if (expr->kind == EXPR_COLUMN) return expr->column == (*seen)->column;
+    for (size_t a = 0; a < expr->arg_count; a++)
+        if (!reads_one_column(expr->args[a], seen)) return false;
+    return true;
+}
+
+Expr *safe_but_for_null(Arena *arena, Expr *test) {
+    enum { MOST_NODES = 64 };
+    Expr *column = NULL;
+    if (test->size > MOST_NODES || !reads_one_column(test, &column) || !column ||
+        column->type.id != TYPE_STRING)
+        return NULL;
+    const Type text = {TYPE_STRING, .nullable = false}, truth = type_of(TYPE_BOOL);
+    Expr *or_empty[] = {column, expr_constant(arena, test->pos, text, (Value){0})};
+    Expr **view = ARENA_NEW(arena, Expr *, column->column + 1);
+    view[column->column] = expr_node(arena, test->pos, EXPR_COALESCE, text, or_empty, 2);
+    Expr *rest = substitute(arena, test, view);
+    if (!rest || !is_safe(rest)) return NULL;
+    Expr *is_null = expr_call(arena, test->pos, builtin_named("is null").first, truth, &column, 1);
+    return expr_node(arena, test->pos, EXPR_OR, truth, (Expr *[]){is_null, rest}, 2);
+}

@@ -81,6 +81,10 @@ static void push_past_filter(Pusher *pusher, Rel *rel, Moving *above) {
     for (size_t i = 0; i < own.count; i++)
         if (!can_pass || !offer(pusher, (Conjunct){own.items[i]}, view, &below))
             own.items[kept++] = own.items[i];
+    for (size_t i = 0; can_pass && rel->inputs[0]->kind == REL_JOIN && i < kept; i++) {
+        Expr *scout = safe_but_for_null(pusher->rewriter->arena, own.items[i]); /* the test itself stays */
+        if (scout) offer(pusher, (Conjunct){scout}, view, &below);
+    }
     offer_all(pusher, above, can_pass ? view : NULL, &below);
     send(pusher, &below);
     if (kept == 0)

@@ -62,6 +62,10 @@ Expr *join_tests(Arena *arena, ExprKind kind, ExprList tests);
 /* A small test over other columns, or NULL if the view lacks one that it reads. */
 Expr *substitute(Arena *arena, Expr *test, Expr *const *view);
 
+/* For a test of one string that fails only on a null, as `s.Contains("x")` does: a safe one that is true for
+ * a null, and else the same. NULL for any other test. */
+Expr *safe_but_for_null(Arena *arena, Expr *test);
+
 /* rewrite_judge.c: `known` is one row, with TYPE_NONE for each column whose value could be any. */
 
 /* Gives TYPE_NONE if the value depends on more than what is known, or if computing it fails. */

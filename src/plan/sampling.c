@@ -36,9 +36,10 @@ static void choose_test(Tally *tally, const ExtractRel *extract, Arena *arena) {
     ExprList tests = {0};
     add_conjuncts(arena, tally->rel->predicate, &tests);
     size_t kept = 0;
-    for (size_t i = 0; i < tests.count; i++)
-        if (is_safe(tests.items[i]) && !any_node(tests.items[i], is_from_path, extract))
-            tests.items[kept++] = tests.items[i];
+    for (size_t i = 0; i < tests.count; i++) {
+        Expr *test = is_safe(tests.items[i]) ? tests.items[i] : safe_but_for_null(arena, tests.items[i]);
+        if (test && !any_node(test, is_from_path, extract)) tests.items[kept++] = test;
+    }
     tally->has_untried = kept < tests.count;
     if (kept > 0) tally->test = join_tests(arena, EXPR_AND, (ExprList){kept, tests.items});
 }
@@ -52,7 +53,8 @@ static Status count_rows(Sampler *self, const Batch *fields) {
         if (tally->test) TRY(expr_select(tally->test, &batch, self->scratch, &kept));
         Batch wanted = batch_keep(&batch, self->usages[tally->rel->id].columns, self->scratch);
         tally->rows += (double)kept.count;
-        tally->text_bytes += (double)(batch_text_bytes(&wanted, 0, batch.rows) * kept.count / batch.rows);
+        tally->text_bytes +=
+            (double)(batch_text_bytes(&wanted, 0, batch.rows) * kept.count) / (double)batch.rows;
     }
     return STATUS_OK;
 }

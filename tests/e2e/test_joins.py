@@ -77,3 +77,15 @@ def finds_rare_and_then_common_partners_by_two_keys(store):
              FROM @asked LEFT JOIN @pairs ON key == k AND parity == odd;"""
     keys = [i * 7 % NAMES for i in range(FACTS) if i >= 40_000 or i % 1000 == 0]
     expect_equal(run_on_facts(store, 1, script)[0], [f"{len(keys)},{sum(keys)}"], "the row")
+
+
+@test()
+def a_test_of_text_goes_ahead_of_the_join_and_a_null_fails_after_it(store):
+    script = """
+        @some = SELECT k - 1 AS k, k == 0 ? null : name AS name FROM @names ORDER BY k FETCH 99 ROWS;
+        @r = SELECT DISTINCT name FROM @facts JOIN @some ON key == k WHERE name.Contains(" 42 ");"""
+    rows, steps = run_on_facts(store, 1, script)
+    expect_equal(rows, ['"name 42 of many"'], "the rows")
+    expect_equal(rows_of(steps, "join"), [FACTS // NAMES], "the joined rows")
+    store.write("job.usql", store.read("job.usql").replace("k - 1", "k"))
+    assert "null" in store.run("job.usql", status=1).error()

@@ -182,8 +182,11 @@ TEST(filters_mind_the_padded_sides_of_joins) {
 TEST(what_can_fail_or_vary_stays_where_it_is) {
     static const char *const cases[][2] = {
         {INNER_JOIN "1 / i > 0", "[?]inner1(t r)"},
-        {INNER_JOIN "s.Length > 0 AND k > 0 AND n.Value > 0", "[s,n]inner1([k]t [rk]r)"},
-        {INNER_JOIN "s != null AND i > j AND s.Length > 0", "[i,s]inner1([s]t r)"},
+        {INNER_JOIN "s.Length > 0 AND k > 0 AND n.Value > 0", "[s,n]inner1([k,s]t [rk]r)"},
+        {INNER_JOIN "s != null AND i > j AND s.Length > 0", "[i,s]inner1([s,s]t r)"},
+        {INNER_JOIN "s.Substring(1) == \"x\"", "[s]inner1(t r)"},
+        {INNER_JOIN "s LIKE \"%x_\"", "inner1([s]t r)"},
+        {INNER_JOIN "s LIKE \"[x\"", "[s]inner1(t r)"},
         {INNER_JOIN "i == 1 AND j == 2 OR k / i == 3", "[i]inner1(t r)"},
         {INNER_JOIN "Guid.NewGuid() != Guid.Empty", "[?]inner1(t r)"},
         {"SELECT * FROM (SELECT k / i AS a FROM @t JOIN @r ON k == rk) AS q WHERE a > 1", "[a]inner1(t r)"},
