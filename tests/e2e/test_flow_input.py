@@ -169,11 +169,15 @@ def keys_may_be_data(store: Store) -> None:
         f"SELECT sum(k19999) AS a, sum(`by`.user77[0]) AS b FROM ({ALL} WHERE k5 IS NULL)",
         f"SELECT count(*) AS n FROM ({ALL} WHERE k5 IS NULL)",
         "SELECT k9 FROM DataXProcessedInput WHERE k9 > 0 UNION ALL SELECT b FROM T0 ORDER BY 1",
+        f"""SELECT a.k8, i FROM ({ALL} ORDER BY k8 DESC LIMIT 3) a
+            JOIN DataXProcessedInput b ON a.k8 = b.k7 + 1
+            LATERAL VIEW explode(b.`by`.user7) v AS i""",
     ]
     arguments = write_flow(store, queries, timestampColumn="k3")
     store.run(*arguments)
     assert output(store) + output(store, 1) == ['{"a":19999,"b":77}', '{"n":19999}']
     assert output(store, 2) == ['{"k9":9}', '{"k9":77}']
+    assert output(store, 3) == ['{"k8":8,"i":7}']
     store.write("in", store.read("in").replace('"k3":3', '"k3":"soon"'))
     assert "in:4: error: cannot read" in store.run(*arguments, status=1).error()
 
