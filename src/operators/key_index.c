@@ -4,6 +4,7 @@
 #include "column/hash.h"
 
 enum { FEWEST_SLOTS = 64, PREFETCH_DISTANCE = 16, SAMPLED_PAIRS = 8 };
+enum { MOST_GUESSED_KEYS = 200, GUESS_BITS = 13, FACTORS_TRIED = 32 };
 
 /* An empty slot is 0, which makes its number NO_KEY. */
 static inline uint64_t make_slot(uint32_t hash, size_t number) { return (uint64_t)hash << 32 | (number + 1); }
@@ -24,12 +25,14 @@ void key_index_init(KeyIndex *index, const Type *types, size_t key_count, const 
 void key_index_free(KeyIndex *index) {
     rows_free(&index->keys);
     memory_free(index->slots);
+    memory_free(index->guesses);
     *index = (KeyIndex){0};
 }
 
 void key_index_clear(KeyIndex *index) {
     if (key_index_count(index) > 0) memset(index->slots, 0, index->slot_count * sizeof *index->slots);
     rows_clear(&index->keys);
+    index->factor = index->guessed_count = 0;
 }
 
 Status key_index_reserve(KeyIndex *index, size_t count) {
@@ -230,8 +233,85 @@ static Status add_runs(KeyIndex *index, const Batch *keys, Arena *scratch, uint3
     return STATUS_OK;
 }
 
+/* The length, which is at the top, is turned to where a multiplication spreads it. */
+static inline uint64_t sum_of_words(const Str *s) {
+    return s->words[0] + (s->words[1] << 7 | s->words[1] >> 57);
+}
+
+ALWAYS_INLINE void mix_cheaply(Vector column, size_t rows, bool is_first, uint64_t factor,
+                               uint64_t *restrict hashes) {
+    if (type_storage(column.type) == STORAGE_STRING)
+#pragma GCC unroll 4
+        for (size_t i = 0; i < rows; i++)
+            hashes[i] = ((is_first ? 0 : hashes[i] >> 32) + sum_of_words(&column.str[i])) * factor;
+    else
+#pragma GCC unroll 4
+        for (size_t i = 0; i < rows; i++)
+            hashes[i] = ((is_first ? 0 : hashes[i] >> 32) + column.u64[i]) * factor;
+}
+
+/* Only their highest GUESS_BITS count. */
+static const uint64_t *hash_cheaply(const Batch *keys, uint64_t factor, Arena *scratch) {
+    uint64_t *hashes = ARENA_ARRAY(scratch, uint64_t, keys->rows);
+    mix_cheaply(keys->columns[0], keys->rows, true, factor, hashes);
+    for (size_t c = 1; c < keys->column_count; c++)
+        mix_cheaply(keys->columns[c], keys->rows, false, factor, hashes);
+    return hashes;
+}
+
+static bool fill_guesses(KeyIndex *index, uint64_t factor, Arena *scratch) {
+    const uint64_t *hashes = hash_cheaply(&index->keys.all, factor, scratch);
+    const size_t count = key_index_count(index);
+    for (size_t key = 0; key < count; key++) index->guesses[hashes[key] >> (64 - GUESS_BITS)] = key;
+    for (size_t key = 0; key < count; key++)
+        if (index->guesses[hashes[key] >> (64 - GUESS_BITS)] != key) return false;
+    return true;
+}
+
+static bool has_nulls(const Batch *keys) {
+    for (size_t c = 0; c < keys->column_count; c++)
+        if (keys->columns[c].nulls) return true;
+    return false;
+}
+
+static void prepare_guesses(KeyIndex *index, Arena *scratch) {
+    const Batch *keys = &index->keys.all;
+    if (index->guessed_count == keys->rows) return;
+    index->guessed_count = keys->rows;
+    index->factor = 0;
+    if (keys->rows > MOST_GUESSED_KEYS || keys->column_count == 0 || has_nulls(keys) ||
+        arena_used(&index->keys.text) > 0)
+        return;
+    index->guesses = memset(memory_resize(index->guesses, 1 << GUESS_BITS), 0, 1 << GUESS_BITS);
+    uint64_t factor = 1;
+    for (size_t tried = 0; tried < FACTORS_TRIED && !index->factor; tried++) {
+        factor *= 0x9E3779B97F4A7C15;
+        if (fill_guesses(index, factor, scratch)) index->factor = factor;
+    }
+}
+
+/* Returns whether all the numbers are right. */
+static bool guess_numbers(const KeyIndex *index, const Batch *keys, Arena *scratch,
+                          uint32_t *restrict numbers) {
+    if (!index->factor || index->guessed_count != key_index_count(index) || has_nulls(keys)) return false;
+    const uint64_t *hashes = hash_cheaply(keys, index->factor, scratch);
+    const uint8_t *guesses = index->guesses;
+    const size_t rows = keys->rows;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < rows; i++) numbers[i] = guesses[hashes[i] >> (64 - GUESS_BITS)];
+    for (size_t c = 0; c < keys->column_count; c++)
+        if (!is_surely_same(&index->keys.all.columns[c], &keys->columns[c], numbers, keys->rows, false))
+            return false;
+    return true;
+}
+
 Status key_index_add(KeyIndex *index, const Batch *keys, Arena *scratch, uint32_t *numbers) {
-    return (has_runs(keys, numbers) ? add_runs : add_each)(index, keys, scratch, numbers);
+    if (has_runs(keys, numbers)) return add_runs(index, keys, scratch, numbers);
+    if (guess_numbers(index, keys, scratch, numbers)) return STATUS_OK;
+    const size_t old_count = key_index_count(index);
+    TRY(add_each(index, keys, scratch, numbers));
+    if (key_index_count(index) == old_count) prepare_guesses(index, scratch);
+    return STATUS_OK;
 }
 
 void key_index_find(const KeyIndex *index, const Batch *keys, Arena *scratch, uint32_t *restrict numbers) {

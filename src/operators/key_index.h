@@ -3,7 +3,11 @@
  * A slot holds 32 bits of a key's hash and its number; the keys are kept apart, as columns. A batch is first
  * matched by hash alone, and then checked against the keys a column at a time. The rare row that fails the
  * check is looked up again with whole keys. Each loop is short and its loads independent, so cache misses
- * overlap. */
+ * overlap.
+ *
+ * Two kinds of batch take a shorter way. Where keys come in runs, only the first row of each is looked up.
+ * While the keys are few and no new ones come, a cheap hash that keeps them all apart gives the numbers,
+ * which the same check confirms. */
 #pragma once
 
 #include "column/rows.h"
@@ -13,7 +17,10 @@
 typedef struct KeyIndex {
     Rows keys; /* row i is key number i */
     uint64_t *slots;
-    size_t slot_count; /* a power of two, at least twice the keys */
+    size_t slot_count;    /* a power of two, at least twice the keys */
+    uint8_t *guesses;     /* numbers, by the cheap hash; or NULL */
+    uint64_t factor;      /* of that hash, or 0 if none was found */
+    size_t guessed_count; /* of the keys, when a factor was last looked for */
 } KeyIndex;
 
 void key_index_init(KeyIndex *index, const Type *types, size_t key_count, const char *purpose);

@@ -91,11 +91,35 @@ TEST(runs_of_equal_rows_get_their_keys_numbers) {
     arena_free(&arena);
 }
 
+/* Several batches have the same keys; then one row brings a new one, or the index is cleared. */
+TEST(few_keys_stay_right_when_others_come) {
+    KeyIndex index;
+    Arena arena = {0};
+    uint32_t numbers[BATCH_ROWS];
+    Vector keys = vector_new(TYPE_LONG, BATCH_ROWS, &arena);
+    key_index_init(&index, &(Type){TYPE_LONG}, 1, "a test");
+    for (size_t round = 0; round < 24; round++) {
+        size_t count = round < 12 ? 100 : 7;
+        if (round == 12) key_index_clear(&index);
+        for (size_t i = 0; i < BATCH_ROWS; i++) keys.u64[i] = (i + round) % count * 1000;
+        if (round % 4 == 3) keys.u64[BATCH_ROWS - 1] = round;
+        assert_ok(key_index_add(&index, &(Batch){BATCH_ROWS, 1, &keys}, &arena, numbers));
+        assert_int_equal(key_index_count(&index), count + (round % 12 + 1) / 4);
+        for (size_t i = 0; i < BATCH_ROWS; i++) {
+            assert_true(numbers[i] < key_index_count(&index));
+            assert_int_equal(index.keys.all.columns[0].u64[numbers[i]], keys.u64[i]);
+        }
+    }
+    key_index_free(&index);
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_with_equal_hashes_stay_apart),
         cmocka_unit_test(strings_with_equal_hashes_stay_apart),
         cmocka_unit_test(runs_of_equal_rows_get_their_keys_numbers),
+        cmocka_unit_test(few_keys_stay_right_when_others_come),
         cmocka_unit_test(null_is_one_key_and_is_not_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
