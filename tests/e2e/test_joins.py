@@ -61,11 +61,12 @@ def a_bad_pattern_fails_only_on_rows_that_reach_it(store):
 def rows_with_no_partner_are_not_shuffled(store, ranks):
     script = """
         @few = SELECT k * 50 AS k FROM @names WHERE k < 110;
-        @r = SELECT k, COUNT(id) AS n FROM @few LEFT JOIN @facts ON k == key GROUP BY k;"""
+        @r = SELECT k, COUNT(id + day) AS n FROM @few LEFT JOIN @facts ON k == key GROUP BY k;"""
     rows, steps = run_on_facts(store, ranks, script)
     wanted = [f"{k},{FACTS // NAMES if k < NAMES else 0}" for k in range(0, 5500, 50)]
     expect_equal(sorted(rows), sorted(wanted), "the counts")
-    assert max(rows_of(steps, "hash shuffle")) < FACTS / 10, steps
+    (passed,) = rows_of(steps, "sieve")
+    assert passed == max(rows_of(steps, "hash shuffle")) < FACTS / 10, steps
 
 
 @test()
