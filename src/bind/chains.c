@@ -228,6 +228,18 @@ static Rel *add_comparison(Formula *f, const ChainLink *link, Rel *tagged) {
     return add_projection(binder, f->pos, rel, &items);
 }
 
+/* Spark SQL widens pair by pair, and the steps show in a string: 1 as a decimal is "1.0". */
+static Status settle_before_widening(Binder *binder, const Column *columns, Pending *pending) {
+    bool widens = false;
+    for (size_t c = 0; c < pending->column_count; c++)
+        widens |= !type_equal(columns[c].type, pending->columns[c].type);
+    if (!binder->is_sql || !widens || pending->count == 1) return STATUS_OK;
+    Rel *rel;
+    TRY(finish_pending(binder, pending, &rel));
+    *pending = pending_of(binder, pending->pos, rel);
+    return STATUS_OK;
+}
+
 static Status bind_set_operator(Binder *binder, const ChainLink *link, Pending *pending) {
     Rel *sides[2], *tagged;
     Column *columns = pending->columns;
@@ -235,6 +247,7 @@ static Status bind_set_operator(Binder *binder, const ChainLink *link, Pending *
     if (link->set.by_name) TRY(align_names(binder, link, pending, &sides[1]));
     TRY(merge_columns(binder, link, pending, sides[1], &columns));
     if (link->kind == LINK_UNION) {
+        TRY(settle_before_widening(binder, columns, pending));
         ARENA_PUSH(binder->arena, pending->inputs, pending->count, sides[1]);
         pending->columns = columns;
         if (!link->set.distinct) return STATUS_OK;

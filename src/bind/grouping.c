@@ -110,14 +110,19 @@ Grouping *grouping_of_values(Binder *binder, const Scope *rows, Items *keys) {
     return grouping;
 }
 
+/* NULL if no key has this value. */
+static Expr *find_key(Binder *binder, Grouping *grouping, const Expr *wanted, SourcePos pos) {
+    FOR_EACH_CANDIDATE(i, &grouping->keys_by_value, expr_hash(wanted)) {
+        if (expr_equal(grouping->keys[i].value, wanted)) return key_value(binder, grouping, i, pos);
+    }
+    return NULL;
+}
+
 Status grouping_column(Binder *binder, Grouping *grouping, const ScopeColumn *column, SourcePos pos,
                        Expr **out) {
-    const Expr *wanted = expr_column(binder->arena, pos, column->column.type, column->index);
-    FOR_EACH_CANDIDATE(i, &grouping->keys_by_value, expr_hash(wanted)) {
-        if (!expr_equal(grouping->keys[i].value, wanted)) continue;
-        *out = key_value(binder, grouping, i, pos);
-        return STATUS_OK;
-    }
+    *out =
+        find_key(binder, grouping, expr_column(binder->arena, pos, column->column.type, column->index), pos);
+    if (*out) return STATUS_OK;
     return compile_error(pos, "the column '%s' must be in GROUP BY, or inside an aggregate",
                          column->column.name);
 }
@@ -147,6 +152,32 @@ static Status compare_nodes(const Scope *scope, const Node *a, const Node *b, bo
     }
 }
 
+/* Whether it has at most `*room` nodes, which it takes from that. */
+static bool fits_in(const Node *node, size_t *room) {
+    if (*room == 0) return false;
+    --*room;
+    for (size_t c = 0; c < node->child_count; c++)
+        if (!fits_in(node->children[c], room)) return false;
+    return true;
+}
+
+/* Spark SQL also knows a key that is spelled another way. Only small nodes are tried, as each part of an
+ * expression comes here. */
+static Expr *match_by_meaning(Binder *binder, Grouping *grouping, const Node *node) {
+    enum { MOST_NODES = 40 };
+    if (node->child_count == 0 || !fits_in(node, &(size_t){MOST_NODES})) return NULL;
+    Expr *value;
+    Status status = bind_expression(binder, &grouping->rows, node, &value);
+    bool can_match = !status.error && value->kind != EXPR_CONSTANT;
+    status_free(status);
+    Expr *key = can_match ? find_key(binder, grouping, value, node->pos) : NULL;
+    if (key || !can_match || !(is_operator(value, "+") || is_operator(value, "*")) || value->arg_count != 2)
+        return key;
+    return find_key(binder, grouping,
+                    expr_like(binder->arena, value, (Expr *[]){value->args[1], value->args[0]}, 2),
+                    node->pos);
+}
+
 Status grouping_match(Binder *binder, Grouping *grouping, const Node *node, Expr **out) {
     *out = NULL;
     for (size_t i = 0; i < grouping->key_count && !*out; i++) {
@@ -156,6 +187,7 @@ Status grouping_match(Binder *binder, Grouping *grouping, const Node *node, Expr
             TRY(compare_nodes(&grouping->rows, node, grouping->keys[i].node, &same));
         if (same) *out = key_value(binder, grouping, i, node->pos);
     }
+    if (!*out && binder->is_sql) *out = match_by_meaning(binder, grouping, node);
     return STATUS_OK;
 }
 

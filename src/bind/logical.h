@@ -136,6 +136,11 @@ typedef struct WindowFunction {
     FrameRange range;
 } WindowFunction;
 
+static inline bool window_has_argument(const WindowFunction *function) {
+    return function->kind > WINDOW_AGGREGATE ||
+           (function->kind == WINDOW_AGGREGATE && function->aggregate.kind != AGGREGATE_COUNT_ROWS);
+}
+
 typedef struct WindowRel {
     size_t key_count, sort_key_count, function_count;
     uint32_t *keys;     /* PARTITION BY */

@@ -2,7 +2,7 @@
 #include "bind/sql_lowering.h"
 #include "bind/typing_internal.h"
 #include "column/decimal.h"
-#include "expr/sql_order.h"
+#include "expr/sql_types.h"
 
 enum { SUM_EXTRA_DIGITS = 10 };
 
@@ -94,7 +94,7 @@ static Expr *extreme_of(Aggregator *aggregator, bool is_least, Expr *argument) {
     if (type_is_real(argument->type.id))
         return negated(
             f, aggregator->add(aggregator, is_least ? AGGREGATE_MAX : AGGREGATE_MIN, negated(f, argument)));
-    if (!sql_is_nested(argument->type.id)) return NULL;
+    if (!sql_is_nested(argument->type)) return NULL;
     Expr *both = aggregator->add(aggregator, is_least ? AGGREGATE_MIN : AGGREGATE_MAX,
                                  sql_with_order(typing, argument));
     return sql_without_order(typing, both, argument->type);

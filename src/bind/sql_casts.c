@@ -1,18 +1,13 @@
 /* Spark SQL's CAST. */
 #include "bind/sql_typing_internal.h"
 #include "column/calendar.h"
-#include "expr/sql_kernel.h"
 
 Expr *sql_null(Typing *typing, SourcePos pos, Type type) {
     return expr_constant(typing->arena, pos, type_nullable(type), (Value){.is_null = true});
 }
 
-Expr *sql_long(Typing *typing, SourcePos pos, int64_t number) {
-    return expr_constant(typing->arena, pos, type_of(TYPE_LONG), (Value){.i64 = number});
-}
-
 Expr *sql_type_argument(Typing *typing, SourcePos pos, Type type) {
-    return sql_long(typing, pos, (int64_t)type_as_word(type));
+    return expr_constant(typing->arena, pos, type_of(TYPE_LONG), (Value){.u64 = type_as_word(type)});
 }
 
 Expr *sql_row(Typing *typing, SourcePos pos, const char *name, Type result, Expr *const *args, size_t count) {

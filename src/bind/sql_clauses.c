@@ -1,7 +1,6 @@
 /* What stands around any query of Spark SQL: WITH, ORDER BY and LIMIT. */
-#include <strings.h>
-
 #include "bind/sql_lowering.h"
+#include "column/name_index.h"
 
 static Status bind_common_tables(Binder *binder, const With *with, Rel **rel) {
     for (size_t i = 0; i < with->count; i++) {
@@ -22,7 +21,7 @@ Status sql_bind_with(Binder *binder, const With *with, Rel **rel) {
 
 Status sql_read_table(Binder *binder, const Source *source, Rel **rel) {
     const CommonTable *table = binder->common_tables;
-    while (table && strcasecmp(table->name.text, source->table.name.text) != 0) table = table->next;
+    while (table && !names_match(table->name.text, source->table.name.text)) table = table->next;
     if (!table || source->table.window_pos) return sql_bind_table(binder, source, rel);
     *rel = table->rel;
     return STATUS_OK;

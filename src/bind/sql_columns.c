@@ -63,12 +63,6 @@ Rel *sql_settle_columns(Binder *binder, Rel *rel) {
     return add_projection(binder, rel->pos, rel, &items);
 }
 
-Status sql_check_comparable(Type type, const char *what, SourcePos pos) {
-    if (sql_is_comparable(type)) return STATUS_OK;
-    return compile_error(pos, "%s cannot compare a %s, since maps have no order", what,
-                         sql_type_name(type).text);
-}
-
 Status sql_check_comparable_columns(const Column *columns, size_t count, const char *what, SourcePos pos) {
     for (size_t c = 0; c < count; c++) TRY(sql_check_comparable(columns[c].type, what, pos));
     return STATUS_OK;

@@ -1,7 +1,6 @@
 /* Spark SQL's tests, which have three values, and the conditions with two that are made of them. */
 #include <math.h>
 
-#include "bind/sql_order.h"
 #include "bind/sql_typing_internal.h"
 #include "column/decimal.h"
 #include "expr/inspect.h"
@@ -24,12 +23,6 @@ static const Comparison *comparison_of(const Expr *test) {
     return NULL;
 }
 
-Status sql_require_order(SourcePos pos, const char *what, Type type) {
-    return sql_is_comparable(type) ? STATUS_OK
-                                   : compile_error(pos, "%s cannot compare values of the type %s", what,
-                                                   sql_type_name(type).text);
-}
-
 static bool matching_type(Type a, Type b, Type *type) {
     if (sql_common_type(a, b, type)) return true;
     Type other = a.id == TYPE_STRING ? b : a;
@@ -49,12 +42,13 @@ static Status match_sides(Typing *typing, SourcePos pos, Expr **a, Expr **b) {
         return compile_error(pos, "cannot compare %s with %s", sql_type_name((*a)->type).text,
                              sql_type_name((*b)->type).text);
     if (type.id == TYPE_NONE) type = sql_type(TYPE_BOOL);
-    TRY(sql_require_order(pos, "an operator", type));
+    TRY(sql_check_comparable(type, "an operator", pos));
     TRY(sql_cast(typing, pos, *a, type, a));
     return sql_cast(typing, pos, *b, type, b);
 }
 
-Status sql_match(Typing *typing, SourcePos pos, Expr **a, Expr **b) {
+/* Casts the two, in place, to the type in which `a = b` compares them. */
+static Status match_for_equality(Typing *typing, SourcePos pos, Expr **a, Expr **b) {
     count_boolean(typing, pos, a, *b);
     count_boolean(typing, pos, b, *a);
     return match_sides(typing, pos, a, b);
@@ -74,7 +68,8 @@ Status sql_comparison(Typing *typing, SourcePos pos, const char *symbol, Expr *l
         left = sql_convert(typing, pos, left, sql_as_decimal(left->type));
         right = sql_convert(typing, pos, right, sql_as_decimal(right->type));
     } else {
-        TRY((word_is_among(symbol, " = <> <=> ") ? sql_match : match_sides)(typing, pos, &left, &right));
+        TRY((word_is_among(symbol, " = <> <=> ") ? match_for_equality : match_sides)(typing, pos, &left,
+                                                                                     &right));
     }
     Expr *args[] = {left, right, sql_type_argument(typing, pos, left->type)};
     Type result = {TYPE_BOOL, strcmp(symbol, "<=>") != 0};
@@ -221,7 +216,22 @@ static Expr *set_test(Typing *typing, SourcePos pos, Expr *const *values, size_t
     return sql_row(typing, pos, "sql.in", sql_type(TYPE_BOOL), EXPRS(values[0], set));
 }
 
+/* IN pairs the fields of structs by position, as in (a, b) IN ((1, 2)). */
+static Expr *named_like(Typing *typing, SourcePos pos, Expr *value, Type model) {
+    size_t count = type_part_count(model);
+    if (value->type.id != TYPE_STRUCT || model.id != TYPE_STRUCT || type_part_count(value->type) != count)
+        return value;
+    Type *parts = ARENA_ARRAY(typing->arena, Type, count);
+    const char **names = ARENA_ARRAY(typing->arena, const char *, count);
+    for (size_t p = 0; p < count; p++) {
+        parts[p] = type_part(value->type, p);
+        names[p] = arena_printf(typing->arena, "%s", type_field_name(model, p));
+    }
+    return sql_convert(typing, pos, value, type_struct(names, parts, count));
+}
+
 Status sql_in(Typing *typing, SourcePos pos, Expr **values, size_t count, Expr **out) {
+    for (size_t v = 1; v < count; v++) values[v] = named_like(typing, pos, values[v], values[0]->type);
     TRY(sql_widen(typing, pos, "the values of IN", values, count));
     *out = set_test(typing, pos, values, count);
     for (size_t v = 1; v < count; v++) {

@@ -1,9 +1,8 @@
 /* Nodes of the Data Accelerator dialect -> typed expressions. */
 #include "bind/sql_expressions.h"
 
-#include <strings.h>
-
-#include "bind/binder.h"
+#include "bind/sql_intervals.h"
+#include "bind/sql_lowering.h"
 #include "column/decimal.h"
 
 static Expr *bind_literal(Binder *binder, const Node *node) {
@@ -45,84 +44,60 @@ static Type written_type(Binder *binder, const WrittenType *written) {
     return count ? type_generic(written->id, parts, count) : sql_type(written->id);
 }
 
-static Status add_interval(Binder *binder, const Node *sum, Expr *time, const Node *interval, Expr **out) {
-    uint64_t sign = sum->text[0] == '-' ? -1 : 1;
-    SqlInterval length = {(int64_t)(sign * interval->children[0]->literal.value.u64),
-                          (int64_t)(sign * interval->children[1]->literal.value.u64),
-                          strcmp(interval->text, "second") == 0};
-    return sql_add_interval(&binder->typing, sum->pos, time, length, out);
-}
-
-/* `*out` is the left operand, and becomes the result. */
-static Status bind_link(Binder *binder, const Scope *scope, const Node *link, Expr **out) {
-    const Node *operand = link->children[1];
-    if (operand->kind == NODE_INTERVAL && word_is_among(link->text, " + - "))
-        return add_interval(binder, link, *out, operand, out);
-    Expr *right = NULL;
-    TRY(sql_bind_expression(binder, scope, operand, &right));
-    if (*out) return sql_binary(&binder->typing, link->pos, link->text, *out, right, out);
-    return add_interval(binder, link, right, link->children[0], out);
-}
+static Status bind_operand(Binder *binder, const Scope *scope, const Node *node, SqlOperand *out);
 
 /* Walks down the left operands and up again with no recursion, as a chain may be of any length. */
-static Status bind_chain(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+static Status bind_chain(Binder *binder, const Scope *scope, const Node *node, SqlOperand *out) {
     const Node **links = NULL;
     size_t count = 0;
-    do {
+    for (; node->kind == NODE_BINARY; node = node->children[0]) {
+        TRY(sql_bind_reference(binder, scope, node, &out->value));
+        if (out->value) break;
         ARENA_PUSH(binder->arena, links, count, node);
-        node = node->children[0];
-        if (node->kind == NODE_BINARY) TRY(sql_bind_reference(binder, scope, node, out));
-    } while (node->kind == NODE_BINARY && !*out);
-    const Node *first = links[count - 1];
-    bool waits_for_time =
-        node->kind == NODE_INTERVAL && first->text[0] == '+' && first->children[1]->kind != NODE_INTERVAL;
-    if (!*out && !waits_for_time) TRY(sql_bind_expression(binder, scope, node, out));
-    while (count-- > 0) TRY(bind_link(binder, scope, links[count], out));
-    return STATUS_OK;
-}
-
-/* The columns of a table, or of all if there is no qualifier. */
-static Status add_columns(Binder *binder, const Scope *scope, const char *qualifier, SourcePos pos,
-                          Items *items) {
-    for (const ScopeColumn *column = scope->columns; column < scope->columns + scope->count; column++) {
-        if (qualifier ? strcasecmp(column->qualifier, qualifier) != 0 : column->is_hidden) continue;
-        Expr *value = NULL;
-        TRY(bind_column(binder, scope, column, pos, &value));
-        items_add(binder, items, column->column.name, value);
+    }
+    if (!out->value) TRY(bind_operand(binder, scope, node, out));
+    while (count-- > 0) {
+        SqlOperand right;
+        TRY(bind_operand(binder, scope, links[count]->children[1], &right));
+        TRY(sql_operate(&binder->typing, links[count]->pos, links[count]->text, out, right));
     }
     return STATUS_OK;
 }
 
-static Status add_star(Binder *binder, const Scope *scope, const Node *star, Items *items) {
-    const Node *path = star->child_count ? star->children[0] : NULL;
-    size_t before = items->count;
-    if (!path || path->kind == NODE_NAME)
-        TRY(add_columns(binder, scope, path ? path->text : NULL, star->pos, items));
-    if (!path || items->count > before) return STATUS_OK;
+static Status bind_operand(Binder *binder, const Scope *scope, const Node *node, SqlOperand *out) {
+    *out = node->kind == NODE_INTERVAL ? sql_interval_literal(&binder->typing, node) : (SqlOperand){0};
+    if (out->value) return STATUS_OK;
+    return node->kind == NODE_BINARY ? bind_chain(binder, scope, node, out)
+                                     : sql_bind_expression(binder, scope, node, &out->value);
+}
+
+static Status bind_cast(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    SqlOperand operand;
+    TRY(bind_operand(binder, scope, node->children[0], &operand));
+    return sql_cast_operand(&binder->typing, node->pos, operand, written_type(binder, node->type), out);
+}
+
+/* With the name that it would have as a field. */
+static Status bind_argument(Binder *binder, const Scope *scope, const Node *node, size_t index,
+                            Items *items) {
     Expr *value = NULL;
-    TRY(sql_bind_expression(binder, scope, path, &value));
-    if (value->type.id != TYPE_STRUCT)
-        return compile_error(star->pos, ".* follows a table or a struct, not %s",
-                             sql_type_name(value->type).text);
-    for (size_t f = 0; f < type_part_count(value->type); f++)
-        items_add(binder, items, arena_printf(binder->arena, "%s", type_field_name(value->type, f)),
-                  sql_field_at(&binder->typing, star->pos, value, f));
+    TRY(sql_bind_expression(binder, scope, node->kind == NODE_NAMED ? node->children[0] : node, &value));
+    bool has_name = node->kind == NODE_NAMED || node->kind == NODE_NAME || node->kind == NODE_MEMBER;
+    items_add(binder, items, has_name ? node->text : arena_printf(binder->arena, "col%zu", index + 1), value);
     return STATUS_OK;
 }
 
-/* Each with the name that it would have as a field. */
 static Status bind_arguments(Binder *binder, const Scope *scope, const Node *call, Items *items) {
     for (size_t a = 0; a < call->child_count; a++) {
         const Node *node = call->children[a];
-        if (node->kind == NODE_STAR) {
-            TRY(add_star(binder, scope, node, items));
-            continue;
-        }
-        Expr *value = NULL;
-        TRY(sql_bind_expression(binder, scope, node->kind == NODE_NAMED ? node->children[0] : node, &value));
-        bool has_name = node->kind == NODE_NAMED || node->kind == NODE_NAME || node->kind == NODE_MEMBER;
-        items_add(binder, items,
-                  has_name ? node->text : arena_printf(binder->arena, "col%zu", items->count + 1), value);
+        NodeList expanded = {0};
+        if (node->kind == NODE_STAR)
+            TRY(sql_expand_star(binder, scope, node->child_count ? node->children[0] : NULL, node->pos,
+                                &expanded));
+        else
+            TRY(bind_argument(binder, scope, node, a, items));
+        for (size_t e = 0; e < expanded.count; e++)
+            TRY(bind_argument(binder, scope, expanded.items[e], a, items));
     }
     return STATUS_OK;
 }
@@ -159,7 +134,6 @@ static Status bind_operation(Binder *binder, const Scope *scope, const Node *nod
     Expr **parts;
     TRY(bind_children(binder, scope, node, 0, &parts));
     switch (node->kind) {
-    case NODE_CAST: return sql_cast(typing, pos, parts[0], written_type(binder, node->type), out);
     case NODE_MEMBER: return sql_field(typing, pos, parts[0], node->text, out);
     case NODE_INDEX: return sql_subscript(typing, pos, parts[0], parts[1], out);
     case NODE_IS_NULL: return typing_finish(pos, sql_is_null(typing, parts[0]), out);
@@ -173,15 +147,18 @@ static Status bind_operation(Binder *binder, const Scope *scope, const Node *nod
 }
 
 Status sql_bind_expression(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
+    if (node->kind == NODE_BINARY || node->kind == NODE_INTERVAL) {
+        SqlOperand operand;
+        TRY(bind_operand(binder, scope, node, &operand));
+        return sql_operand_value(operand, node->pos, out);
+    }
     TRY(sql_bind_reference(binder, scope, node, out));
     if (*out) return STATUS_OK;
     switch (node->kind) {
     case NODE_LITERAL: return typing_finish(node->pos, bind_literal(binder, node), out);
     case NODE_TYPED_LITERAL: return bind_typed_literal(binder, node, out);
-    case NODE_BINARY: return bind_chain(binder, scope, node, out);
+    case NODE_CAST: return bind_cast(binder, scope, node, out);
     case NODE_FUNCTION: return bind_function(binder, scope, node, out);
-    case NODE_INTERVAL:
-        return compile_error(node->pos, "an INTERVAL can only be added to a time, or subtracted from one");
     case NODE_STAR: return compile_error(node->pos, "* is not allowed here");
     default: return bind_operation(binder, scope, node, out);
     }

@@ -9,7 +9,7 @@ enum { MANY = UINT8_MAX };
 typedef struct Entry {
     SqlFunction about;
     uint8_t least, most; /* arguments */
-    SqlRule *rule;       /* NULL for what the query binds */
+    SqlRule *rule;       /* NULL for what is bound from its nodes */
     const char *same_as; /* the function of which it is another name */
 } Entry;
 
@@ -84,7 +84,7 @@ static const Entry entries[] = {
 
     {{"array", "a, ...", "an array of the arguments, widened to one type"}, 0, MANY, sql_array},
     {{"map", "key, value, ...", "a map, in the order given; a null or repeated key fails the job"}, 0, MANY, sql_map},
-    {{"struct", "a [AS name], ...", "a struct, whose fields are named as columns are, or else `col1` and so on"}, 0, MANY, sql_numbered_struct},
+    {{"struct", "a [AS name], ...", "a struct, whose fields are named as columns are, or else `col1` and so on"}},
     {{"named_struct", "name, value, ...", "a struct with these fields"}, 0, MANY, sql_named_struct},
     {{"size", "collection", "how many elements an array or a map has; -1 for null"}, 1, 1, sql_size},
     {{"element_at", "collection, key", "the value of a key, or an element, where 1 is the first and -1 the last"}, 2, 2, sql_element_at},

@@ -8,32 +8,39 @@ static void add_output(Binder *binder, Outputs *outputs, const SelectItem *item,
                (OutputColumn){name, item->value && item->name.text, item, node});
 }
 
-static Status list_fields(Binder *binder, const Scope *scope, const SelectItem *item, Outputs *outputs) {
+static Status list_fields(Binder *binder, const Scope *scope, Node *path, SourcePos pos, NodeList *nodes) {
     Expr *value;
-    TRY(bind_expression(binder, scope, item->path, &value));
+    TRY(bind_expression(binder, scope, path, &value));
     if (value->type.id != TYPE_STRUCT)
-        return compile_error(item->pos, "only a table or a struct can stand before .*, and '%s' is %s",
-                             item->path->text, sql_type_name(value->type).text);
+        return compile_error(pos, "only a table or a struct can stand before .*, and '%s' is %s", path->text,
+                             sql_type_name(value->type).text);
+    Node **parent = arena_copy(binder->arena, (void *)&path, sizeof(Node *));
     for (size_t i = 0; i < type_part_count(value->type); i++) {
-        Node *field = ARENA_NEW(binder->arena, Node, 1);
-        *field = (Node){NODE_MEMBER, item->pos, .child_count = 1, .children = (Node **)&item->path,
-                        .text = type_field_name(value->type, i)};
-        add_output(binder, outputs, item, name_of(field), field);
+        Node field = {NODE_MEMBER, pos, .child_count = 1, .children = parent,
+                      .text = arena_printf(binder->arena, "%s", type_field_name(value->type, i))};
+        ARENA_PUSH(binder->arena, nodes->items, nodes->count,
+                   arena_copy(binder->arena, &field, sizeof field));
+    }
+    return STATUS_OK;
+}
+
+Status sql_expand_star(Binder *binder, const Scope *scope, Node *path, SourcePos pos, NodeList *nodes) {
+    if (path && (path->kind != NODE_NAME || !scope_has_qualifier(scope, path->text)))
+        return list_fields(binder, scope, path, pos, nodes);
+    if (scope->count == 0) return compile_error(pos, "* has no columns to give here");
+    for (size_t i = 0; i < scope->count; i++) {
+        const ScopeColumn *column = &scope->columns[i];
+        if (path ? scope_names_match(scope, column->qualifier, path->text) : !column->is_hidden)
+            ARENA_PUSH(binder->arena, nodes->items, nodes->count, scope_pin_column(binder, scope, i, pos));
     }
     return STATUS_OK;
 }
 
 static Status list_star(Binder *binder, const Scope *scope, const SelectItem *item, Outputs *outputs) {
-    const Node *path = item->path;
-    if (path && (path->kind != NODE_NAME || !scope_has_qualifier(scope, path->text)))
-        return list_fields(binder, scope, item, outputs);
-    if (scope->count == 0) return compile_error(item->pos, "* has no columns to give here");
-    for (size_t i = 0; i < scope->count; i++) {
-        const ScopeColumn *column = &scope->columns[i];
-        if (path ? !scope_names_match(scope, column->qualifier, path->text) : column->is_hidden) continue;
-        Node *pinned = scope_pin_column(binder, scope, i, item->pos);
-        add_output(binder, outputs, item, name_of(pinned), pinned);
-    }
+    NodeList nodes = {0};
+    TRY(sql_expand_star(binder, scope, item->path, item->pos, &nodes));
+    for (size_t i = 0; i < nodes.count; i++)
+        add_output(binder, outputs, item, name_of(nodes.items[i]), nodes.items[i]);
     return STATUS_OK;
 }
 

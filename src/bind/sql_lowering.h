@@ -56,6 +56,8 @@ typedef struct Terms {
 
 /* sql_names.c */
 typedef bool NodeKindTest(const Node *node);
+static inline bool sql_is_name(const Node *node) { return node->kind == NODE_NAME; }
+static inline bool sql_is_window(const Node *node) { return node->kind == NODE_WINDOW; }
 /* Adds the outermost nodes that pass, but for those that are lifted or are within a key of the groups. */
 void sql_find_nodes(Binder *binder, const Scope *scope, const Node *root, NodeKindTest *test,
                     NodeList *found);
@@ -77,12 +79,14 @@ Column *sql_typed_columns(Binder *binder, const Rel *rel);
 MUST_USE Status sql_convert_columns(Binder *binder, const Column *columns, const Rel *input, Items *items);
 /* Makes bare NULLs of a new union's columns of TYPE_NONE. */
 Rel *sql_settle_columns(Binder *binder, Rel *rel);
-MUST_USE Status sql_check_comparable(Type type, const char *what, SourcePos pos);
 MUST_USE Status sql_check_comparable_columns(const Column *columns, size_t count, const char *what,
                                              SourcePos pos);
 
 /* sql_select.c and sql_items.c */
 MUST_USE Status sql_bind_select(Binder *binder, const Query *query, Rel **rel);
+/* Adds a node for each column or field of `path.*`, or of `*` if there is no path. */
+MUST_USE Status sql_expand_star(Binder *binder, const Scope *scope, Node *path, SourcePos pos,
+                                NodeList *nodes);
 /* With its stars expanded. */
 MUST_USE Status sql_list_outputs(Binder *binder, const Scope *scope, const Select *select, Outputs *outputs);
 /* Explodes the rows by the item that is an explode, if there is one, and puts its columns in its place. */

@@ -83,14 +83,12 @@ static Status bind_output_name(Binder *binder, const Scope *scope, const Node *n
     return STATUS_OK;
 }
 
-static bool is_name(const Node *node) { return node->kind == NODE_NAME; }
-
 /* Whether ORDER BY means something else by one of the node's names than GROUP BY does. */
 static bool reads_alias(Binder *binder, const Scope *scope, const Node *node) {
     const Outputs *outputs = scope->outputs;
     if (!outputs || outputs->sight != SEES_FIRST) return false;
     NodeList names = {0};
-    sql_find_nodes(binder, &(Scope){0}, node, is_name, &names);
+    sql_find_nodes(binder, &(Scope){0}, node, sql_is_name, &names);
     for (size_t n = 0; n < names.count; n++)
         for (const OutputColumn *column = outputs->columns; column < outputs->columns + outputs->count;
              column++)
@@ -182,10 +180,23 @@ static Status bind_path_part(Binder *binder, const Scope *scope, const Node *nod
     TRY(scope_find(scope, node, &column));
     if (column) return bind_scope_column(binder, scope, column, path, out);
     const Node *before = node->children[0];
-    if (is_name(before) && scope_has_qualifier(scope, before->text) && !is_column_or_output(scope, before))
+    if (sql_is_name(before) && scope_has_qualifier(scope, before->text) &&
+        !is_column_or_output(scope, before))
         return refuse_name(binder, scope, before, node, path);
     TRY(bind_path_part(binder, scope, before, path, out));
     return sql_field(&binder->typing, node->pos, *out, node->text, out);
+}
+
+/* In ORDER BY an alias hides a column only from the paths that it has itself. */
+static Status bind_whole_path(Binder *binder, const Scope *scope, const Node *path, Expr **out) {
+    Status status = bind_path_part(binder, scope, path, path, out);
+    if (!status.error || sql_is_name(path) || !reads_alias(binder, scope, path)) return status;
+    Scope rows = *scope;
+    rows.outputs = NULL;
+    Status of_rows = bind_path_part(binder, &rows, path, path, out);
+    if (of_rows.error) return status_first(status, of_rows);
+    status_free(status);
+    return STATUS_OK;
 }
 
 static Status bind_lifted(Binder *binder, const Scope *scope, const LiftedNode *lifted, Expr **out) {
@@ -224,7 +235,7 @@ static Status refuse_misplaced(const Node *node) {
 }
 
 Status sql_bind_reference(Binder *binder, const Scope *scope, const Node *node, Expr **out) {
-    if (is_path(node)) return bind_path_part(binder, scope, node, node, out);
+    if (is_path(node)) return bind_whole_path(binder, scope, node, out);
     if ((*out = find_visible_key(binder, scope, node))) return STATUS_OK;
     const LiftedNode *lifted = find_lifted(scope, node);
     return lifted ? bind_lifted(binder, scope, lifted, out) : refuse_misplaced(node);

@@ -76,13 +76,6 @@ Expr *sql_struct(Typing *typing, SourcePos pos, const char *const *names, Expr *
     return sql_row(typing, pos, "pack", type_struct(names, fields, count), values, count);
 }
 
-Status sql_numbered_struct(const SqlCall *call, Expr **out) {
-    const char **names = ARENA_ARRAY(call->typing->arena, const char *, call->count);
-    for (size_t f = 0; f < call->count; f++) names[f] = arena_printf(call->typing->arena, "col%zu", f + 1);
-    *out = sql_struct(call->typing, call->pos, names, call->args, call->count);
-    return STATUS_OK;
-}
-
 /* Every second argument, from `first` on. */
 static Status take_half(const SqlCall *call, size_t first, Expr ***half) {
     *half = ARENA_ARRAY(call->typing->arena, Expr *, call->count / 2);
@@ -122,7 +115,7 @@ Status sql_map(const SqlCall *call, Expr **out) {
                       &arrays[p]));
         parts[p] = type_part(arrays[p]->type, 0);
     }
-    TRY(sql_require_order(call->pos, "a map", parts[0]));
+    TRY(sql_check_comparable(parts[0], "a map", call->pos));
     arrays[0] = sql_row(call->typing, call->pos, "sql.keys", arrays[0]->type,
                         EXPRS(arrays[0], sql_type_argument(call->typing, call->pos, parts[0])));
     *out = sql_row(call->typing, call->pos, "pack", type_generic(TYPE_MAP, parts, 2), arrays, 2);
@@ -159,7 +152,7 @@ Status sql_array_contains(const SqlCall *call, Expr **out) {
     Type item = type_part(call->args[0]->type, 0), type;
     if (!sql_common_type(item, call->args[1]->type, &type))
         return sql_wrong_argument(call, 1, sql_type_name(item).text);
-    TRY(sql_require_order(call->pos, call->name, type));
+    TRY(sql_check_comparable(type, call->name, call->pos));
     *out = sql_row(typing, call->pos, call->row, sql_type(TYPE_BOOL),
                    EXPRS(sql_convert(typing, call->pos, call->args[0], type_holding(TYPE_ARRAY, type)),
                          sql_convert(typing, call->pos, call->args[1], type),
@@ -175,7 +168,7 @@ Status sql_sort_array(const SqlCall *call, Expr **out) {
     Type item = witness(call->typing, call->pos, type_part(array->type, 0))->type;
     *out = sql_row(call->typing, call->pos, call->row, array->type,
                    EXPRS(array, ascends, sql_type_argument(call->typing, call->pos, item)));
-    return sql_require_order(call->pos, call->name, item);
+    return sql_check_comparable(item, call->name, call->pos);
 }
 
 Status sql_concat_arrays(const SqlCall *call, Expr **out) {

@@ -2,7 +2,6 @@
 #include <strings.h>
 
 #include "bind/sql_typing_internal.h"
-#include "column/calendar.h"
 #include "column/decimal.h"
 
 Expr *sql_shared_operator(Typing *typing, SourcePos pos, const char *symbol, TypeId id, Type result,
@@ -101,7 +100,7 @@ Status sql_binary(Typing *typing, SourcePos pos, const char *symbol, Expr *left,
     if (result) return typing_finish(pos, result, out);
     Status failure = compile_error(pos, "the operator %s cannot take %s and %s", symbol,
                                    sql_type_name(left->type).text, sql_type_name(right->type).text);
-    return has_time ? status_hint(failure, "add an INTERVAL, or subtract with datediff or unix_timestamp")
+    return has_time ? status_hint(failure, "add an INTERVAL, or count with datediff or unix_timestamp")
                     : failure;
 }
 
@@ -122,22 +121,4 @@ Status sql_unary(Typing *typing, SourcePos pos, const char *symbol, Expr *operan
         return typing_finish(pos, compute_in(typing, pos, symbol, type, &operand, 1), out);
     operand = sql_shared_operator(typing, pos, symbol, type.id, type, &operand, 1);
     return typing_finish(pos, sql_fit_decimal(typing, pos, operand, type), out);
-}
-
-Status sql_add_interval(Typing *typing, SourcePos pos, Expr *time, SqlInterval interval, Expr **out) {
-    Type given = time->type, type = type_is_date(given) && !interval.has_time ? given : type_timestamp();
-    if (!sql_casts_implicitly(given, type))
-        return compile_error(pos, "an INTERVAL moves a date or a timestamp, not %s",
-                             sql_type_name(given).text);
-    const int64_t most = DATETIME_MAX_TICKS + 1; /* any more would give null too, but might wrap */
-    int64_t months = MIN(MAX(interval.months, -most), most);
-    int64_t microseconds =
-        MIN(MAX(interval.microseconds, -most / TICKS_PER_MICROSECOND), most / TICKS_PER_MICROSECOND);
-    time = sql_convert(typing, pos, time, type);
-    if (months)
-        time = sql_row(typing, pos, "sql.add months", type, EXPRS(time, sql_long(typing, pos, months)));
-    if (microseconds)
-        time = sql_row(typing, pos, "sql.add ticks", type,
-                       EXPRS(time, sql_long(typing, pos, microseconds * TICKS_PER_MICROSECOND)));
-    return sql_cast(typing, pos, time, given.id == TYPE_STRING ? given : type, out);
 }

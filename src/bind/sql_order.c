@@ -1,28 +1,25 @@
 #include "bind/sql_order.h"
 
-#include "bind/typing_internal.h"
-#include "expr/sql_order.h"
+#include "bind/sql_typing_internal.h"
 
-bool sql_is_comparable(Type type) {
-    bool is_comparable = type.id != TYPE_MAP;
-    for (size_t p = 0; is_comparable && p < type_part_count(type); p++)
-        is_comparable = sql_is_comparable(type_part(type, p));
-    return is_comparable;
+Status sql_check_comparable(Type type, const char *what, SourcePos pos) {
+    if (!type_contains(type, TYPE_MAP)) return STATUS_OK;
+    return compile_error(pos, "%s cannot compare a %s, since maps have no order", what,
+                         sql_type_name(type).text);
 }
 
 static Expr *call_with_type(Typing *typing, const char *name, Type result, Expr *value) {
-    Expr *type = expr_constant(typing->arena, value->pos, type_of(TYPE_LONG),
-                               (Value){.u64 = sql_type_to_word(value->type)});
-    return typing_call(typing, value->pos, name, result, EXPRS(value, type));
+    return typing_call(typing, value->pos, name, result,
+                       EXPRS(value, sql_type_argument(typing, value->pos, value->type)));
 }
 
 Expr *sql_key_form(Typing *typing, Expr *value) {
-    if (sql_is_nested(value->type.id)) return call_with_type(typing, "sql.nested key", value->type, value);
+    if (sql_is_nested(value->type)) return call_with_type(typing, "sql.nested key", value->type, value);
     return type_is_real(value->type.id) ? typing_key_form(typing, value) : value;
 }
 
 Expr *sql_order_form(Typing *typing, Expr *value) {
-    if (!sql_is_nested(value->type.id)) return value;
+    if (!sql_is_nested(value->type)) return value;
     return call_with_type(typing, "sql.order form", type_of(TYPE_BYTES), value);
 }
 

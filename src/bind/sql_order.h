@@ -3,8 +3,8 @@
 
 #include "bind/typing.h"
 
-/* Whether values of the type have an order and an equality: all but maps, and what holds one. */
-bool sql_is_comparable(Type type);
+/* All types but maps, and what holds one, have an order and an equality. */
+MUST_USE Status sql_check_comparable(Type type, const char *what, SourcePos pos);
 /* An equal value of the same type, in the form that equal values share bit for bit. */
 Expr *sql_key_form(Typing *typing, Expr *value);
 /* A struct or an array as TYPE_BYTES that str_compare orders as Spark does, and that are the same for equal

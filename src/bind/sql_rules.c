@@ -89,7 +89,7 @@ Status sql_extreme(const SqlCall *call, Expr **out) {
         args[a] = sql_convert(call->typing, call->pos, call->args[a], type);
     args[call->count] = sql_type_argument(call->typing, call->pos, type);
     *out = sql_row(call->typing, call->pos, call->row, type, args, call->count + 1);
-    return sql_require_order(call->pos, call->name, type);
+    return sql_check_comparable(type, call->name, call->pos);
 }
 
 /* The first argument keeps its type if it is a number. */

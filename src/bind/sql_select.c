@@ -13,7 +13,6 @@ typedef struct Selecting {
 } Selecting;
 
 static bool is_aggregate(const Node *node) { return node->kind == NODE_AGGREGATE; }
-static bool is_window(const Node *node) { return node->kind == NODE_WINDOW; }
 static bool is_time_window(const Node *node) { return sql_is_function(node, "window"); }
 
 static Scope seeing_outputs(const Selecting *s, OutputSight sight) {
@@ -130,7 +129,7 @@ static Status bind_having(Selecting *s) {
 }
 
 static Status lift_windows(Selecting *s) {
-    NodeList calls = find_in_results(s, is_window);
+    NodeList calls = find_in_results(s, sql_is_window);
     if (calls.count == 0) return STATUS_OK;
     Scope scope = s->scope;
     scope.windows = windows_start(s->binder, &scope);
@@ -147,7 +146,7 @@ static Status lift_windows(Selecting *s) {
 static bool explodes_first(const Selecting *s) {
     for (const OutputColumn *column = s->outputs.columns; column < s->outputs.columns + s->outputs.count;
          column++)
-        if (sql_is_generator(column->node) && sql_has_node(s->binder, &s->scope, column->node, is_window))
+        if (sql_is_generator(column->node) && sql_has_node(s->binder, &s->scope, column->node, sql_is_window))
             return false;
     return !s->scope.grouping;
 }

@@ -6,9 +6,6 @@ bool sql_is_subquery(const Node *node) {
     return node->kind == NODE_SUBQUERY || node->kind == NODE_EXISTS || node->kind == NODE_IN_QUERY;
 }
 
-static bool is_window(const Node *node) { return node->kind == NODE_WINDOW; }
-static bool is_name(const Node *node) { return node->kind == NODE_NAME; }
-
 static Status bind_subquery(Binder *binder, const Scope *scope, const Node *node, Rel **rel) {
     OuterScope outer = {scope, binder->outer_scopes};
     binder->outer_scopes = &outer;
@@ -35,7 +32,9 @@ static Expr *attach_value(Formula *f, Scope *scope, Rel *rel) {
     value = typing_require(&f->binder->typing, f->pos, value,
                            formula_binary(f, count, BINARY_LESS_EQUAL, formula_long(f, 1)),
                            "this subquery stands for one value, but gives more than one row");
-    return attach(f, scope, rel, &groups, value);
+    value = attach(f, scope, rel, &groups, value);
+    return sql_is_untyped(f->binder, rel, 0) ? sql_null(&f->binder->typing, f->pos, type_of(TYPE_NONE))
+                                             : value;
 }
 
 static Expr *attach_existence(Formula *f, Scope *scope, Rel *rel) {
@@ -103,7 +102,7 @@ Status sql_lift_subqueries(Binder *binder, Scope *scope, const Node *root) {
     sql_find_nodes(binder, scope, root, sql_is_subquery, &found);
     for (size_t i = 0; i < found.count; i++) {
         const Node *node = found.items[i];
-        if (sql_has_node(binder, scope, node, is_window))
+        if (sql_has_node(binder, scope, node, sql_is_window))
             TRY(sql_lift_subqueries(binder, scope, node->children[0]));
         else
             TRY(lift_subquery(binder, scope, node));
@@ -113,7 +112,7 @@ Status sql_lift_subqueries(Binder *binder, Scope *scope, const Node *root) {
 
 static bool reads_scope(Binder *binder, const Scope *scope, const Node *node) {
     NodeList names = {0};
-    sql_find_nodes(binder, scope, node, is_name, &names);
+    sql_find_nodes(binder, scope, node, sql_is_name, &names);
     for (size_t i = 0; i < names.count; i++)
         if (scope_knows(scope, names.items[i])) return true;
     return false;

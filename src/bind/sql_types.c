@@ -1,8 +1,7 @@
 /* The type in which Spark SQL brings two values together. */
-#include <strings.h>
-
 #include "bind/sql_typing_internal.h"
 #include "column/decimal.h"
+#include "column/name_index.h"
 
 bool sql_is_number(Type type) {
     return type_is_integer(type.id) || type_is_real(type.id) || type.id == TYPE_DECIMAL;
@@ -38,7 +37,7 @@ static bool widen_parts(Type a, Type b, bool to_string, Type *wider) {
     const char **names = ARENA_ARRAY(&arena, const char *, count);
     for (size_t p = 0; fits && p < count; p++) {
         if (is_struct) names[p] = arena_printf(&arena, "%s", type_field_name(a, p));
-        fits = (!is_struct || strcasecmp(names[p], type_field_name(b, p)) == 0) &&
+        fits = (!is_struct || names_match(names[p], type_field_name(b, p))) &&
                widen(type_part(a, p), type_part(b, p), to_string, &parts[p]);
     }
     if (fits) *wider = is_struct ? type_struct(names, parts, count) : type_generic(a.id, parts, count);
@@ -66,8 +65,8 @@ bool sql_common_type(Type a, Type b, Type *common) { return widen(a, b, false, c
 
 Status sql_widen(Typing *typing, SourcePos pos, const char *what, Expr **values, size_t count) {
     Type type = sql_type(TYPE_NONE), wider;
-    for (size_t v = 0; v < count;
-         v++) /* a string comes first, as it may join types that have nothing else in common */
+    /* A string comes first, as it may join types that have nothing else in common. */
+    for (size_t v = 0; v < count; v++)
         if (values[v]->type.id == TYPE_STRING) type = values[v]->type;
     for (size_t v = 0; v < count; v++, type = wider)
         if (!sql_wider_type(type, values[v]->type, &wider))

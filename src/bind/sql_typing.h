@@ -20,21 +20,12 @@ MUST_USE Status sql_constant(Typing *typing, Expr *expr, Type type, Value *out);
 bool sql_wider_type(Type a, Type b, Type *wider);
 /* Casts the values, in place, to the wider type of them all. `what` names them: "the branches of CASE". */
 MUST_USE Status sql_widen(Typing *typing, SourcePos pos, const char *what, Expr **values, size_t count);
-/* Casts the two, in place, to the type in which `a = b` compares them. */
-MUST_USE Status sql_match(Typing *typing, SourcePos pos, Expr **a, Expr **b);
 
 /* `symbol` is one of + - * / % DIV || & | ^ = == <> != < <= > >= <=> AND OR, in any case. */
 MUST_USE Status sql_binary(Typing *typing, SourcePos pos, const char *symbol, Expr *left, Expr *right,
                            Expr **out);
 /* `symbol` is one of + - ~ NOT ! */
 MUST_USE Status sql_unary(Typing *typing, SourcePos pos, const char *symbol, Expr *operand, Expr **out);
-
-typedef struct SqlInterval {
-    int64_t months, microseconds;
-    bool has_time; /* it is written with a unit below a day, so it makes a timestamp of a date */
-} SqlInterval;
-
-MUST_USE Status sql_add_interval(Typing *typing, SourcePos pos, Expr *time, SqlInterval interval, Expr **out);
 
 /* Whether the first value is among the others, of which there is at least one. It widens them in place. */
 MUST_USE Status sql_in(Typing *typing, SourcePos pos, Expr **values, size_t count, Expr **out);

@@ -1,12 +1,11 @@
 /* What the files that implement sql_typing.h share. */
 #pragma once
 
+#include "bind/sql_order.h"
 #include "bind/sql_typing.h"
 #include "bind/typing_internal.h"
+#include "expr/sql_types.h"
 
-static inline bool sql_is_nested(Type type) {
-    return type.id == TYPE_ARRAY || type.id == TYPE_MAP || type.id == TYPE_STRUCT;
-}
 static inline bool sql_is_known(const Expr *value) {
     return value->kind == EXPR_CONSTANT && !value->value.is_null;
 }
@@ -24,7 +23,6 @@ bool sql_common_type(Type a, Type b, Type *common);
 Expr *sql_row(Typing *typing, SourcePos pos, const char *name, Type result, Expr *const *args, size_t count);
 /* The last argument of a kernel that reads arg_type. */
 Expr *sql_type_argument(Typing *typing, SourcePos pos, Type type);
-Expr *sql_long(Typing *typing, SourcePos pos, int64_t number);
 /* A cast that is known to exist. */
 Expr *sql_convert(Typing *typing, SourcePos pos, Expr *value, Type to);
 /* Gives a decimal the type's scale, or null if it is too large. */
@@ -43,7 +41,6 @@ MUST_USE Status sql_comparison(Typing *typing, SourcePos pos, const char *symbol
 MUST_USE Status sql_require_boolean(Typing *typing, const char *what, Expr **value);
 MUST_USE Status sql_logic(Typing *typing, SourcePos pos, bool is_and, Expr **sides, Expr **out);
 Expr *sql_not(Typing *typing, SourcePos pos, Expr *value);
-MUST_USE Status sql_require_order(SourcePos pos, const char *what, Type type);
 
 /* sql_functions.c. A call whose count of arguments is right. Its rule may change them. */
 typedef struct SqlCall {
@@ -70,5 +67,5 @@ SqlRule sql_by_row, sql_if, sql_coalesce, sql_nullif, sql_extreme, sql_abs, sql_
     sql_to_timestamp, sql_to_date, sql_string_to_timestamp;
 
 /* sql_nested.c */
-SqlRule sql_array, sql_map, sql_numbered_struct, sql_named_struct, sql_size, sql_element_at,
-    sql_array_contains, sql_sort_array, sql_concat_arrays;
+SqlRule sql_array, sql_map, sql_named_struct, sql_size, sql_element_at, sql_array_contains, sql_sort_array,
+    sql_concat_arrays;

@@ -19,7 +19,6 @@ typedef struct Over {
     Window *window;
     Frame frame;
     FrameRange range;
-    Window *peers; /* if set, the frame's bounded side takes in the rows that tie, which are its partitions */
 } Over;
 
 static Expr *add_function(Over *over, WindowKind kind, AggregateKind aggregate, Expr *argument, Frame frame) {
@@ -41,24 +40,9 @@ static Expr *position(Over *over, WindowKind kind) {
     return add_function(over, kind, AGGREGATE_COUNT_ROWS, NULL, whole_partition);
 }
 
-/* A RANGE frame is computed as one of ROWS. Rows that tie then all take the value of the last of them, or of
- * the first if the frame starts at the current row. */
-static Expr *add_framed(Over *over, WindowKind kind, AggregateKind aggregate, Expr *argument) {
-    Formula *f = over->f;
-    Expr *value = add_function(over, kind, aggregate, argument, over->frame);
-    bool ends_at_peer = over->frame.last == 0;
-    if (!over->peers || kind == (ends_at_peer ? WINDOW_FIRST_VALUE : WINDOW_LAST_VALUE)) return value;
-    Expr *row = position(over, WINDOW_ROW_NUMBER);
-    Expr *is_edge =
-        formula_binary(f, row, BINARY_EQUAL, position(over, ends_at_peer ? WINDOW_LAST_PEER : WINDOW_RANK));
-    WindowFunction shared = {
-        WINDOW_AGGREGATE, {AGGREGATE_MAX, .pos = f->pos}, -FRAME_UNBOUNDED, FRAME_UNBOUNDED};
-    return formula_retype(f, window_add(over->binder, over->peers, shared, formula_when(f, is_edge, value)),
-                          value->type);
-}
-
 static Expr *add_over_frame(Aggregator *aggregator, AggregateKind kind, Expr *argument) {
-    return add_framed((Over *)aggregator, WINDOW_AGGREGATE, kind, argument);
+    Over *over = (Over *)aggregator;
+    return add_function(over, WINDOW_AGGREGATE, kind, argument, over->frame);
 }
 
 static Expr *plus(Over *over, Expr *value, int64_t amount) {
@@ -101,7 +85,7 @@ static Status bind_tile(Over *over, Expr **out) {
 
 static Status bind_frame_value(Over *over, WindowKind kind, Expr **argument, Expr **out) {
     TRY(bind_column_value(over->binder, windows_rows(over->windows), over->call->children[0], argument));
-    *out = add_framed(over, kind, AGGREGATE_COUNT_ROWS, *argument);
+    *out = add_function(over, kind, AGGREGATE_COUNT_ROWS, *argument, over->frame);
     return STATUS_OK;
 }
 
@@ -260,13 +244,11 @@ static Status find_sql_frame(Over *over) {
     if (clauses->distances[0] || clauses->distances[1]) return find_value_range(over);
     if (!clauses->has_frame) over->frame = (Frame){-FRAME_UNBOUNDED, 0};
     bool is_range = clauses->is_range || !clauses->has_frame;
-    WindowKeys ties = {keys->key_count + keys->sort_key_count, .keys = keys->keys};
-    if (is_range && over->frame.first == 0 && over->frame.last == 0) *keys = ties;
+    if (is_range && over->frame.first == 0 && over->frame.last == 0) /* the rows that tie are a partition */
+        *keys = (WindowKeys){keys->key_count + keys->sort_key_count, .keys = keys->keys};
     if (is_range && keys->sort_key_count == 0) over->frame = whole_partition;
     bool is_whole = over->frame.first == -FRAME_UNBOUNDED && over->frame.last == FRAME_UNBOUNDED;
-    ties.is_late = true;
-    if (is_range && !is_whole)
-        TRY(windows_find(over->binder, over->windows, &ties, over->call->pos, &over->peers));
+    over->range.has_peers = is_range && !is_whole;
     static const OrderKey upwards;
     WindowKeys ordered = *keys;
     Expr *any_order = formula_bool(over->f, true);

@@ -100,17 +100,12 @@ Status windows_find(Binder *binder, Windows *windows, const WindowKeys *keys, So
     return STATUS_OK;
 }
 
-static bool has_argument(const WindowFunction *function) {
-    return function->kind == WINDOW_FIRST_VALUE || function->kind == WINDOW_LAST_VALUE ||
-           (function->kind == WINDOW_AGGREGATE && function->aggregate.kind != AGGREGATE_COUNT_ROWS);
-}
-
 static bool same_function(const WindowFunction *a, const WindowFunction *b) {
     for (size_t c = 0; c < RANGE_COLUMNS; c++)
         if (a->range.columns[c].column != b->range.columns[c].column) return false;
     return a->kind == b->kind && a->aggregate.kind == b->aggregate.kind &&
            a->aggregate.column == b->aggregate.column && a->first == b->first && a->last == b->last &&
-           a->range.is_set == b->range.is_set;
+           a->range.is_set == b->range.is_set && a->range.has_peers == b->range.has_peers;
 }
 
 SortKey window_hold(Binder *binder, Window *window, Expr *value, const OrderKey *direction) {
@@ -157,7 +152,7 @@ static Rel *add_window(Binder *binder, Window *window, Rel *input, const uint32_
     Column *results = widen_rel(binder, rel, made->function_count);
     for (size_t i = 0; i < made->function_count; i++) {
         WindowFunction *function = &made->functions[i];
-        if (has_argument(function)) function->aggregate.column = places[function->aggregate.column];
+        if (window_has_argument(function)) function->aggregate.column = places[function->aggregate.column];
         for (size_t c = 0; function->range.is_set && c < RANGE_COLUMNS; c++)
             function->range.columns[c].column = places[function->range.columns[c].column];
         results[i] = columns->columns[window->results[i]];

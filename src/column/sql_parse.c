@@ -16,19 +16,13 @@ static Cursor trimmed(const char *text, size_t length) {
     return cursor;
 }
 
-static bool is_word(Cursor cursor, const char *word) {
-    return cursor_take_word(&cursor, word) && cursor_done(&cursor);
-}
-
-static size_t pass_digits(Cursor *cursor) { return cursor_take_number(cursor, &(int){0}); }
-
 bool sql_parse_integer(TypeId type, const char *text, size_t length, uint64_t *word) {
     Cursor whole = trimmed(text, length), rest = whole;
     cursor_take_sign(&rest);
-    bool has_digits = pass_digits(&rest);
+    bool has_digits = cursor_pass_digits(&rest);
     whole.end = rest.at;
     bool has_point = cursor_take(&rest, '.');
-    pass_digits(&rest);
+    cursor_pass_digits(&rest);
     *word = 0;
     if (!cursor_done(&rest)) return false;
     return has_digits ? parse_integer(type, whole.at, cursor_left(&whole), word) == PARSE_OK : has_point;
@@ -37,7 +31,7 @@ bool sql_parse_integer(TypeId type, const char *text, size_t length, uint64_t *w
 bool sql_parse_real(TypeId type, const char *text, size_t length, double *value) {
     Cursor cursor = trimmed(text, length), size = cursor;
     *value = cursor_take_sign(&size) ? -INFINITY : INFINITY;
-    if (is_word(size, "inf")) return true;
+    if (cursor_is_word(size, "inf")) return true;
     if (cursor_left(&size) < 1 || memchr(text, ',', length)) return false;
     char last = ascii_lower(cursor.end[-1]);
     cursor.end -= (last == 'd' || last == 'f') && cursor_left(&size) > 1 && cursor.end[-2] > ' ';
@@ -54,7 +48,7 @@ bool sql_parse_bool(const char *text, size_t length, bool *value) {
     Cursor cursor = trimmed(text, length);
     for (size_t w = 0; w < COUNT_OF(words); w++) {
         *value = w % 2;
-        if (is_word(cursor, words[w])) return true;
+        if (cursor_is_word(cursor, words[w])) return true;
     }
     return false;
 }
@@ -83,7 +77,7 @@ static int64_t take_fraction(Cursor *cursor) {
     Cursor kept = {cursor->at, cursor->at + MIN(cursor_left(cursor), MICROSECOND_DIGITS)};
     int value;
     size_t digits = cursor_take_number(&kept, &value);
-    pass_digits(cursor);
+    cursor_pass_digits(cursor);
     return value * (int64_t)power_of_ten(TICK_DIGITS - digits);
 }
 

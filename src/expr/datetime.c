@@ -201,7 +201,6 @@ const Builtin datetime_builtins[] = {
     SQL_FUNCTION("date_add", add_days, .result = (TypeId)PARAM_DATE, {PARAM_DATE, INT}, .datum = 1),
     SQL_FUNCTION("date_sub", add_days, .result = (TypeId)PARAM_DATE, {PARAM_DATE, INT}, .datum = -1),
     SQL_OPERATOR("add months", add_months, .datum = 1),
-    SQL_OPERATOR("add ticks", add_ticks, .datum = 1),
     SQL_OPERATOR("midnight", midnight),
     {0},
 };

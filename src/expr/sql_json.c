@@ -33,8 +33,6 @@ typedef struct Search {
     const char *text;
     Arena *scratch;
     Buffer *out;
-    bool takes_all; /* the path has [*], so what is found is listed as JSON */
-    size_t found;
 } Search;
 
 /* Compactly, with numbers and escapes spelled anew. */
@@ -67,9 +65,20 @@ static Status append_json(const Search *search, JsonSpan span) {
     return STATUS_OK;
 }
 
-static Status append_found(Search *search, JsonSpan span) {
-    buffer_append(search->out, ",", search->found++ > 0);
-    if (search->takes_all || !json_is_string(span.kind)) return append_json(search, span);
+/* Where a value that is found stands. */
+typedef enum Place {
+    ALONE,     /* so a string has no quotes */
+    LISTED,    /* in the list of a [*] */
+    FLATTENED, /* in the list of [*][*], which takes an array's items one by one */
+} Place;
+
+static void append_separator(Buffer *out) {
+    buffer_append(out, ",", out->size > 0 && out->bytes[out->size - 1] != '[');
+}
+
+static Status append_found(const Search *search, JsonSpan span, Place place) {
+    append_separator(search->out);
+    if (place != ALONE || !json_is_string(span.kind)) return append_json(search, span);
     Str s = json_text(search->text, span, search->scratch);
     buffer_append(search->out, str_bytes(&s), str_length(&s));
     return STATUS_OK;
@@ -80,65 +89,93 @@ static bool has_name(const Search *search, JsonSpan key, Cursor name) {
     return str_equal(&given, &wanted);
 }
 
-static Status follow(Search *search, JsonSpan span, Cursor path) {
-    Step step;
-    if (!take_step(&path, &step)) return append_found(search, span);
-    if (span.kind != step.within) return STATUS_OK;
-    JsonItems items = json_items(search->text, span);
-    JsonSpan key, value;
-    bool is_list = span.kind == JSON_LIST;
-    size_t before = search->found;
-    for (int k = 0; json_next_item(&items, is_list ? NULL : &key, &value); k++) {
-        bool leads_on = is_list ? step.index < 0 || step.index == k
-                                : value.kind != JSON_NIL && has_name(search, key, step.name);
-        if (leads_on) TRY(follow(search, value, path));
-        if (search->found > before && step.index >= 0) break;
+static Status follow(const Search *search, JsonSpan span, Cursor path, Place place, bool *found);
+
+/* `count` gets how many items lead to something. */
+static Status follow_each(const Search *search, JsonSpan list, Cursor path, Place place, size_t *count) {
+    JsonItems items = json_items(search->text, list);
+    *count = 0;
+    for (JsonSpan item; json_next_item(&items, NULL, &item);) {
+        bool found;
+        TRY(follow(search, item, path, place, &found));
+        *count += found;
     }
     return STATUS_OK;
 }
 
-typedef struct Outline {
-    int wildcards;     /* -1 if it is no path */
-    bool always_lists; /* [*] follows an index, so Spark puts even one value in brackets */
-} Outline;
+/* The outermost [*] has no brackets around one value, and gives nothing for none. */
+static Status follow_wildcard(const Search *search, JsonSpan list, Cursor path, Place place, size_t *count) {
+    Buffer *out = search->out;
+    bool flattens = cursor_take_word(&path, "[*]");
+    size_t before = out->size;
+    append_separator(out);
+    size_t start = out->size;
+    buffer_append(out, "[", 1);
+    TRY(follow_each(search, list, path, flattens || place == FLATTENED ? FLATTENED : LISTED, count));
+    if (flattens || place == LISTED || *count > 1)
+        buffer_append(out, "]", 1);
+    else if (*count == 0)
+        out->size = before;
+    else
+        memmove(out->bytes + start, out->bytes + start + 1, --out->size - start);
+    return STATUS_OK;
+}
 
-static Outline outline_of(Cursor path) {
-    Outline outline = {0};
-    if (!cursor_take(&path, '$')) return (Outline){-1};
-    for (Step step, before = {0}; !cursor_done(&path); before = step) {
-        if (!take_step(&path, &step)) return (Outline){-1};
-        outline.wildcards += step.index < 0;
-        outline.always_lists |= step.index < 0 && before.within == JSON_LIST;
+static Status follow_one(const Search *search, JsonSpan span, Step step, Cursor path, Place place,
+                         bool *found) {
+    bool is_list = span.kind == JSON_LIST;
+    Cursor ahead = path;
+    if (is_list && cursor_take_word(&ahead, "[*]")) place = LISTED;
+    JsonItems items = json_items(search->text, span);
+    JsonSpan key, value;
+    for (int k = 0; !*found && json_next_item(&items, is_list ? NULL : &key, &value); k++)
+        if (is_list ? step.index == k : value.kind != JSON_NIL && has_name(search, key, step.name))
+            TRY(follow(search, value, path, place, found));
+    return STATUS_OK;
+}
+
+static Status follow(const Search *search, JsonSpan span, Cursor path, Place place, bool *found) {
+    Step step;
+    size_t count = 0;
+    *found = false;
+    if (take_step(&path, &step)) {
+        if (span.kind != step.within) return STATUS_OK;
+        if (step.index >= 0) return follow_one(search, span, step, path, place, found);
+        TRY(follow_wildcard(search, span, path, place, &count));
+    } else if (place == FLATTENED && span.kind == JSON_LIST) {
+        TRY(follow_each(search, span, path, place, &count));
+    } else {
+        TRY(append_found(search, span, place));
+        count = 1;
     }
-    return outline;
+    *found = count > 0;
+    return STATUS_OK;
+}
+
+static bool are_steps(Cursor path) {
+    for (Step step; !cursor_done(&path);)
+        if (!take_step(&path, &step)) return false;
+    return true;
 }
 
 SCRATCH_KERNEL(get_json_object) {
     Text json = arg_points(call, 0, i), written = arg_points(call, 1, i);
     Cursor path = {written.bytes, written.bytes + written.size};
-    Outline outline = outline_of(path);
-    if (outline.wildcards > 1)
-        return run_error("the JSON path %s has more than one [*], which is not supported",
-                         arg_shown(call, 1, i).text);
     TRY(text_begin(call, json.size));
     char *text = arena_bytes(scratch, json.size + 1 + JSON_PADDING);
     memset(mempcpy(text, json.bytes, json.size), 0, 1 + JSON_PADDING);
     JsonCursor cursor = {text, true};
     JsonSpan whole;
-    Search search = {text, scratch, call->buffer, outline.wildcards > 0};
-    buffer_append(search.out, "[", 1);
-    if (outline.wildcards >= 0 && json_pass_value(&cursor, json_pass_space(&cursor, text), 0, &whole))
-        TRY(follow(&search, whole, (Cursor){path.at + 1, path.end}));
-    buffer_append(search.out, "]", 1);
-    size_t brackets = search.found < 2 && !outline.always_lists; /* to leave out, at each end */
-    TRY(text_allow(search.out->size));
-    out->str[i] =
-        str_keep(str_view(search.out->bytes + brackets, search.out->size - 2 * brackets), call->text);
-    return null_unless(search.found > 0, call, i, out);
+    bool found = false;
+    if (cursor_take(&path, '$') && are_steps(path) &&
+        json_pass_value(&cursor, json_pass_space(&cursor, text), 0, &whole))
+        TRY(follow(&(Search){text, scratch, call->buffer}, whole, path, ALONE, &found));
+    TRY(text_allow(call->buffer->size));
+    out->str[i] = text_end(call);
+    return null_unless(found, call, i, out);
 }
 
 const Builtin sql_json_builtins[] = {
-    SQL_FAILING("get_json_object", get_json_object, .result = TYPE_STRING, {TYPE_STRING, TYPE_STRING}),
-    SQL_FUNCTION("get_json_object", get_json_object),
+    SQL_FUNCTION("get_json_object", get_json_object, .result = TYPE_STRING, {TYPE_STRING, TYPE_STRING}),
     {0},
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "expr/kernel.h"
+#include "expr/sql_types.h"
 
 /* The rest are the other members of the row. A function that is typed from its row has `result` and `params`.
  * A failing row may be followed by a safe one of its name, for constant patterns that typing has tried. */
@@ -15,11 +16,8 @@
                                __VA_ARGS__                                                          \
     }
 
-/* A kernel knows only the TypeId of a value. One that needs the whole type takes it as a last argument. */
-static inline uint64_t type_as_word(Type type) { return (uint64_t)type.id << 32 | type.shape; }
 static inline Type arg_type(const Call *call) {
-    uint64_t word = call->args[call->arg_count - 1].u64[0];
-    return (Type){word >> 32, true, (uint32_t)word};
+    return type_from_word(call->args[call->arg_count - 1].u64[0]);
 }
 
 /* Spark's order of two values, of any type that holds no map: nulls first, NaN last, strings by their bytes,

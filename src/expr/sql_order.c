@@ -1,13 +1,11 @@
 /* The functions that the dialect's queries are lowered to: keys, orders, positions and spans of time. */
-#include "expr/sql_order.h"
-
 #include "base/memory.h"
 #include "column/calendar.h"
 #include "column/collection.h"
 #include "column/decimal.h"
 #include "column/order.h"
 #include "column/shape.h"
-#include "expr/kernel.h"
+#include "expr/sql_kernel.h"
 
 enum { MARK_END, MARK_NULL, MARK_VALUE };
 
@@ -35,14 +33,16 @@ static void append_decimal(Buffer *out, Decimal value) {
     append_word(out, (uint64_t)number);
 }
 
-void sql_append_order(Buffer *out, Type type, Value value) {
+/* Bytes that compare as the value does: null first, NaN last, and nested values item by item. Those of one
+ * value never start those of another. */
+static void append_order(Buffer *out, Type type, Value value) {
     Storage storage = type_storage(type.id);
     append_byte(out, value.is_null ? MARK_NULL : MARK_VALUE);
     if (value.is_null) return;
-    if (sql_is_nested(type.id)) {
+    if (sql_is_nested(type)) {
         ArrayView items = array_open(&value.str);
         for (size_t i = 0; i < items.count; i++)
-            sql_append_order(out, item_type(type, i), array_item(&items, i, item_type(type, i).id));
+            append_order(out, item_type(type, i), array_item(&items, i, item_type(type, i).id));
         append_byte(out, MARK_END);
     } else if (type.id == TYPE_DECIMAL) {
         append_decimal(out, decimal_unpack(&value.str));
@@ -59,7 +59,7 @@ ROW_KERNEL(order_bytes) {
     bytes->size = 0;
     const Str *value = arg_str(call, 0, i);
     uint64_t length = str_length(value);
-    sql_append_order(bytes, sql_type_from_word(arg_u64(call, 1, i)), arg_value(call, 0, i));
+    append_order(bytes, arg_type(call), arg_value(call, 0, i));
     if (call->builtin->datum) {
         buffer_append(bytes, str_bytes(value), length);
         buffer_append(bytes, &length, sizeof length);
@@ -80,7 +80,7 @@ ROW_KERNEL(without_order) {
 static Status make_key(Type type, Value *value, Arena *scratch, Arena *arena) {
     if (value->is_null) return STATUS_OK;
     if (type_is_real(type.id)) value->u64 = key_form(STORAGE_REAL, value->u64);
-    if (!sql_is_nested(type.id)) return STATUS_OK;
+    if (!sql_is_nested(type)) return STATUS_OK;
     ArrayView view = array_open(&value->str);
     TRY(memory_ask(view.count * (sizeof(Vector) + sizeof(Value)), "comparing nested values"));
     Vector *items = ARENA_NEW(scratch, Vector, view.count);
@@ -102,7 +102,7 @@ static Status nested_keys(const Call *call, Vector *out) {
     Status status = STATUS_OK;
     for (size_t i = 0; i < call->rows && !status.error; i++, arena_reset(&scratch)) {
         Value value = arg_value(call, 0, i);
-        status = make_key(sql_type_from_word(arg_u64(call, 1, i)), &value, &scratch, call->text);
+        status = make_key(arg_type(call), &value, &scratch, call->text);
         out->str[i] = value.str;
     }
     arena_free(&scratch);

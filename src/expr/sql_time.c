@@ -1,4 +1,5 @@
-/* Spark's date_trunc, and its formats of times. Those are Java's, and are respelled as .NET's. */
+/* Spark's date_trunc and intervals, and its formats of times. Those are Java's, and are respelled as .NET's.
+ */
 #include "column/calendar.h"
 #include "column/cursor.h"
 #include "column/datetime_exact.h"
@@ -53,6 +54,14 @@ static Status truncate_times(const Call *call, Vector *out) {
     }
     return STATUS_OK;
 }
+
+ROW_KERNEL(add_microseconds) {
+    const int64_t most = DATETIME_MAX_TICKS / TICKS_PER_MICROSECOND + 1;
+    out->i64[i] = arg_i64(call, 0, i) + MIN(MAX(arg_i64(call, 1, i), -most), most) * TICKS_PER_MICROSECOND;
+    return null_unless(ticks_are_valid(out->i64[i]), call, i, out);
+}
+
+MAP2(microseconds_between, i64, i64, (x - y) / TICKS_PER_MICROSECOND)
 
 /* What .NET has for a run of one letter. NULL where it has nothing that means the same. */
 typedef struct Field {
@@ -192,6 +201,8 @@ static Status convert_in_format(const Call *call, Vector *out) {
 
 const Builtin sql_time_builtins[] = {
     SQL_FUNCTION("date_trunc", truncate_times, .result = TIMESTAMP, {STRING, TIMESTAMP}),
+    SQL_OPERATOR("add microseconds", add_microseconds),
+    SQL_OPERATOR("microseconds between", microseconds_between),
     SQL_FAILING("date_format", convert_in_format, .result = STRING, {TIMESTAMP, STRING}),
     SQL_FUNCTION("date_format", convert_in_format),
     SQL_FAILING("to_timestamp", convert_in_format, .result = TIMESTAMP, {STRING, STRING}),

@@ -17,8 +17,3 @@ Type *usage_of_input(const Usage *usages, const Rel *rel, size_t input, Arena *a
 static inline bool usage_is_live(const Usage *usages, const Rel *rel) {
     return rel_is_root(rel) || usages[rel->id].consumers > 0;
 }
-
-static inline bool window_has_argument(const WindowFunction *function) {
-    return function->kind > WINDOW_AGGREGATE ||
-           (function->kind == WINDOW_AGGREGATE && function->aggregate.kind != AGGREGATE_COUNT_ROWS);
-}

@@ -1,7 +1,10 @@
 """The queries of the Data Accelerator dialect: what is refused, and how they are planned."""
 
-from harness import Store, test
-from test_flow_input import write_flow
+import json
+from bisect import bisect_left, bisect_right
+
+from harness import Store, expect_equal, test
+from test_flow_input import output, write_flow
 
 ROW = '{"id":1,"n":2,"t":"2025-03-01","pot":{"size":2,"kind":"clay"},"tags":[1]}\n'
 REFUSED = {
@@ -57,3 +60,21 @@ def equalities_are_keys_and_ranks_are_limits(store: Store) -> None:
     joins = [line for line in plan.splitlines() if "  join" in line]
     assert len(joins) == 6 and all(" key" in line for line in joins), plan
     assert "top on 1 key 2" in plan, plan
+
+
+@test()
+def rows_that_tie_share_a_frame_beyond_memory(store: Store) -> None:
+    keys = [n // 3 for n in range(3000)] + [1000] * 9000 + [1001 + n // 700 for n in range(6000)]
+    store.write("in", "".join(f'{{"k":{key},"p":1}}\n' for key in reversed(keys)))
+    rest = "RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING"
+    queries = [
+        f"SELECT k, count(*) OVER ({over}) AS a, count(k) OVER ({over} {rest}) AS b FROM DataXProcessedInput"
+        for over in ("ORDER BY k", "PARTITION BY p ORDER BY k")
+    ]
+    arguments = write_flow(store, queries)
+    assert store.run("--explain", *arguments).stdout.count("  window on") == 1
+    wanted = [(key, bisect_right(keys, key), len(keys) - bisect_left(keys, key)) for key in keys]
+    store.run("--extent-size", "20000", "--memory", "1M", *arguments, ranks=2)
+    for number, query in enumerate(queries):
+        rows = sorted(tuple(json.loads(line).values()) for line in output(store, number))
+        expect_equal([str(row) for row in rows], [str(row) for row in wanted], query)

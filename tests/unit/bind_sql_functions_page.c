@@ -21,7 +21,7 @@ static const char introduction[] =
     "  and offsets, but no region such as `Europe/Oslo`, and no time without its date.\n"
     "- Regular expressions have Java's syntax, less `&&`, a negated set inside a set, and a look-behind of "
     "varying\n"
-    "  length. A JSON path has at most one `[*]`. A constant pattern or format is checked before the job "
+    "  length. A constant pattern or format is checked before the job "
     "starts.\n"
     "- A decimal has at most 28 digits. A result keeps its decimals, and is null if its whole part then has "
     "no room.\n"
