@@ -48,7 +48,7 @@ def usql_format(form: Form) -> str:
 def usql_schema(table: Table) -> str:
     optional = "?" if table.form is Form.JSON else ""
     return ", ".join(
-        f"{name} {kind.usql}{optional if kind is Type.DOUBLE else ''}" for name, kind, _ in table.columns
+        f"{name} {kind.usql}{optional if kind is Type.DOUBLE else ''}" for name, kind, _ in table.file_columns
     )
 
 
@@ -58,11 +58,14 @@ def usql_extract(table: Table) -> str:
 
 
 def usql_rowset(table: Table) -> str:
-    return f"@{table.name} = SELECT * FROM {table.name};" if table.layout else usql_extract(table)
+    if table.layout:
+        return f"@{table.name} = SELECT * FROM {table.name};"
+    narrowed = f"\n@{table.name} = SELECT {', '.join(table.names)} FROM @{table.name};"
+    return usql_extract(table) + (narrowed if table.spare else "")
 
 
 def sql_view(table: Table) -> str:
-    schema = {name: kind.sql for name, kind, _ in table.columns}
+    schema = {name: kind.sql for name, kind, _ in table.file_columns}
     sources = {
         Form.JSON: f"read_json('{table.file}', format = 'newline_delimited', columns = {schema})",
         Form.PARQUET: f"read_parquet('{table.file}')",
@@ -71,21 +74,24 @@ def sql_view(table: Table) -> str:
         f"read_csv('{table.pattern()}', auto_detect = false, header = false, "
         f"""delim = ',', quote = '"', escape = '"', new_line = '\\n', columns = {schema})"""
     )
-    return f"CREATE VIEW {table.name} AS FROM {sources.get(table.form, csv)};"
+    return f"CREATE VIEW {table.name} AS SELECT {', '.join(table.names)} FROM {sources.get(table.form, csv)};"
 
 
 def polars_scan(table: Table) -> str:
-    schema = "schema={" + ", ".join(f'"{name}": {kind.polars}' for name, kind, _ in table.columns) + "}"
+    schema = "schema={" + ", ".join(f'"{name}": {kind.polars}' for name, kind, _ in table.file_columns) + "}"
     sources = {
         Form.JSON: f'scan_ndjson("{table.file}", {schema})',
         Form.PARQUET: f'scan_parquet("{table.file}")',
     }
     csv = f'scan_csv("{table.pattern()}", has_header=False, {schema})'
-    return f"{table.name} = pl.{sources.get(table.form, csv)}"
+    narrowed = f".select({table.names})" if table.spare else ""
+    return f"{table.name} = pl.{sources.get(table.form, csv)}{narrowed}"
 
 
 def spark_view(table: Table) -> str:
-    schema = ", ".join(f"{name} {kind.sql.replace('VARCHAR', 'STRING')}" for name, kind, _ in table.columns)
+    schema = ", ".join(
+        f"{name} {kind.sql.replace('VARCHAR', 'STRING')}" for name, kind, _ in table.file_columns
+    )
     return f"""spark.read.csv("{table.pattern()}", "{schema}", escape='"').createTempView("{table.name}")"""
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from .job import Job
 from .query_jobs import SCAN
-from .tables import LINEITEM, WORDS, Form, Table, Type, day, one_of, words
+from .tables import LINEITEM, WORDS, Form, Table, Type, day, either, one_of, words
 
 # Every string is quoted. Most texts hold doubled quotes, and one in four holds a line break.
 REVIEWS = Table(
     "reviews",
     4_000_000,
     [
-        ("product", Type.INT, "draw(i, 80, 50000)"),
+        ("product", Type.INT, f"draw(i, 80, {either(50_000, 120_000)})"),
         (
             "author",
             Type.STRING,

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .job import Job
-from .tables import SHUFFLED, Table, Type
+from .tables import SHUFFLED, Table, Type, either
 
 ROWS = 20_000_000
-FEW = "100"  # the benchmark's K
-MANY = f"scaled({ROWS // 100})"
+FEW = either(100, 60)  # the benchmark's K
+MANY = f"scaled({either(ROWS // 100, ROWS // 60)})"
 SIDE_ROWS = {"small": ROWS // 1_000_000, "medium": ROWS // 1000, "big": ROWS}
 VARIANTS = ["sorted", "shuffled", "skewed"]
 

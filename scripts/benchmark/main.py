@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from . import capped, chart, csharp, datax, limits, results, stored, tables
+from . import capped, chart, csharp, datax, limits, results, second, stored, tables
 from .engines import DuckDb, Engine, Polars, Spark, UsqlMpi
 from .job import Job
 from .jobs import GROUPS, JOBS, START_UP
@@ -82,6 +82,7 @@ def parse_options() -> argparse.Namespace:
     add("--ranks", type=positive, default=2, help="ranks, threads of the peers, and cores (%(default)s)")
     add("--repeats", type=positive, default=3, help="runs of each command (%(default)s)")
     add("--scale", type=float, default=1, help="size of the data; 1 is over 1 GB for each job (%(default)s)")
+    add("--second", action="store_true", help="use the second data set, and compare with the first's results")
     add("--data", type=Path, default=CACHE / "bench", help="where the data is kept (%(default)s)")
     add("--engine", type=Path, default=program, help="the usql-mpi to time (build/usql-mpi)")
     add("--check", type=Checking, default="all", help="whose results to check: all, ours or none (all)")
@@ -97,11 +98,16 @@ def ratio(a: float, b: float) -> str:
 class Bench:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        self.folder: Path = options.data.resolve() / f"scale-{options.scale:g}"
+        self.first_folder: Path = options.data.resolve() / f"scale-{options.scale:g}"
+        self.folder = self.first_folder / "second" if options.second else self.first_folder
         self.ours = UsqlMpi(options.engine.resolve(), options.ranks)
         known: list[Engine] = [self.ours, DuckDb(options.ranks), Polars(options.ranks), Spark(options.ranks)]
         self.engines = [engine for engine in known if engine.name in options.engines]
-        self.jobs = [job for job in JOBS if job.name in options.jobs]
+        self.groups = {
+            name: [second.vary(job) if options.second else job for job in group if job.name in options.jobs]
+            for name, group in GROUPS.items()
+        }
+        self.jobs = [job for group in self.groups.values() for job in group]
         self.pairs = [
             pair for pair in csharp.PAIRS if pair.name in options.jobs and self.ours in self.engines
         ]
@@ -138,7 +144,7 @@ class Bench:
             measured.append(Result(job.name, group, size, best))
             if {UsqlMpi.name, DuckDb.name, Polars.name} == set(self.options.engines):
                 results.save(self.folder, measured[-1])
-        print_table(results.table(measured))
+        print_table(results.table(measured, results.load(self.first_folder) if self.options.second else {}))
 
     def scale(self, jobs: Sequence[Job]) -> None:
         """Times one rank, one for each core, and many more than there are cores."""
@@ -159,8 +165,8 @@ class Bench:
 
     def run(self) -> None:
         self.prepare()
-        for name, group in GROUPS.items():
-            if self.engines and (jobs := [job for job in group if job in self.jobs]):
+        for name, jobs in self.groups.items():
+            if self.engines and jobs:
                 self.compare(name, jobs)
         if self.ours in self.engines and all(job in self.jobs for job in GROUPS["tables"]):
             print_table(stored.lookups(self.ours, self.folder))

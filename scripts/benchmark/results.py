@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -56,17 +56,26 @@ def times(ratio: float | None) -> str:
     return f"{ratio:.2f}x" if ratio else "-"
 
 
-def table(results: Sequence[Result]) -> Rows:
-    """The results are of one group, and of the same engines."""
+def change(result: Result, first: Result | None) -> float | None:
+    return result.lead / first.lead if result.lead and first and first.lead else None
+
+
+def table(results: Sequence[Result], first: Mapping[str, Result]) -> Rows:
+    """The results are of one group and the same engines. `first` has those of the other data set, if any."""
     engines = [timing.engine for timing in results[0].best]
-    rows = [[f"{results[0].group} job", "GB", *engines, "speed", "MB", "of DuckDB's"]]
-    for result in results:
+    rows = [
+        [f"{results[0].group} job", "GB", *engines, "speed", "MB", "of DuckDB's", "speed, of the first set's"]
+    ]
+    changes = [change(result, first.get(result.job)) for result in results]
+    for result, changed in zip(results, changes):
         ours = result.of(UsqlMpi.name)
         seconds = [f"{timing.seconds:.2f}" for timing in result.best]
-        memory = [f"{ours.peak >> 20}" if ours else "-", times(result.memory_share)]
-        rows.append([result.job, f"{result.input_size / 1e9:.2f}", *seconds, times(result.lead), *memory])
+        ratios = [times(result.lead), f"{ours.peak >> 20}" if ours else "-", times(result.memory_share)]
+        rows.append([result.job, f"{result.input_size / 1e9:.2f}", *seconds, *ratios, times(changed)])
     lead, memory_share = mean([r.lead for r in results]), mean([r.memory_share for r in results])
-    return [*rows, ["geometric mean", "", *("" for _ in engines), times(lead), "", times(memory_share)]]
+    means = [times(lead), "", times(memory_share), times(mean(changes))]
+    rows.append(["geometric mean", "", *("" for _ in engines), *means])
+    return rows if first else [row[:-1] for row in rows]
 
 
 def print_table(rows: Rows) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,6 @@ from pathlib import Path
 
 from .tools import query, run
 
-SEED = 1
 WORDS = (
     "furiously quickly carefully blithely slyly final regular express special pending ironic bold even "
     "silent unusual packages requests accounts deposits foxes ideas theodolites instructions platelets "
@@ -27,8 +27,7 @@ class Type(Enum):
     DECIMAL = ("decimal", "DECIMAL(15, 2)", "pl.Decimal(15, 2)")
     STRING = ("string", "VARCHAR", "pl.String")
     DATE = ("DateTime", "DATE", "pl.Date")
-    INT_OR_NULL = ("int?", "INTEGER", "pl.Int32")
-    LONG_OR_NULL = ("long?", "BIGINT", "pl.Int64")
+    DECIMAL_OR_NULL = ("decimal?", "DECIMAL(15, 2)", "pl.Decimal(15, 2)")
     DOUBLE_OR_NULL = ("double?", "DOUBLE", "pl.Float64")
 
     def __init__(self, usql: str, sql: str, polars: str) -> None:
@@ -61,6 +60,16 @@ class Table:
     partitions: Sequence[str] = ()  # of that table: the values of each
     order: str = SHUFFLED  # of the rows, as SQL over i; if empty, they come by number, which needs no sort
     source: str = "numbers"  # what the columns select from: that table of each i, or a query over it
+    spare: Sequence[tuple[str, Type, str]] = ()  # columns that the file has first, and that jobs do not see
+    seed: int = 1
+
+    @property
+    def file_columns(self) -> list[tuple[str, Type, str]]:
+        return [*self.spare, *self.columns]
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _, _ in self.columns]
 
     @property
     def file(self) -> str:
@@ -71,6 +80,15 @@ class Table:
 
     def paths(self, folder: Path) -> list[Path]:
         return sorted(folder.glob(self.pattern()))
+
+
+def either(first: int, second: int) -> str:
+    """A count that differs between the two data sets."""
+    return f"«{first}|{second}»"
+
+
+def choose(sql: str, second: bool) -> str:
+    return re.sub(r"«(\d+)\|(\d+)»", r"\2" if second else r"\1", sql)
 
 
 def one_of(salt: int, choices: str, separator: str = "|") -> str:
@@ -95,18 +113,19 @@ def day(offset: str) -> str:
 
 
 ORDER_COUNT = 1_500_000
-ORDER = f"(i % scaled({ORDER_COUNT}))"
-ORDER_KEY = f"{ORDER} // 8 * 32 + {ORDER} % 8 + 1"  # sparse, as in TPC-H
+ORDERS_WITH_LINES = f"scaled({either(ORDER_COUNT, 1_000_000)})"
+ORDER = f"(i % {ORDERS_WITH_LINES})"
+ORDER_KEY = "{0} // 8 * 32 + {0} % 8 + 1"  # sparse, as in TPC-H
 SHIPPED = f"draw({ORDER}, 1, 2400) + 1 + draw(i, 2, 121)"
 
 LINEITEM = Table(
     "lineitem",
     10_000_000,
     [
-        ("orderkey", Type.LONG, ORDER_KEY),
-        ("partkey", Type.INT, "1 + draw(i, 3, 200000)"),
-        ("suppkey", Type.INT, "1 + draw(i, 4, 10000)"),
-        ("linenumber", Type.INT, f"1 + i // scaled({ORDER_COUNT})"),
+        ("orderkey", Type.LONG, ORDER_KEY.format(ORDER)),
+        ("partkey", Type.INT, f"1 + draw(i, 3, {either(200_000, 700_000)})"),
+        ("suppkey", Type.INT, f"1 + draw(i, 4, {either(10_000, 3000)})"),
+        ("linenumber", Type.INT, f"1 + i // {ORDERS_WITH_LINES}"),
         ("quantity", Type.INT, "1 + draw(i, 5, 50)"),
         ("price", Type.DOUBLE, "cents((1 + draw(i, 5, 50)) * (90000 + draw(i, 6, 120000)))"),
         ("discount", Type.DOUBLE, "cents(draw(i, 7, 11))"),
@@ -134,8 +153,8 @@ ORDERS = Table(
     "orders",
     ORDER_COUNT,
     [
-        ("orderkey", Type.LONG, ORDER_KEY),
-        ("custkey", Type.INT, "1 + draw(i, 30, 150000)"),
+        ("orderkey", Type.LONG, ORDER_KEY.format(f"(i % scaled({ORDER_COUNT}))")),
+        ("custkey", Type.INT, f"1 + draw(i, 30, {either(150_000, 400_000)})"),
         ("status", Type.STRING, one_of(31, "F|O|P")),
         ("total", Type.DOUBLE, "cents(90000 + draw(i, 32, 50000000))"),
         ("orderdate", Type.DATE, day("draw(i, 1, 2400)")),
@@ -147,7 +166,7 @@ ORDERS = Table(
 )
 
 # Each of the million phrases holds a comma, and one in sixteen holds quotes, which the file doubles.
-PHRASE = "(i % scaled(1000000))"
+PHRASE = f"(i % scaled({either(1_000_000, 1_600_000)}))"
 SEARCHES = Table(
     "searches",
     10_000_000,
@@ -187,22 +206,22 @@ REQUESTS = Table(
 )
 
 
-def generator(table: Table, scale: float, seed: int) -> str:
+def generator(table: Table, scale: float) -> str:
     """SQL that writes the table."""
     is_typed = table.form is Form.PARQUET
     values = ", ".join(
         f'({sql})::{kind.sql} AS "{name}"' if is_typed else f'{sql} AS "{name}"'
-        for name, kind, sql in table.columns
+        for name, kind, sql in table.file_columns
     )
     strings = ", ".join(f'"{name}"' for name, kind, _ in table.columns if kind is Type.STRING)
     quoting = f", FORCE_QUOTE ({strings})" if table.quote_strings else ""
     options = {Form.JSON: "FORMAT json", Form.PARQUET: "FORMAT parquet"}.get(
         table.form, f"FORMAT csv, HEADER false{quoting}"
     )
-    noise = f"hash((({seed} * 256 + salt)::BIGINT << 40) + i)"
+    noise = f"hash((({table.seed} * 256 + salt)::BIGINT << 40) + i)"
     order = f" ORDER BY {table.order}" if table.order else ""
     return f"""
-        CREATE MACRO scaled(n) AS greatest(1, n * {scale}::DOUBLE)::BIGINT;
+        CREATE MACRO scaled(n) AS greatest(1, n * {scale:g}::DOUBLE)::BIGINT;
         CREATE MACRO draw(i, salt, n) AS ({noise} % n::UBIGINT)::BIGINT;
         CREATE MACRO cents(n) AS n::DECIMAL(15, 0) * 0.01;
         CREATE MACRO phrase(i) AS printf(
@@ -221,9 +240,9 @@ def split_into_folder(path: Path) -> None:
     whole.unlink()
 
 
-def ensure(table: Table, scale: float, folder: Path, seed: int = SEED) -> None:
+def ensure(table: Table, scale: float, folder: Path) -> None:
     """Writes the table's file, unless the same SQL already has."""
-    sql = generator(table, scale, seed)
+    sql = choose(generator(table, scale), second=False)
     recipe = folder / f"{table.file}.sql"
     if (folder / table.file).exists() and recipe.exists() and recipe.read_text() == sql:
         return

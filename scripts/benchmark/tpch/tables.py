@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..tables import Table, Type, day, one_of, words
+from ..tables import Table, Type, day, either, one_of, words
 
 INT, LONG, DOUBLE, STRING, DATE = Type.INT, Type.LONG, Type.DOUBLE, Type.STRING, Type.DATE
 SUPPLIERS, PARTS, CUSTOMERS, ORDER_COUNT = 27_500, 550_000, 412_500, 4_125_000
+
+BUYERS = either(CUSTOMERS, CUSTOMERS // 2)
 
 REGIONS = {
     "AFRICA": ["ALGERIA", "ETHIOPIA", "KENYA", "MOROCCO", "MOZAMBIQUE"],
@@ -75,7 +77,7 @@ def ordered_on(order: str) -> str:
 
 # A line's number i is eight times its order's, plus its place in the order.
 LINES = "range(8 * i, 8 * i + 1 + draw(i, 2, 7))"
-LINE_PART = f"(1 + draw(i, 3, scaled({PARTS})))"
+LINE_PART = f"(1 + draw(i, 3, scaled({either(PARTS, PARTS * 2 // 3)})))"
 QUANTITY, DISCOUNT, TAX = "(1 + draw(i, 4, 50))", "draw(i, 5, 11)", "draw(i, 6, 9)"
 PRICE = f"{QUANTITY} * {retail_cents(LINE_PART)}"
 SHIPPED = f"{ordered_on('i // 8')} + 1 + draw(i, 7, 121)"
@@ -168,7 +170,7 @@ ORDERS = table(
     [
         ("o_orderkey", LONG, order_key("i")),
         # Every third customer has no orders.
-        ("o_custkey", INT, f"draw(i, 160, greatest(1, scaled({CUSTOMERS}) * 2 // 3)) * 3 // 2 + 1"),
+        ("o_custkey", INT, f"draw(i, 160, greatest(1, scaled({BUYERS}) * 2 // 3)) * 3 // 2 + 1"),
         (
             "o_orderstatus",
             STRING,
