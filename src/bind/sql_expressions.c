@@ -91,7 +91,7 @@ static Status bind_arguments(Binder *binder, const Scope *scope, const Node *cal
     for (size_t a = 0; a < call->child_count; a++) {
         const Node *node = call->children[a];
         NodeList expanded = {0};
-        if (node->kind == NODE_STAR)
+        if (node->kind == NODE_STAR && word_is_among(call->text, " struct array "))
             TRY(sql_expand_star(binder, scope, node->child_count ? node->children[0] : NULL, node->pos,
                                 &expanded));
         else
@@ -105,6 +105,9 @@ static Status bind_arguments(Binder *binder, const Scope *scope, const Node *cal
 static Status bind_function(Binder *binder, const Scope *scope, const Node *call, Expr **out) {
     Items args = {0};
     TRY(sql_check_function(call->pos, call->spelling ? call->spelling : call->text));
+    if (call->clauses)
+        return compile_error(call->pos, "%s is no aggregate, and takes no %s", call->text,
+                             call->clauses->distinct ? "DISTINCT" : "OVER");
     TRY(bind_arguments(binder, scope, call, &args));
     if (strcmp(call->text, "struct") != 0)
         return sql_call(&binder->typing, call->pos, call->text, args.values, args.count, out);

@@ -131,12 +131,10 @@ static const Entry *find_entry(const char *name) {
 
 Status sql_check_function(SourcePos pos, const char *name) {
     if (find_entry(name)) return STATUS_OK;
-    Suggestion suggestion = {name};
+    Suggestion suggestion = {name, .takes_any = true};
     for (size_t e = 0; e < COUNT_OF(entries); e++) suggestion_consider(&suggestion, entries[e].about.name);
-    Status failure = suggestion_offer(&suggestion, compile_error(pos, "unknown function '%s'", name));
-    return suggestion.best
-               ? failure
-               : status_hint(failure, "only the functions in docs/datax-functions.md are supported");
+    return status_hint(suggestion_offer(&suggestion, compile_error(pos, "unknown function '%s'", name)),
+                       "only the functions in docs/datax-functions.md are supported");
 }
 
 Status sql_call(Typing *typing, SourcePos pos, const char *name, Expr **args, size_t count, Expr **out) {

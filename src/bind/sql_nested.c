@@ -17,7 +17,7 @@ Expr *sql_field_at(Typing *typing, SourcePos pos, Expr *value, size_t index) {
 }
 
 static Status unknown_field(SourcePos pos, Type type, const char *name) {
-    Suggestion suggestion = {name};
+    Suggestion suggestion = {name, .takes_any = true};
     for (size_t f = 0; f < type_part_count(type); f++)
         suggestion_consider(&suggestion, type_field_name(type, f));
     Status failure = suggestion_offer(&suggestion, compile_error(pos, "unknown field '%s'", name));

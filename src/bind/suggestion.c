@@ -28,7 +28,7 @@ void suggestion_consider(Suggestion *suggestion, const char *name) {
     size_t wanted_length = strlen(suggestion->wanted), length = strlen(name);
     if (MAX(wanted_length, length) > LONGEST_COMPARED) return;
     size_t distance = edit_distance(suggestion->wanted, wanted_length, name, length);
-    if (distance > MAX(wanted_length, length) / 3) return;
+    if (distance > MAX(wanted_length, length) / 3 && !suggestion->takes_any) return;
     if (suggestion->best && distance >= suggestion->distance) return;
     suggestion->best = name;
     suggestion->distance = distance;

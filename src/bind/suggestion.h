@@ -3,11 +3,12 @@
 
 #include "base/status.h"
 
-/* Starts with only `wanted` set. */
+/* Starts with only `wanted` and `takes_any` set. */
 typedef struct Suggestion {
     const char *wanted;
     const char *best; /* NULL while no name has been near enough */
     size_t distance;
+    bool takes_any; /* the nearest name is the best, however far it is */
 } Suggestion;
 
 void suggestion_consider(Suggestion *suggestion, const char *name);

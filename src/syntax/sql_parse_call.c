@@ -49,7 +49,7 @@ static bool is_named(const SqlCall *call, const char *name) { return strcmp(call
 static Status parse_argument(Parser *parser, SqlCall *call) {
     Node *value;
     TRY(parse_value_or_star(parser, &value));
-    if (value->kind == NODE_STAR && !word_is_among(call->name.text, " struct array "))
+    if (value->kind == NODE_STAR && call->signature)
         return compile_error(value->pos, "%s cannot take '*' here", call->name.text);
     if (value->kind != NODE_STAR && is_named(call, "struct") && take(parser, "AS")) {
         Name field;
@@ -65,7 +65,7 @@ static Status parse_sql_arguments(Parser *parser, SqlCall *call) {
     TRY(expect(parser, "("));
     if (is_named(call, "count") && take(parser, "*")) return expect(parser, ")");
     call->clauses->distinct = at_keyword(parser, "DISTINCT");
-    if (call->clauses->distinct && (!call->signature || call->signature->use != USE_AGGREGATE))
+    if (call->clauses->distinct && call->signature && call->signature->use != USE_AGGREGATE)
         return compile_error(here(parser), "%s is no aggregate, and takes no DISTINCT", call->name.text);
     if (call->clauses->distinct || (call->signature && at_keyword(parser, "ALL"))) advance(parser);
     for (bool more = !at(parser, ")"); more; more = take(parser, ",")) TRY(parse_argument(parser, call));
@@ -131,15 +131,25 @@ static Status parse_sql_over(Parser *parser, SqlCall *call) {
     return compile_error(call->name.pos, "%s needs an ORDER BY in its OVER", call->name.text);
 }
 
+/* The binder refuses DISTINCT and OVER here, once it knows that the name is not just misspelled. */
+static Status finish_scalar_call(Parser *parser, SqlCall *call, bool is_window, Node **node) {
+    if (is_window) {
+        static const struct SqlSignature unknown = {.use = USE_FRAME};
+        call->signature = &unknown;
+        advance(parser);
+        TRY(parse_sql_over(parser, call));
+    }
+    TRY(make_node(parser, NODE_FUNCTION, call->name, call->children, node));
+    if (is_window || call->clauses->distinct) (*node)->clauses = call->clauses;
+    return STATUS_OK;
+}
+
 static Status finish_sql_call(Parser *parser, SqlCall *call, Node **node) {
     bool is_window = at(parser, "OVER") && !at_last_word_of_item(parser);
     if (at(parser, "FILTER") && then_comes(parser, "("))
         return status_hint(no_support(here(parser), "FILTER"), "put a CASE in the aggregate's argument");
     TRY(check_not_refused(parser));
-    if (!call->signature && is_window)
-        return compile_error(call->name.pos, "%s is not an aggregate or a window function of this dialect",
-                             call->name.text);
-    if (!call->signature) return make_node(parser, NODE_FUNCTION, call->name, call->children, node);
+    if (!call->signature) return finish_scalar_call(parser, call, is_window, node);
     call->clauses->function = call->signature->function;
     if (is_window) {
         advance(parser);
