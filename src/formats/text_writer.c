@@ -5,13 +5,13 @@
 
 #include "base/memory.h"
 #include "column/bytes.h"
+#include "column/half_pair.h"
 #include "column/print.h"
 #include "column/sql_spelling.h"
 #include "formats/writer.h"
 #include "partition/window.h"
 
 enum { CELLS_AT_ONCE = 512 }; /* they stay in the first-level cache between printing and copying */
-#define SURROGATE_LEAD '\xED'
 
 typedef int8_t Bytes16 __attribute__((vector_size(16)));
 
@@ -32,9 +32,9 @@ typedef struct TextWriter {
 /* Doubles quotes, and writes U+FFFD for half of a surrogate pair. */
 static char *put_text_carefully(char *out, const char *text, size_t length, bool quoted) {
     for (size_t i = 0; i < length; i++) {
-        if (text[i] == SURROGATE_LEAD && i + 2 < length && (uint8_t)text[i + 1] >= 0xA0) {
-            out = mempcpy(out, "\xEF\xBF\xBD", 3);
-            i += 2;
+        if (starts_with_half(text + i, length - i)) {
+            out = put_replacement(out);
+            i += HALF_BYTES - 1;
             continue;
         }
         *out++ = text[i];
@@ -50,7 +50,7 @@ static inline Bytes16 copy_and_check(char *out, const char *text, ptrdiff_t leng
     memcpy(&bytes, text, sizeof bytes);
     memcpy(out, &bytes, sizeof bytes);
     const Bytes16 places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return ((bytes == '"') | (bytes == (int8_t)SURROGATE_LEAD)) & (places < (int8_t)MIN(length, 16));
+    return ((bytes == '"') | (bytes == (int8_t)HALF_LEAD_BYTE)) & (places < (int8_t)MIN(length, 16));
 }
 
 /* Needs room for twice the text and COPY_PADDING more. `is_plain` says that it is short and needs no care. */
