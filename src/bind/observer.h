@@ -26,6 +26,7 @@ struct Observer {
      */
     Status (*sample)(Observer *self, Binder *binder, const char *key, Sampler *sample, const void *context,
                      SourcePos pos, Rel **rel);
+    bool wants_only_names; /* so a table may be read even by the script that changes it */
 };
 
 static inline Status observe_statement(Binder *binder, const Statement *statement, Status outcome) {

@@ -1,4 +1,5 @@
 /* Reading a table. */
+#include "bind/observer.h"
 #include "bind/table_data.h"
 #include "bind/tables.h"
 #include "column/slices.h"
@@ -101,6 +102,8 @@ Status add_table_scan(Binder *binder, SourcePos pos, CatalogEntry *table, Rel **
 Status bind_table_read(Binder *binder, const FullName *name, Rel **rel) {
     CatalogEntry *table;
     TRY(get_object(binder, name, CATALOG_TABLE, &table));
-    TRY(status_at(catalog_check_readable(binder->catalog, table), name->pos));
+    const Observer *observer = binder->options->observer;
+    if (!observer || !observer->wants_only_names)
+        TRY(status_at(catalog_check_readable(binder->catalog, table), name->pos));
     return add_table_scan(binder, name->pos, table, rel);
 }

@@ -12,6 +12,7 @@
 
 /* Salvaging binds a query's parts again, so in nested queries the work doubles at each level. */
 enum { MOST_ERRORS = 100, MOST_SALVAGES = 5000 };
+enum { STATEMENTS_PER_POLL = 32 };
 
 static void note_error(void *context, const Error *error) {
     Analysis *self = context;
@@ -166,9 +167,20 @@ static void note_definitions(Analysis *self, Binder *binder, const Statement *st
     self->may_have_user_code |= binder->deployment->assembly_count > 0 || statement->kind == STATEMENT_USING;
 }
 
+static bool gives_way(Analysis *self) {
+    const Transport *transport = self->request->gives_way_to;
+    if (transport && ++self->statement_count % STATEMENTS_PER_POLL == 0)
+        self->has_given_way |= transport_has_input(transport, 0);
+    return self->has_given_way;
+}
+
 /* With a repair, nothing ends the walk, and the probe is bound even where the binder would pass it over. */
 static Status on_statement(Observer *observer, Binder *binder, const Statement *statement, Status outcome) {
     Analysis *self = (Analysis *)observer;
+    if (gives_way(self)) {
+        binder->node_budget = 0; /* with an error, this ends the walk */
+        return status_first(outcome, compile_error(statement->pos, "a message is waiting"));
+    }
     if (in_main_script(binder)) note_definitions(self, binder, statement);
     const Block *inner = last_block(statement);
     if (self->repair && !self->has_reached_probe && leads_to_probe(self, inner))
@@ -215,11 +227,12 @@ Analysis *analyse(const Request *request, const Repair *repair) {
     Arena *arena = request->arena;
     Document *document = request->document;
     Analysis *self = ARENA_NEW(arena, Analysis, 1);
-    *self = (Analysis){{on_statement, on_query, on_expression, on_column, on_doubt, on_sample},
-                       request,
-                       document_script(document),
-                       .repair = repair,
-                       .symbols = {arena}};
+    *self =
+        (Analysis){{on_statement, on_query, on_expression, on_column, on_doubt, on_sample, repair != NULL},
+                   request,
+                   document_script(document),
+                   .repair = repair,
+                   .symbols = {arena}};
     BindOptions options = {request->options->data_root, UNIX_EPOCH_TICKS + time(NULL) * TICKS_PER_SECOND,
                            .dotnet.is_blind = true, .dialect = script_dialect(&self->script),
                            .observer = &self->observer};

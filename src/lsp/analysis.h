@@ -20,7 +20,8 @@ typedef struct Analysis {
     const Flow *flow; /* NULL for U-SQL */
     bool lacks_flow;  /* the flow is an empty stand-in */
     bool may_have_user_code;
-    size_t error_count, naming_count, salvage_count;
+    bool has_given_way; /* see Request.gives_way_to */
+    size_t error_count, naming_count, salvage_count, statement_count;
     Error **errors; /* in the arena */
     Naming *namings;
     size_t variable_count, object_count;

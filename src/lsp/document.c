@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "column/cursor.h"
+#include "syntax/lexer.h"
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 
@@ -18,7 +19,11 @@ Script document_script(const Document *document) {
                     document->text.size - mark};
 }
 
-static bool ends_line(const char *at) { return *at == '\n' || (*at == '\r' && at[1] != '\n'); }
+/* The start of the line after the one at `at`. It is past `end` if no line starts by then. */
+static const char *next_line(const char *at, const char *end) {
+    while ((at += strcspn(at, "\r\n")) < end && !*at) at++;
+    return at + 1 + (at[0] == '\r' && at[1] == '\n');
+}
 
 /* A character's units are all counted at its first byte, unless they are bytes. */
 static int units_of(const Document *document, char byte) {
@@ -32,7 +37,7 @@ static bool find_position(const Document *document, const json_t *position, size
     if (json_unpack((json_t *)position, "{sIsI}", "line", &line, "character", &character) != 0) return false;
     if (line < 0 || character < 0) return false;
     const char *text = document->text.bytes, *at = text, *end = text + document->text.size;
-    for (; line > 0 && at < end; at++) line -= ends_line(at);
+    for (; line > 0 && at < end; line--) at = MIN(next_line(at, end), end);
     for (; at < end && *at != '\n' && *at != '\r' && (character > 0 || utf8_is_trail(*at)); at++)
         character -= units_of(document, *at);
     *offset = at - text;
@@ -50,17 +55,24 @@ static json_t *position_of(const Document *document, size_t offset) {
     const char *text = document->text.bytes, *line_start = text;
     const char *end = text + MIN(offset + mark_size(document), document->text.size);
     json_int_t line = 0, character = 0;
-    for (const char *at = text; at < end; at++) {
-        if (!ends_line(at)) continue;
-        line++;
-        line_start = at + 1;
-    }
+    for (const char *next; (next = next_line(line_start, end)) <= end; line++) line_start = next;
     for (const char *at = line_start; at < end && *at != '\r'; at++) character += units_of(document, *at);
     return json_pack("{sIsI}", "line", line, "character", character);
 }
 
 json_t *document_range(const Document *document, uint32_t start, uint32_t end) {
     return json_pack("{soso}", "start", position_of(document, start), "end", position_of(document, end));
+}
+
+json_t *document_token_range(const Document *document, SourcePos pos, Arena *arena) {
+    Script script = document_script(document);
+    Lexer lexer = {&script, arena, script_dialect(&script) == DIALECT_DATAX};
+    uint32_t start = MIN(pos ? pos - 1 : 0, script.length);
+    Token token = script.text[start] == '[' && !lexer.is_sql ? lex_quoted_name(&lexer, start)
+                                                             : lex_token(&lexer, start);
+    uint32_t end = token.start == start ? token.end : start;
+    if (token.kind == TOKEN_INVALID) end = start + strcspn(script.text + start, "\r\n");
+    return document_range(document, start, pos ? end : start);
 }
 
 void document_change(Document *document, const json_t *change) {
@@ -79,6 +91,7 @@ void document_change(Document *document, const json_t *change) {
     buffer_free(old);
     *old = changed;
     document->needs_diagnostics = true;
+    document->has_given_way = false;
 }
 
 const char *path_of_uri(const char *uri, Arena *arena) {

@@ -119,7 +119,8 @@ static Place find_place(const Words *words, Span statement, size_t *first) {
     return word_is(words, cursor - 1, " AS ") ? PLACE_NEW_NAME : PLACE_VALUE;
 }
 
-Repair repair_script(Words *words, const Checked *checked, bool is_wary) {
+Repair repair_script(Words *words, const Checked *checked, Effort effort) {
+    bool is_wary = effort >= EFFORT_STATEMENTS;
     Known known = compare_with(words->lexer.script, checked);
     Repair repair = {{words}};
     Blocks blocks = {0};
@@ -131,6 +132,11 @@ Repair repair_script(Words *words, const Checked *checked, bool is_wary) {
         if (!add_stub(&repair, statement, &known))
             add_statement(&repair.draft, words, statement, part, &blocks, is_wary);
     }
+    /* The name that a statement assigns to means what the statement gives. */
+    if (statement.first == words->cursor && word_is(words, words->cursor + 1, " = ")) {
+        add_statement(&repair.draft, words, statement, PART_WHOLE, &blocks, true);
+        statement.end = statement.first + 1;
+    }
     /* Data Accelerator's OUTPUT sees the tables after it too. */
     bool sees_later = words->lexer.is_sql && word_is(words, statement.first, " OUTPUT ");
     for (Span later = {statement.end}; sees_later && later.first < words->count; later.first = later.end) {
@@ -141,9 +147,8 @@ Repair repair_script(Words *words, const Checked *checked, bool is_wary) {
     statement.end -= word_is(words, statement.end - 1, " ; ");
     words_nest(words, statement);
     repair.place = find_place(words, statement, &repair.first);
-    repair.is_at_start = statement.first == words->cursor;
     repair.statement = repair.draft.text.size + 1;
-    add_probe(&repair, statement, is_wary);
+    add_probe(&repair, statement, effort < EFFORT_NO_LAMBDAS);
     draft_add(&repair.draft, ";");
     while (blocks.depth-- > 0)
         if (blocks.is_kept[blocks.depth]) draft_add(&repair.draft, "END;");

@@ -34,21 +34,25 @@ typedef struct Stub {
 typedef struct Repair {
     Draft draft;
     Place place;
-    size_t first; /* of the dotted name that the cursor's word ends; at a PLACE_PARAMETER, of the call */
-    bool has_sources;
-    bool lacks_from;     /* the cursor is in a SELECT that has no source yet */
-    bool is_at_start;    /* of its statement */
+    size_t first;    /* of the dotted name that the cursor's word ends; at a PLACE_PARAMETER, of the call */
+    bool lacks_from; /* the cursor is in a SELECT that has no source yet */
     SourcePos statement; /* the probe's, in the draft */
     SourcePos select;
     size_t stub_count;
     Stub *stubs; /* in order */
 } Repair;
 
-/* The words have a cursor. A wary repair is slower: it mends or leaves out earlier statements that do not
- * parse, and drops the lambdas around the cursor. The caller frees the draft's text. */
-Repair repair_script(Words *words, const Checked *checked, bool is_wary);
+/* Each does what those before it do. */
+typedef enum Effort {
+    EFFORT_PROBE,
+    EFFORT_STATEMENTS, /* mends or leaves out earlier statements that do not parse, which is slow */
+    EFFORT_NO_LAMBDAS, /* drops those around the cursor */
+} Effort;
+
+/* The words have a cursor. The caller frees the draft's text. */
+Repair repair_script(Words *words, const Checked *checked, Effort effort);
 
 /* repair_query.c. Adds the probe for the statement under the cursor, with no ';'. */
-void add_probe(Repair *repair, Span statement, bool is_wary);
+void add_probe(Repair *repair, Span statement, bool keeps_lambdas);
 /* Of a SELECT or an EXTRACT that does not parse, adds the columns and sources that do. */
 void add_remains(Draft *draft, Span statement);

@@ -10,6 +10,9 @@
 #define JOINS " JOIN SEMIJOIN ANTISEMIJOIN "
 #define JOIN_WORDS " INNER LEFT RIGHT FULL CROSS OUTER SEMI ANTI "
 
+enum { MOST_MENDED_LEVELS = 3 };
+enum { LONGEST_SOURCE = 10 }; /* words, of which a pair of brackets is one */
+
 typedef struct Probe {
     Draft *draft;
     const Words *words;
@@ -17,6 +20,7 @@ typedef struct Probe {
     size_t leader;             /* the first word of the query that the cursor is in, or NO_WORD */
     Span items, sources, keys; /* the last with its GROUP BY */
     bool sees_items;           /* the cursor's clause can name them */
+    size_t depth;              /* of the queries in FROM that are being mended */
 } Probe;
 
 static bool parses_as_query(const Probe *probe, const char *before, size_t start, const char *after) {
@@ -92,33 +96,77 @@ static size_t source_end(const Words *words, Span span) {
     for (; i < span.end; i = word_after(words, i)) {
         bool is_call = word_is(words, i + 1, " ( ") && word_is(words, i, " LEFT RIGHT ");
         if (word_is(words, i, JOINS "LATERAL WITH" JOIN_WORDS) && !is_call) break;
-        if (words->lexer.is_sql && word_is(words, i, " , ") &&
-            !word_is(words, span.first - 1, " LATERAL VIEW OUTER "))
-            break;
+        bool lists_sources = words->lexer.is_sql ? !word_is(words, span.first - 1, " LATERAL VIEW OUTER ")
+                                                 : word_kind(words, i + 1) == TOKEN_VARIABLE;
+        if (lists_sources && word_is(words, i, " , ")) break;
     }
     return MIN(i, span.end);
 }
 
-/* Tries it with its own way of joining, and then with none. Only the names in it matter. */
-static void add_source(Probe *probe, Span link, Span source, size_t start) {
+static void add_query_remains(Draft *draft, Span query, size_t depth);
+
+/* Mends a query in brackets, and an alias that lacks the AS which U-SQL wants. */
+static void add_mended_source(Probe *probe, Span source) {
     const Words *words = probe->words;
     Draft *draft = probe->draft;
+    bool is_query =
+        word_is(words, source.first, " ( ") && word_is(words, source.first + 1, " SELECT EXTRACT ");
+    if (is_query && probe->depth < MOST_MENDED_LEVELS) {
+        draft_add(draft, "(");
+        add_query_remains(draft, inside(probe, source.first), probe->depth + 1);
+        draft_add(draft, ")");
+        source.first = word_after(words, source.first);
+    }
+    size_t last = source.end - 1;
+    bool lacks_as = !words->lexer.is_sql && source.first + !is_query <= last && word_is_name(words, last) &&
+                    !word_is(words, last - 1, " AS . ");
+    draft_copy(draft, (Span){source.first, source.end - lacks_as});
+    if (!lacks_as) return;
+    draft_add(draft, "AS");
+    draft_copy(draft, (Span){last, source.end});
+}
+
+static bool is_apply(const Words *words, Span link) {
+    return find_word(words, link, " APPLY LATERAL ") < link.end;
+}
+
+/* The ways to add a source, from the most faithful on. Only the names in it matter. */
+typedef enum Way { AS_WRITTEN, WITHOUT_CONDITION, CROSS_JOINED, MENDED } Way;
+
+/* Adds it after the sources from `start` on, if they parse with it. */
+static bool try_source(Probe *probe, Way way, Span link, Span source, size_t start) {
+    Draft *draft = probe->draft;
     size_t size = draft->text.size;
-    bool applies = find_word(words, link, " APPLY LATERAL ") < link.end;
-    bool is_in_clause = holds_cursor(words, probe->sources);
-    Span whole = source;
+    bool keeps_link = way < CROSS_JOINED || (way == MENDED && is_apply(probe->words, link));
+    if (keeps_link) draft_copy(draft, link);
+    if (!keeps_link && size > start) draft_add(draft, "CROSS JOIN");
+    if (way == MENDED)
+        add_mended_source(probe, source);
+    else
+        draft_copy(draft, source);
+    if (way == WITHOUT_CONDITION) draft_add(draft, "ON true");
+    bool parses = parses_as_query(probe, "SELECT * FROM", start, "");
+    if (!parses) draft_cut(draft, size);
+    return parses;
+}
+
+static void add_source(Probe *probe, Span link, Span whole, size_t start) {
+    const Words *words = probe->words;
+    bool applies = is_apply(words, link);
+    bool may_link = probe->draft->text.size > start && (applies || !holds_cursor(words, probe->sources));
+    Span source = whole;
     if (!applies) source.end = find_word(words, source, " ON USING ");
     if (holds_cursor(words, source))
         source.end = applies ? source.first : find_word(words, source, " PIVOT UNPIVOT ");
     if (holds_cursor(words, source) || source.first == source.end) return;
-    for (int way = size > start && (applies || !is_in_clause) ? 0 : 2; way < 3; way++) {
-        if (way < 2) draft_copy(draft, link);
-        if (way == 2 && size > start) draft_add(draft, "CROSS JOIN");
-        draft_copy(draft, way == 0 ? whole : source);
-        if (way == 1) draft_add(draft, "ON true");
-        if (parses_as_query(probe, "SELECT * FROM", way < 2 || size > start ? start : size, "")) return;
-        draft_cut(draft, size);
-    }
+    for (Way way = may_link ? AS_WRITTEN : CROSS_JOINED; way < MENDED; way++)
+        if (try_source(probe, way, link, way == AS_WRITTEN ? whole : source, start)) return;
+    /* What follows it may be half a keyword, or the next statement if this one has no ';' yet. */
+    size_t ends[LONGEST_SOURCE], count = 0;
+    for (size_t at = source.first; at < source.end && count < LONGEST_SOURCE; count++)
+        ends[count] = at = MIN(word_after(words, at), source.end);
+    while (count-- > 0)
+        if (try_source(probe, MENDED, link, (Span){source.first, ends[count]}, start)) return;
 }
 
 /* Says whether there is any. In FROM itself, only those before the cursor can be seen. */
@@ -203,14 +251,14 @@ static void add_operand(Probe *probe, Place place, const size_t *levels, size_t 
     while (opened-- > 0) draft_add(probe->draft, ")");
 }
 
-void add_probe(Repair *repair, Span statement, bool is_wary) {
+void add_probe(Repair *repair, Span statement, bool keeps_lambdas) {
     Draft *draft = &repair->draft;
     const Words *words = draft->words;
     Probe probe = {draft, words, statement, NO_WORD};
     size_t *levels = NULL, count = 0; /* the brackets around the cursor, from the innermost to NO_WORD */
     for (size_t at = words->cursor; at != NO_WORD && count < NESTING_LIMIT;)
         ARENA_PUSH(words->lexer.arena, levels, count, at = words->items[at].parent);
-    size_t lambda_levels = is_wary || words->lexer.is_sql ? 0 : count;
+    size_t lambda_levels = keeps_lambdas && !words->lexer.is_sql ? count : 0;
     size_t arrow = find_word(words, statement, " => ");
     if (lambda_levels && word_is(words, statement.first, " DECLARE ") && arrow < words->cursor) {
         draft_copy(draft, (Span){statement.first, arrow + 1});
@@ -225,8 +273,7 @@ void add_probe(Repair *repair, Span statement, bool is_wary) {
     if (probe.sees_items) add_items(&probe);
     add_operand(&probe, repair->place, levels, lambda_levels);
     draft_add(draft, "FROM");
-    repair->has_sources = add_sources(&probe);
-    if (repair->has_sources) {
+    if (add_sources(&probe)) {
         add_keys(&probe);
         return;
     }
@@ -234,15 +281,20 @@ void add_probe(Repair *repair, Span statement, bool is_wary) {
     repair->lacks_from = word_is(words, probe.leader, " SELECT ");
 }
 
-void add_remains(Draft *draft, Span statement) {
-    const Words *words = draft->words;
-    Probe probe = {draft, words, statement, statement.first + 2};
-    if (probe.leader >= statement.end || !word_is(words, probe.leader, " SELECT EXTRACT ")) return;
-    find_clauses(&probe, statement.end);
-    draft_copy(draft, (Span){statement.first, probe.leader + 1});
+static void add_query_remains(Draft *draft, Span query, size_t depth) {
+    Probe probe = {draft, draft->words, query, query.first, .depth = depth};
+    find_clauses(&probe, query.end);
+    draft_copy(draft, (Span){query.first, query.first + 1});
     add_items(&probe);
     draft_cut(draft, draft->text.size - strlen(", "));
-    draft_add(draft, word_is(words, probe.leader, " SELECT ") ? "FROM" : ANY_FILE);
+    draft_add(draft, word_is(draft->words, query.first, " SELECT ") ? "FROM" : ANY_FILE);
     if (add_sources(&probe)) add_keys(&probe);
+}
+
+void add_remains(Draft *draft, Span statement) {
+    Span query = {statement.first + 2, statement.end};
+    if (query.first >= query.end || !word_is(draft->words, query.first, " SELECT EXTRACT ")) return;
+    draft_copy(draft, (Span){statement.first, query.first});
+    add_query_remains(draft, query, 0);
     draft_add(draft, ";\n");
 }

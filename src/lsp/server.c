@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "lsp/answers.h"
 #include "lsp/samples.h"
-#include "lsp/transport.h"
 
 enum {
     PARSE_ERROR = -32700,
@@ -122,13 +121,25 @@ static void publish(Server *server, Document *document, json_t *diagnostics) {
     document->needs_diagnostics = false;
 }
 
-static void publish_changes(Server *server) {
-    for (Document *document = server->documents; document; document = document->next) {
-        if (!document->needs_diagnostics) continue;
-        arena_free(&document->checked_arena);
-        publish(server, document,
-                find_diagnostics(&(Request){server->options, document, .arena = &document->checked_arena}));
-    }
+/* It gives way only once for one text, so that a stream of requests cannot keep the errors back. */
+static void check(Server *server, Document *document, bool may_give_way) {
+    Arena arena = {0};
+    Request request = {server->options, document, .arena = &arena};
+    if (may_give_way && !document->has_given_way) request.gives_way_to = &server->transport;
+    json_t *diagnostics = find_diagnostics(&request);
+    document->has_given_way = !diagnostics;
+    arena_free(diagnostics ? &document->checked_arena : &arena);
+    if (!diagnostics) return;
+    document->checked_arena = arena;
+    publish(server, document, diagnostics);
+}
+
+/* What comes at once goes first: it is a request for the same keystroke, or the next keystroke. */
+static void check_changed(Server *server, bool may_give_way) {
+    for (Document *document = server->documents; document; document = document->next)
+        if (document->needs_diagnostics &&
+            !(may_give_way && transport_has_input(&server->transport, PAUSE_MILLISECONDS)))
+            check(server, document, may_give_way);
 }
 
 static void take_notification(Server *server, const char *method, const json_t *params) {
@@ -146,7 +157,7 @@ static void take_notification(Server *server, const char *method, const json_t *
         json_decref(document->version);
         document->version = json_incref(field_at(params, "textDocument.version"));
         if (opens) document_change(document, field_at(params, "textDocument"));
-        if (opens) publish_changes(server);
+        if (opens) check(server, document, false);
     } else if (strcmp(method, "textDocument/didSave") == 0) {
         samples_forget(&document->samples);
         document->checked = (Checked){0};
@@ -186,7 +197,7 @@ static json_t *answer(Server *server, const char *method, const json_t *params) 
     if (strcmp(method, "textDocument/definition") == 0)
         return answer_at_position(server, find_definition_place, params);
     if (strcmp(method, "shutdown") != 0) return refusal(METHOD_NOT_FOUND, "there is no such method");
-    publish_changes(server);
+    check_changed(server, false);
     server->is_shut_down = true;
     return success(NULL);
 }
@@ -213,12 +224,12 @@ static void take_message(Server *server, const json_t *message) {
 
 bool lsp_serve(const LspOptions *options, int input, FILE *output) {
     Server server = {options, {input, output}};
+    memory_set_limit(SIZE_MAX); /* so that the heap is kept from one keystroke to the next */
     for (json_t *message; !server.has_exited && transport_read(&server.transport, &message);) {
         take_message(&server, message);
         json_decref(message);
-        /* What comes at once goes first: it is a request for the same keystroke, or the next keystroke. */
-        if (!transport_has_input(&server.transport, PAUSE_MILLISECONDS)) publish_changes(&server);
         arena_free(&server.scratch);
+        check_changed(&server, true);
     }
     while (server.documents) close_document(&server.documents);
     buffer_free(&server.transport.received);

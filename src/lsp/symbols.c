@@ -186,6 +186,7 @@ static void add_members_in(Analysis *analysis, Binder *binder, const Scope *scop
 
 /* If FROM does not give the name before the dot its meaning, a rowset that is not in it yet may. */
 static void add_after_dot(Analysis *analysis, Binder *binder, const Scope *scope, const Node *probe) {
+    bool lacks_from = analysis->repair->lacks_from || (analysis->probe && scope->count == 0);
     const Node *first = probe;
     while (first->child_count) first = first->children[0];
     add_members_in(analysis, binder, scope, probe);
@@ -193,8 +194,7 @@ static void add_after_dot(Analysis *analysis, Binder *binder, const Scope *scope
         add_variables(analysis, binder, false, first->text);
     for (size_t i = binder->variable_count; i-- > 0 && !analysis->symbols.count;) {
         const Variable *variable = binder->variables[i];
-        if (!analysis->repair->lacks_from && !same_name(binder->is_sql, variable->name.text, first->text))
-            continue;
+        if (!lacks_from && !same_name(binder->is_sql, variable->name.text, first->text)) continue;
         if (!is_current(binder, variable) || !rowset_of(binder, variable)) continue;
         Scope guess = scope_of(binder, variable->rowset, variable->name.text);
         add_members_in(analysis, binder, &guess, probe);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
+import time
 from typing import Any
 
 from harness import HERE, Skip, Store, execute, options, test
@@ -38,6 +39,12 @@ USQL_COMPLETIONS = [
     ("@r = SELECT * FROM @log WHERE Id > 1 AND ‸", "+Region:string|-Name"),
     ("@r = SELECT COUNT(*) AS n FROM @log GROUP BY Region ORDER BY ‸", "+n:long?|Region:string"),
     ("@r = SELECT d.‸ FROM (SELECT Id AS k FROM @log) AS d", "k:int"),
+    ("@r = SELECT d.‸ FROM (SELECT e.Id, FROM (SELECT Id FROM @log WHERE) AS e) AS d", "Id:int"),
+    ("@r = SELECT l.‸ FROM @names n JOIN @log l ON n.Id == l.Id", LOG),
+    ("@r = SELECT l.‸ FROM @names AS n, @log AS l WHE", LOG),
+    ("@r = SELECT l.‸ FROM @log AS l\nSET @@Flag = 1;", LOG),
+    ("@r = SELECT w.‸ FROM @log CROSS APPLY EXPLODE(Region.Split(' ')) AS w(word)\nP(1);", "word:string"),
+    ("@r = SELECT d.‸ FROM (SELECT Id FROM @log) d", "Id:int"),
     ("@r = SELECT * FROM (SELECT ‸ FROM @names) AS d", "+Name:string|-Region"),
     ("@r = SELECT Id FROM @log UNION SELECT ‸ FROM @names", "+Name:string|-Region"),
     ("@r = SELECT w.‸ FROM @log CROSS APPLY EXPLODE(Region.Split(' ')) AS w(word)", "word:string"),
@@ -67,6 +74,12 @@ USQL_COMPLETIONS = [
     ("@r = SELECT * FROM usql.‸", "+tables"),
     # What is before the statement.
     ("@a = SELECT Id, Cost +, FROM @log WHERE (;\n@r = SELECT a.‸ FROM @a AS a", "Id:int"),
+    ("@a = SELECT Id, FROM @log;\n@r = SELECT * FROM ‸", "+@a:(Id int)"),
+    ("@a = SELECT Id, FROM @log;\n@r = SELECT Region.Split(',').Any(w => ‸ FROM @log", "+w:string|@a"),
+    (
+        "CREATE TABLE T (k int, INDEX i CLUSTERED (k) DISTRIBUTED BY HASH (k));\n@r = SELECT T.‸ FROM T",
+        "k:int",
+    ),
     ("@a = EXTRACT x int, y, z long FROM\n@r = SELECT @a.‸", "x:int|z:long"),
     ("@a = SELECT Id FROM @log\n@r = SELECT a.‸ FROM @a AS a", "Id:int"),
     ("@a = SELECT Id, Nope AS x FROM @log WHERE 1;\n@r = SELECT a.‸ FROM @a AS a", "Id:int|x:(unknown)"),
@@ -89,6 +102,9 @@ DATAX_COMPLETIONS = [
     ("t = select PROBE.‸\nfrom dataxprocessedinput where", "id:bigint|temp:double|at:struct<site:string>"),
     ("t = SELECT round(e.probe.at.‸ FROM DataXProcessedInput TIMEWINDOW('5 minutes') e", "site:string"),
     ("t = SELECT probe.at.‸", "site:string"),
+    ("t = SELECT probe.at.‸ FROM DataXPro", "site:string"),
+    ("t = SELECT d.‸ FROM (SELECT id, FROM hot) d", "id:bigint"),
+    ("t = SELECT s.‸ FROM sites s\nu =", "site|city"),
     ("t = SELECT tags.‸ FROM hot", "k:array<string>"),
     ("t = SELECT tags[0].‸ FROM hot", "k:string"),
     ("t = SELECT max(probe).at.‸ FROM DataXProcessedInput", "site:string"),
@@ -112,6 +128,8 @@ USQL_PLACES = [
     ("⟦@a⟧ = SELECT Id, Cost FROM @log;\nOUTPUT @‸a TO", "@a (\n    Id int,\n    Cost double?\n)"),
     ("⟦@‸a⟧ = SELECT Id FROM @log;", "@a (\n    Id int\n)"),
     ("@a = SELECT Id FROM @log; ⟦@a⟧ = SELECT Name FROM @names; @a = SELECT * FROM ‸@a;", "@a (\n    Name"),
+    ("⟦@a⟧ = SELECT Id, FROM @log;\n@b = SELECT * FROM @‸a;", "@a (\n    Id int\n)"),
+    ("IF false THEN ⟦@‸a⟧ = SELECT Id FROM @log\nEND;", "@a (\n    Id int\n)"),
     ("DECLARE ⟦@n⟧ = 1L; @a = SELECT @n‸ AS x FROM @log;", "@n long"),
     ("@a = SELECT ‸n.Id FROM @log JOIN @names AS ⟦n⟧ ON @log.Id == n.Id;", "n (\n    Id int,"),
     (
@@ -236,7 +254,8 @@ def usql(store: Store) -> None:
     )
     assert client.diagnostics("DROP VIEW Recent; INSERT INTO Shop.Sales.Orders VALUES (2, 3m);") == []
     items = client.ask("completion", USQL + "@r = SELECT ‸ FROM @log CROSS JOIN @names AS n")["items"]
-    assert {"@log.Id", "n.Id", "[Order Id]", "Region"} < {item["textEdit"]["newText"] for item in items}
+    texts = {item["textEdit"]["newText"] if "textEdit" in item else item["label"] for item in items}
+    assert {"@log.Id", "n.Id", "[Order Id]", "Region"} < texts
     with open(f"/proc/{client.process.pid}/maps") as maps:
         assert "hostfxr" not in maps.read()
     client.finish()
@@ -352,6 +371,26 @@ def protocol(store: Store) -> None:
     assert client.process.wait(60) == 0
     assert "shutdown" in store.run("--lsp", status=1).error()
     assert "takes no script" in store.run("--lsp", "a.usql", status=2).error()
+
+
+@test()
+def several_documents(store: Store) -> None:
+    """Requests come at all moments of a long script's check, which they may cut short."""
+    client = connect(store)
+    unsaved = {"uri": "untitled:Untitled-1", "version": 1, "languageId": "usql", "text": USQL + "@names."}
+    client.notify("textDocument/didOpen", {"textDocument": unsaved})
+    long = USQL + "@log = SELECT * FROM @log WHERE Id > 1;\n" * 2000
+    for pause in range(20, 40, 4):
+        client.edit(f"{long}@r = SELECT Nope{pause} FROM @log;")
+        time.sleep(pause / 1000)
+        assert client.ask_at("completion", client.text.index("Nope"))["items"][0]["label"] == "Id"
+    version = client.count - 1
+    while client.published["version"] != version:
+        client.receive()
+    assert [one["message"] for one in client.published["diagnostics"]] == ["no column 'Nope36' in @log"]
+    client.uri, client.text = str(unsaved["uri"]), str(unsaved["text"])
+    assert [item["label"] for item in client.ask_at("completion", len(client.text))["items"]] == ["Id", "Name"]
+    client.finish()
 
 
 @test()
