@@ -389,7 +389,8 @@ def several_documents(store: Store) -> None:
         client.receive()
     assert [one["message"] for one in client.published["diagnostics"]] == ["no column 'Nope36' in @log"]
     client.uri, client.text = str(unsaved["uri"]), str(unsaved["text"])
-    assert [item["label"] for item in client.ask_at("completion", len(client.text))["items"]] == ["Id", "Name"]
+    items = client.ask_at("completion", len(client.text))["items"]
+    assert [item["label"] for item in items] == ["Id", "Name"]
     client.finish()
 
 
