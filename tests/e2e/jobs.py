@@ -1,6 +1,7 @@
 """Jobs that a test stops, kills or watches while they run."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -66,10 +67,11 @@ def kill_ranks(job, victim):
 
 
 def end(job):
-    """Waits until the launcher and every rank have closed their standard error. Gives the status and that."""
+    """Waits until the launcher and every rank have closed their standard error. Gives the status, and
+    what they printed other than progress."""
     stderr = job.communicate(timeout=HANG_SECONDS)[1]
     assert "Sanitizer" not in stderr and ": runtime error:" not in stderr, stderr
-    return job.returncode, stderr
+    return job.returncode, re.sub(r"(?m)^(wrote|after \d).*\n", "", stderr)
 
 
 def state_of(process_id):

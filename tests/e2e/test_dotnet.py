@@ -217,7 +217,8 @@ def debug_prints_the_process_and_waits(store):
 def a_broken_code_behind_counts_only_if_it_is_used(store):
     write_job(store, "a/b")
     store.write("job.usql.cs", CODE.replace("return what;", "return wat;"))
-    assert store.run("--check", *JOB, status=2).error().startswith("job.usql.cs:30:16: error: ")
+    line = CODE.partition("return what;")[0].count("\n") + 1
+    assert store.run("--check", *JOB, status=2).error().startswith(f"job.usql.cs:{line}:16: error: ")
     store.write("job.usql", SCRIPT.replace("Code.Do", "System.[IO].Path.GetFileName"))
     store.run(*JOB)
     assert store.lines("out.csv") == ["b"]
