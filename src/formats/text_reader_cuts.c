@@ -10,6 +10,7 @@
 #define LONG_REACH (16 * KIB)
 #define LONGEST_REACH (4 * MIB)
 #define HEAD_SIZE (64 * KIB)
+enum { RECORDS_IN_REACH = 8 };
 
 static size_t unit_of(const TextReader *self) { return encoding_unit(self->file.encoding); }
 
@@ -106,7 +107,7 @@ static size_t reach_for(const RecordSyntax *syntax, const TextWindow *window) {
         longest = MAX(longest, size.text);
         text_window_pass(&rest, size.whole ? size.whole : rest.length);
     }
-    return has_break ? MAX(LONG_REACH, 8 * longest) : 0;
+    return has_break ? MAX(LONG_REACH, RECORDS_IN_REACH * longest) : 0;
 }
 
 static Status holds_whole_records(TextReader *self, Extent extent, bool *is_whole) {
@@ -121,15 +122,16 @@ static Status holds_whole_records(TextReader *self, Extent extent, bool *is_whol
     return STATUS_OK;
 }
 
-/* The first extent always holds the first record, which is converted in full. After a cut that proves wrong
- * the next is twice as far, which keeps the time linear. */
+/* The first extent always holds the first record, which is converted in full. To keep the time linear, cuts
+ * that look far ahead stand far apart, and after one that proves wrong the next is twice as far. */
 static Status cut_off_extents(TextReader *self, Cutting cutting, Extent *rest, ExtentList *list) {
     size_t unit = unit_of(self), head_size = MIN(HEAD_SIZE, self->file.size / 16);
     TRY(text_open_head(self, self->file.size, head_size));
     TRY(text_window_have(&self->window, 1));
     size_t reach = reach_for(&self->scanner.syntax, &self->window);
     rest->exact = cutting.exactly || reach > 0;
-    uint64_t size = round_up(cutting.size, unit), step = size;
+    uint64_t least_size = reach > LONG_REACH ? reach / RECORDS_IN_REACH : 0;
+    uint64_t size = round_up(MAX(cutting.size, least_size), unit), step = size;
     for (uint64_t cut = unit * self->window.offset + step; cut < self->file.size; cut += step) {
         if (rest->exact)
             TRY(find_record_start(self, MAX(reach, step > size ? MIN(step, LONGEST_REACH) : 0), &cut));

@@ -242,6 +242,23 @@ TEST(quoted_line_breaks_seldom_need_a_second_cut) {
     buffer_free(&row);
 }
 
+TEST(very_long_records_are_not_searched_from_many_cuts) {
+    Sample sample = two_columns((TextOptions){CSV});
+    append_text(&sample.text, "\"");
+    while (sample.text.size < 2 * MIB) append_text(&sample.text, "1,\"\"\n");
+    append_text(&sample.text, "\",2\n");
+    save(&sample);
+    ReadSpec spec = spec_of(&sample);
+    Reader *reader = reader_new(&spec);
+    Arena arena = {0};
+    ExtentList list = {&arena};
+    assert_ok(reader->type->cut(reader, &sample.file, (Cutting){.size = 4 * KIB}, &list));
+    assert_in_range(list.count, 1, 2 * MIB / (32 * KIB));
+    arena_free(&arena);
+    reader_free(reader);
+    free_sample(&sample);
+}
+
 TEST(an_unclosed_quote_meets_the_row_limit) {
     Sample sample = two_columns((TextOptions){CSV});
     append_text(&sample.text, "a,1\n\"b,2\n");
@@ -327,6 +344,7 @@ int main(void) {
         cmocka_unit_test(a_projection_applies_first),
         cmocka_unit_test(the_null_escape_is_compared_before_escapes_are_undone),
         cmocka_unit_test(quoted_line_breaks_seldom_need_a_second_cut),
+        cmocka_unit_test(very_long_records_are_not_searched_from_many_cuts),
         cmocka_unit_test(an_unclosed_quote_meets_the_row_limit),
         cmocka_unit_test(a_survey_finds_names_and_types),
         cmocka_unit_test(the_scanner_takes_plain_records_itself),
