@@ -17,11 +17,9 @@ static void index_bounds(Ranges *ranges, Arena *arena) {
 
 static Status pick_bounds(Ranges *ranges, Operator *op, Rows *sample) {
     Arena *arena = &op->run->arena;
-    Type *key_types = ARENA_NEW(arena, Type, op->column_count);
-    for (size_t k = 0; k < op->step->sort_keys.count; k++) {
-        uint32_t column = STEP_ITEMS(op, SortKey, sort_keys)[k].column;
-        key_types[column] = op->columns[column];
-    }
+    SortOrder sort_order = step_sort_order(op);
+    const Type *key_types =
+        sort_key_columns(sort_order.keys, sort_order.count, op->columns, op->column_count, arena);
     rows_init(sample, key_types, op->column_count, "ORDER BY");
     StoreCursor cursor = {op->run->stores[op->step->sample_store], 0, key_types,
                           .column_count = op->column_count};
@@ -30,7 +28,6 @@ static Status pick_bounds(Ranges *ranges, Operator *op, Rows *sample) {
     if (count == 0) return STATUS_OK;
     Str *keys, *bounds = ARENA_ARRAY(arena, Str, range_count);
     uint32_t *order;
-    SortOrder sort_order = step_sort_order(op);
     TRY(sort_keys_encode(&sort_order, &sample->all, &op->scratch, &keys));
     TRY(sort_keys_order(keys, count, op->run->exchange, &op->scratch, &order));
     for (size_t i = 1; i < range_count; i++)

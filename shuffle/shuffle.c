@@ -90,7 +90,7 @@ static Status collect_copies(Operator *op, const Batch *batch, const uint64_t *h
 }
 
 static Status hash_push(Operator *op, const Batch *batch) {
-    Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
+    Batch keys = operator_keys(op, batch);
     const uint64_t *hashes = hash_keys(&keys, &op->scratch);
     uint32_t *partitions = ARENA_ARRAY(&op->scratch, uint32_t, keys.rows),
              partition_count = op->step->partition_count;

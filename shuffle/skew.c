@@ -15,10 +15,8 @@ void skew_init(Skew *skew, const Operator *op) {
     *skew = (Skew){0};
     if (!may_spread(op)) return;
     skew->counters = ARENA_NEW(&op->run->arena, KeyCounter, SKEW_COUNTERS);
-    Type *types = ARENA_NEW(&op->run->arena, Type, op->step->keys.count);
-    for (size_t k = 0; k < op->step->keys.count; k++)
-        types[k] = op->columns[STEP_ITEMS(op, uint32_t, keys)[k]];
-    key_index_init(&skew->heavy, types, op->step->keys.count, "the heavy keys of a join");
+    key_index_init(&skew->heavy, operator_key_types(op, op->columns), op->step->keys.count,
+                   "the heavy keys of a join");
 }
 
 void skew_free(Skew *skew) { key_index_free(&skew->heavy); }

@@ -10,6 +10,7 @@
 #include "cli/invocation.h"
 #include "column/calendar.h"
 #include "plan/rewrite.h"
+#include "plan/sampling.h"
 
 static int64_t ticks_now(void) {
     struct timespec now;
@@ -94,6 +95,8 @@ Status compile(Invocation *call, LogicalPlan *plan) {
     TRY(status);
     if (call->options.action == ACTION_RUN) TRY(accounts_check(call, plan));
     rewrite_plan(plan, &call->arena);
-    if (!plan->drops_guessed_files) return STATUS_OK;
-    return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};
+    if (plan->drops_guessed_files)
+        return (Status){error_new(ERROR_MISTYPED, 0, "the types of EXTRACT * cannot be tested")};
+    if (call->options.action != ACTION_CHECK) sample_inputs(plan, &call->arena);
+    return STATUS_OK;
 }

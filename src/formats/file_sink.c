@@ -9,8 +9,8 @@
 #include "base/files.h"
 
 #define WRITEBACK_SIZE (8 * MIB)
-#define CACHED_BYTES (8 * MIB) /* of each file, so that small ones are at hand for whoever reads them next \
-                                */
+/* So much of each file goes through the cache, so that a small one is at hand for whoever reads it next. */
+#define CACHED_BYTES (8 * MIB)
 enum { MOST_SYNCED_SINGLY = 32 }; /* for more files, one sync of their file system is faster */
 
 const char *numbered_file_path(const char *start, uint64_t file, Arena *arena) {

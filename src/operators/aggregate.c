@@ -8,7 +8,7 @@
 #include "column/hash.h"
 #include "operators/aggregate_states.h"
 #include "operators/groups.h"
-#include "operators/scatter.h"
+#include "operators/split.h"
 
 #define PARTIAL_BYTES (4 * MIB)
 #define MOST_PARTIAL_BYTES (40 * MIB)
@@ -76,7 +76,7 @@ static bool is_full(Aggregation *state, size_t new_rows, size_t share) {
 
 static Status partial_push(Operator *op, const Batch *batch) {
     Aggregation *state = op->state;
-    Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch), rows;
+    Batch keys = operator_keys(op, batch), rows;
     if (state->rows_to_pass > 0 && has_common_key(op, &keys)) state->rows_to_pass = 0;
     if (state->rows_to_pass > 0) {
         state->rows_to_pass -= MIN(state->rows_to_pass, batch->rows);
@@ -129,7 +129,7 @@ static Status merge_groups(Operator *op, const Batch *batch, unsigned level) {
 static Status final_push(Operator *op, const Batch *batch) { return merge_groups(op, batch, 0); }
 
 static Status whole_push(Operator *op, const Batch *batch) {
-    Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
+    Batch keys = operator_keys(op, batch);
     TRY(groups_add(&((Aggregation *)op->state)->groups, &keys, batch, &op->scratch));
     return make_room(op, 0);
 }

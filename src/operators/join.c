@@ -5,7 +5,7 @@
  * until the parts fit. What no split makes smaller, such as one key, is held a chunk at a time, and all probe
  * rows pass each chunk. */
 #include "operators/join_pairs.h"
-#include "operators/scatter.h"
+#include "operators/split.h"
 
 enum { SPLIT_COST = 3 }; /* in passes over the rows */
 

@@ -86,12 +86,8 @@ static Status emit_all_matches(JoinPairs *pairs, const Batch *batch, const uint3
     return emit_pairs(pairs, batch, (Selection){pairs->probe_rows, count});
 }
 
-static Batch probe_keys(Operator *op, const Batch *batch) {
-    return batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
-}
-
 static uint32_t *find_keys(JoinPairs *pairs, const Batch *batch) {
-    Batch keys = probe_keys(pairs->op, batch);
+    Batch keys = operator_keys(pairs->op, batch);
     uint32_t *numbers = ARENA_ARRAY(&pairs->op->scratch, uint32_t, batch->rows);
     join_table_find(&pairs->table, &keys, &pairs->op->scratch, numbers);
     return numbers;
@@ -110,7 +106,7 @@ static const uint8_t *find_copies(const JoinPairs *pairs, const Batch *keys, boo
 }
 
 static Batch drop_unmatched_copies(JoinPairs *pairs, const Batch *batch, uint32_t *numbers) {
-    Batch keys = probe_keys(pairs->op, batch);
+    Batch keys = operator_keys(pairs->op, batch);
     const uint8_t *copies = find_copies(pairs, &keys, true);
     uint32_t *rows = ARENA_ARRAY(&pairs->op->scratch, uint32_t, batch->rows);
     size_t count = 0;

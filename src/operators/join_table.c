@@ -1,6 +1,7 @@
 #include "operators/join_table.h"
 
 #include "base/memory.h"
+#include "operators/counting_sort.h"
 
 #define PURPOSE "the smaller side of a join"
 enum { DENSE_BYTES_PER_ROW = 40 }; /* about what the index would take */
@@ -28,16 +29,14 @@ void join_table_free(JoinTable *table) {
     memory_free(table->starts);
 }
 
-/* A counting sort of the rows by their keys' numbers. */
+/* Orders the rows by their keys' numbers. */
 static Status group_rows(JoinTable *table, const uint32_t *numbers) {
     size_t key_count = join_table_key_count(table), in_place = 0;
     while (in_place < table->row_count && numbers[in_place] == in_place) in_place++;
     if (in_place == table->row_count) return STATUS_OK;
     uint32_t *starts = memory_zeroed((key_count + 2) * sizeof *starts);
     uint32_t *order = memory_alloc(table->row_count * sizeof *order);
-    for (size_t row = 0; row < table->row_count; row++) starts[numbers[row] + 2]++;
-    for (size_t key = 2; key < key_count + 2; key++) starts[key] += starts[key - 1];
-    for (size_t row = 0; row < table->row_count; row++) order[starts[numbers[row] + 1]++] = row;
+    counting_sort(numbers, table->row_count, key_count, starts, order);
     Status status = rows_reorder(&table->rows, order);
     memory_free(order);
     if (key_count < table->row_count)

@@ -16,8 +16,8 @@ typedef struct JoinTable {
     size_t dense_room; /* the caller's to set: bytes that dense keys may take, however few they are */
     Rows rows;         /* and, after them, one row of nulls if the probe side's unmatched rows are kept */
     size_t row_count;  /* without that one */
-    uint32_t
-        *starts; /* key i has the rows from starts[i] up to starts[i + 1]. NULL if key i has just row i */
+    /* Key i has the rows from starts[i] up to starts[i + 1]. NULL if key i has just row i. */
+    uint32_t *starts;
     const uint32_t *keys;
     size_t key_count;
     bool has_null_row;

@@ -4,6 +4,12 @@
 
 #define MOST_BATCH_TEXT (8 * MIB)
 
+Type *operator_key_types(const Operator *op, const Type *columns) {
+    Type *types = ARENA_NEW(&op->run->arena, Type, op->step->keys.count);
+    for (size_t k = 0; k < op->step->keys.count; k++) types[k] = columns[STEP_ITEMS(op, uint32_t, keys)[k]];
+    return types;
+}
+
 Status operator_emit(Operator *op, const Batch *batch) {
     op->rows += batch->rows;
     const uint32_t *consumers = STEP_ITEMS(op, uint32_t, consumers);

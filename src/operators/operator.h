@@ -71,6 +71,14 @@ static inline size_t piece_index(const Operator *op, const Piece *piece) {
     return piece - STAGE_ITEMS(op->run->stage, Piece, op->run->stage->pieces);
 }
 
+/* The columns of a batch that are the step's keys. */
+static inline Batch operator_keys(Operator *op, const Batch *batch) {
+    return batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
+}
+
+/* Their types, given those of all columns. They last as long as the stage. */
+Type *operator_key_types(const Operator *op, const Type *columns);
+
 /* Tells rank 0 something, when the stage ends. `piece` may be NO_PIECE. */
 static inline void operator_note(const Operator *op, uint32_t piece, const void *bytes, size_t size) {
     notes_add(&op->run->notes, operator_index(op), piece, bytes, size);

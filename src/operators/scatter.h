@@ -3,7 +3,6 @@
 #pragma once
 
 #include "column/rows.h"
-#include "column/store.h"
 
 /* Like hash_rows, with the same partitions, but it tells a null from a zero. */
 uint64_t *hash_keys(const Batch *keys, Arena *arena);
@@ -26,25 +25,3 @@ bool scatter_is_full(const Scatter *scatter);
 /* Partition p has the rows from starts[p] up to starts[p + 1]. They live until scatter_clear. */
 Batch scatter_order(Scatter *scatter, const uint32_t **starts);
 void scatter_clear(Scatter *scatter);
-
-/* Splits rows that an operator cannot hold into the partitions of a store, by the hash of their keys. Each
- * level looks at other bits, so a part that is still too large can be split again. A zeroed Split is unused.
- */
-enum { SPLIT_WAYS = 16, SPLIT_LEVELS = 12 };
-
-typedef struct Split {
-    Scatter scatter;
-    Store *store;
-    const uint32_t *keys;
-    size_t key_count;
-    unsigned level;
-    Arena scratch;
-} Split;
-
-/* `keys`, `key_count` and `level` are set already. */
-void split_start(Split *split, const Type *types, size_t column_count, size_t most_bytes);
-/* The batch may be of any length. */
-MUST_USE Status split_add(Split *split, const Batch *batch);
-/* Only the store is left after this. */
-MUST_USE Status split_finish(Split *split);
-void split_free(Split *split);

@@ -34,7 +34,7 @@ static Status sieve_push(Operator *op, const Batch *batch) {
         sieve->resting--;
         return operator_emit(op, batch);
     }
-    Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
+    Batch keys = operator_keys(op, batch);
     Selection passed = key_sieve_pass(&sieve->keys, &keys, &op->scratch);
     if (passed.count > batch->rows - batch->rows / 4) sieve->resting = RESTING_BATCHES;
     Batch wanted = batch_keep(batch, op->columns, &op->scratch);

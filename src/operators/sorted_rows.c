@@ -16,18 +16,17 @@ void sorted_rows_init(SortedRows *sorted, const Operator *op, const char *purpos
     SortOrder given = step_sort_order(op);
     size_t column_count = op->step->held_columns.count, key_count = op->step->keys.count,
            extra = key_count > 0;
-    Type *types = ARENA_NEW(arena, Type, column_count + 1), *key_types = ARENA_NEW(arena, Type, key_count);
+    Type *types = ARENA_NEW(arena, Type, column_count + 1);
     SortKey *keys = ARENA_NEW(arena, SortKey, given.count + 1);
     memcpy(types, given.types, column_count * sizeof *types);
     types[column_count] = type_of(TYPE_UINT);
     keys[0].column = column_count;
     memcpy(keys + extra, given.keys, given.count * sizeof *keys);
-    for (size_t k = 0; k < key_count; k++) key_types[k] = types[STEP_ITEMS(op, uint32_t, keys)[k]];
     *sorted = (SortedRows){.order = {keys, given.count + extra, types},
                            .has_groups = extra,
                            .runs = {order_of_runs(op), column_count}};
     rows_init(&sorted->rows, types, column_count + extra, purpose);
-    key_index_init(&sorted->groups, key_types, key_count, purpose);
+    key_index_init(&sorted->groups, operator_key_types(op, types), key_count, purpose);
 }
 
 void sorted_rows_free(SortedRows *sorted) {
@@ -45,7 +44,7 @@ void sorted_rows_clear(SortedRows *sorted) {
 Status sorted_rows_number(SortedRows *sorted, Operator *op, const Batch *batch, Batch *numbered) {
     *numbered = *batch;
     if (!sorted->has_groups) return STATUS_OK;
-    Batch keys = batch_pick(batch, STEP_ITEMS(op, uint32_t, keys), op->step->keys.count, &op->scratch);
+    Batch keys = operator_keys(op, batch);
     uint32_t *numbers = ARENA_ARRAY(&op->scratch, uint32_t, batch->rows);
     TRY(key_index_add(&sorted->groups, &keys, &op->scratch, numbers));
     *numbered = batch_new(batch->rows, batch->column_count + 1, &op->scratch);

@@ -4,6 +4,7 @@
  * larger than memory. So a piece is sorted into a store, with a partition for each side and a number for each
  * group, and user code reads that. */
 #include "formats/user_object.h"
+#include "operators/ranks.h"
 #include "operators/sorted_rows.h"
 
 typedef struct Side {
@@ -21,7 +22,7 @@ typedef struct User {
     Type *stored_types; /* the input's, and the group's number */
     Side sides[2];
     int64_t group;
-    Buffer key; /* of that group */
+    LastKey key; /* of that group */
     Arena part;
 } User;
 
@@ -30,6 +31,7 @@ static Status user_open(Operator *op) {
     if (op->step->user.input == USER_ROWS) return STATUS_OK;
     size_t count = op->step->held_columns.count;
     sorted_rows_init(&self->held, op, "the groups of a user-defined operator");
+    self->key.exists = true; /* and is empty, so with no keys the one group has the number 0 */
     self->sorted = store_new(COUNT_OF(self->sides));
     self->stored_types = ARENA_NEW(&op->run->arena, Type, count + 1);
     memcpy(self->stored_types, STEP_ITEMS(op, Type, held_columns), count * sizeof(Type));
@@ -62,12 +64,10 @@ static Status number_groups(Operator *op, const Batch *rows, int64_t *numbers) {
     User *self = op->state;
     SortOrder by_keys = self->held.runs.order;
     by_keys.count = op->step->keys.count;
-    Str *keys, last = self->key.size ? str_view(self->key.bytes, self->key.size) : (Str){0};
+    Str *keys;
     TRY(sort_keys_encode(&by_keys, rows, &self->part, &keys));
-    for (size_t i = 0; i < rows->rows; last = keys[i++])
-        numbers[i] = self->group += !str_equal(&keys[i], &last);
-    self->key.size = 0;
-    buffer_append(&self->key, str_bytes(&last), str_length(&last));
+    const uint64_t *ties = find_ties(keys, rows->rows, &self->key, &self->part);
+    for (size_t i = 0; i < rows->rows; i++) numbers[i] = self->group += !ties[i];
     return STATUS_OK;
 }
 
@@ -143,7 +143,7 @@ static void user_close(Operator *op) {
     sorted_rows_free(&self->held);
     store_free(self->sorted);
     for (size_t side = 0; side < COUNT_OF(self->sides); side++) arena_free(&self->sides[side].scratch);
-    buffer_free(&self->key);
+    buffer_free(&self->key.bytes);
     arena_free(&self->part);
 }
 

@@ -49,6 +49,12 @@ DraftStep *draft_read(Drafts *drafts, PlannedStore *store, const Rel *rel, const
     return step;
 }
 
+DraftStep *draft_read_too(Drafts *drafts, PlannedStore *store, const Rel *rel, const Type *columns,
+                          size_t column_count) {
+    store->users++;
+    return draft_read(drafts, store, rel, columns, column_count);
+}
+
 DraftStep *draft_union(Drafts *drafts, DraftStep **inputs, size_t count, const Rel *rel,
                        const Type *columns) {
     Draft *kept = inputs[0]->draft;
@@ -126,7 +132,7 @@ static bool take_outcome(Drafts *drafts, Draft *draft, const Stage *stage, const
     bool again = false;
     for (size_t i = 0; i < draft->step_count; i++)
         if (draft->steps[i]->step.kind == STEP_OUTPUT)
-            again |= output_needs_rerun(drafts, draft->steps[i], notes_of_step(notes, i));
+            again |= output_needs_rerun(draft->steps[i], notes_of_step(notes, i));
     if (!again && !status.error) {
         record_counts(drafts, draft, outcome->counts);
         for (size_t i = 0; i < draft->step_count; i++) {

@@ -46,8 +46,7 @@ typedef struct Rowset {
     DraftStep *tip;
     PlannedStore *store;
     Partitioning partitioning;
-    double
-        unfiltered_rows; /* that it would have if no filter before it dropped any; 0 if that is not known */
+    double unfiltered_rows; /* that it would have if no filter dropped any; 0 if that is not known */
 } Rowset;
 
 struct DraftStep {
@@ -107,6 +106,9 @@ DraftStep *draft_sink(Drafts *drafts, DraftStep *input, StepKind kind, const Rel
 /* The head of a new draft, which takes over one use of the store. */
 DraftStep *draft_read(Drafts *drafts, PlannedStore *store, const Rel *rel, const Type *columns,
                       size_t column_count);
+/* The same for a use that no one has counted on. */
+DraftStep *draft_read_too(Drafts *drafts, PlannedStore *store, const Rel *rel, const Type *columns,
+                          size_t column_count);
 /* A step that all the inputs feed. Their drafts become one, so none may be waiting for another draft. */
 DraftStep *draft_union(Drafts *drafts, DraftStep **inputs, size_t count, const Rel *rel, const Type *columns);
 
@@ -139,4 +141,4 @@ OutputStep lay_out_output(Drafts *drafts, const DraftStep *draft, Buffer *out);
 uint64_t output_piece_size(const DraftStep *draft);
 bool output_may_rerun(const DraftStep *draft);
 /* Takes the step's notes, after a run that ended well or with ERROR_RERUN. */
-bool output_needs_rerun(Drafts *drafts, DraftStep *draft, NoteList notes);
+bool output_needs_rerun(DraftStep *draft, NoteList notes);

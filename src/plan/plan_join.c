@@ -133,8 +133,7 @@ static const Type *key_columns(Planner *planner, const Rel *rel, size_t side) {
 static Status broadcast_keys(Planner *planner, const Rel *rel, size_t build, PlannedStore **keys) {
     PlannedStore *store = input_of(planner, rel, build)->store;
     const Type *columns = key_columns(planner, rel, build);
-    store->users++;
-    DraftStep *read = draft_read(&planner->drafts, store, rel, columns, rel->inputs[build]->column_count);
+    DraftStep *read = draft_read_too(&planner->drafts, store, rel, columns, rel->inputs[build]->column_count);
     DraftStep *sink = draft_sink(&planner->drafts, read, STEP_BROADCAST, rel, columns, 1);
     *keys = sink->filled;
     return draft_run(&planner->drafts, sink->draft);
@@ -216,15 +215,21 @@ static Size guess_result(Planner *planner, const Rel *rel) {
     return (Size){rows, rows * row_bytes};
 }
 
-Status plan_join(Planner *planner, const Rel *rel) {
+/* Stores the side that looks smaller. If that proves wrong, the other is stored too. */
+static Status store_build_side(Planner *planner, const Rel *rel, size_t *build) {
     /* What waits for a shuffle is guessed far better once that has run, as it must anyway. */
     for (size_t side = 0; side < 2; side++) {
         const DraftStep *tip = input_of(planner, rel, side)->tip;
         if (tip) TRY(draft_run_inputs(&planner->drafts, tip->draft));
     }
+    while (input_of(planner, rel, *build = choose_build_side(planner, rel))->tip)
+        TRY(measure(planner, input_of(planner, rel, *build)));
+    return STATUS_OK;
+}
+
+Status plan_join(Planner *planner, const Rel *rel) {
     size_t build;
-    while (input_of(planner, rel, build = choose_build_side(planner, rel))->tip)
-        TRY(measure(planner, input_of(planner, rel, build)));
+    TRY(store_build_side(planner, rel, &build));
     Size size = guess_result(planner, rel);
     Hashing hashing = choose_hashing(planner, rel, build);
     hashing.spread_width = MIN((size_t)planner->drafts.options.rank_count, hashing.partition_count);

@@ -62,8 +62,7 @@ OutputStep lay_out_output(Drafts *drafts, const DraftStep *draft, Buffer *out) {
     return step;
 }
 
-bool output_needs_rerun(Drafts *drafts, DraftStep *draft, NoteList notes) {
-    (void)drafts;
+bool output_needs_rerun(DraftStep *draft, NoteList notes) {
     bool was_first_run = draft->step.output.runs_ended++ == 0, widens = false;
     for (size_t i = 0; i < notes.count; i++) {
         const OutputNote *note = (const OutputNote *)notes.notes[i].bytes;

@@ -39,11 +39,9 @@ static double most_samples(const Planner *planner, Size size) {
 /* Gives every rank the same sample of the sort keys, from which each picks the same ranges. */
 static PlannedStore *sample_keys(Planner *planner, const Rel *rel, Ordering ordering, size_t range_count) {
     const Rowset *rowset = input_of(planner, rel, 0);
-    Type *keys = ARENA_NEW(planner_arena(planner), Type, rowset->column_count);
-    for (size_t k = 0; k < ordering.count; k++)
-        keys[ordering.keys[k].column] = rowset->columns[ordering.keys[k].column];
-    rowset->store->users++;
-    DraftStep *read = draft_read(&planner->drafts, rowset->store, rel, keys, rowset->column_count);
+    const Type *keys = sort_key_columns(ordering.keys, ordering.count, rowset->columns, rowset->column_count,
+                                        planner_arena(planner));
+    DraftStep *read = draft_read_too(&planner->drafts, rowset->store, rel, keys, rowset->column_count);
     DraftStep *sample = draft_step(&planner->drafts, read, STEP_SAMPLE, rel, keys, rowset->column_count);
     Size size = rowset->store->size;
     double wanted = MIN((double)(range_count * SAMPLES_PER_RANGE), most_samples(planner, size));

@@ -83,15 +83,13 @@ static void plan_partitioned(Planner *planner, const Rel *rel, const WindowPlan 
 static PlannedStore *summarise(Planner *planner, const Rel *rel, PlannedStore *ranges,
                                const WindowPlan *plan) {
     Ordering ordering = plan->reach > 0 || plan->counts_keys ? plan->ordering : (Ordering){0};
-    Type *columns = ARENA_NEW(planner_arena(planner), Type, plan->column_count);
-    for (size_t k = 0; k < ordering.count; k++)
-        columns[ordering.keys[k].column] = plan->columns[ordering.keys[k].column];
+    Type *columns = sort_key_columns(ordering.keys, ordering.count, plan->columns, plan->column_count,
+                                     planner_arena(planner));
     for (const StageFunction *function = plan->functions; function < plan->functions + plan->function_count;
          function++)
         if (function->aggregate.argument_type != TYPE_NONE)
             columns[function->aggregate.function.column] = plan->columns[function->aggregate.function.column];
-    ranges->users++;
-    DraftStep *read = draft_read(&planner->drafts, ranges, rel, columns, plan->column_count);
+    DraftStep *read = draft_read_too(&planner->drafts, ranges, rel, columns, plan->column_count);
     size_t count;
     const Type *types =
         window_summary_types(plan->functions, plan->function_count, planner_arena(planner), &count);

@@ -7,8 +7,8 @@
 #include "plan/slicing.h"
 
 #define GUESSED_ARRAY_ITEMS 4.0
-#define BUDGET_PER_SINK \
-    (2 * MIB)                /* it and the steps before it have buffers, however small their shares are */
+/* A sink and the steps before it have buffers, however small their shares are. */
+#define BUDGET_PER_SINK (2 * MIB)
 enum { DEEPEST_STEP = 500 }; /* each step calls the next, so a longer chain is cut by storing its rows */
 
 static double live_share(const Type *columns, size_t count) {
@@ -99,7 +99,7 @@ static Status plan_rel(Planner *planner, const Rel *rel) {
     return STATUS_OK;
 }
 
-static void take_sample(Planner *planner, const Rel *rel, Size sampled) {
+static void use_sampled_size(Planner *planner, const Rel *rel, Size sampled) {
     Rowset *rowset = &planner->rowsets[rel->id];
     if (sampled.rows > 0) rowset->tip->size = sampled;
     if (rel->kind == REL_EXTRACT) rowset->unfiltered_rows = sampled.rows;
@@ -149,7 +149,7 @@ static Status plan_rels(Planner *planner, const LogicalPlan *plan) {
             (Rowset){usage->consumers, usage->columns, .column_count = rel->column_count};
         if (!usage_is_live(planner->usages, rel)) continue;
         TRY(plan_rel(planner, rel));
-        take_sample(planner, rel, plan->sampled[rel->id]);
+        use_sampled_size(planner, rel, plan->sampled[rel->id]);
         if (rel->kind == REL_EXTRACT && rel->extract.table)
             plan_table_scan(planner, planner->rowsets[rel->id].tip, slicing[rel->id]);
     }

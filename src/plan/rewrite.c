@@ -2,7 +2,6 @@
 #include "plan/rewrite.h"
 
 #include "plan/rewrite_internal.h"
-#include "plan/sampling.h"
 
 Rel *insert_rel(Rewriter *rewriter, RelKind kind, SourcePos pos, Rel **edge) {
     Rel *rel = ARENA_NEW(rewriter->arena, Rel, 1);
@@ -99,5 +98,4 @@ void rewrite_plan(LogicalPlan *plan, Arena *arena) {
         relist(&rewriter);
     }
     arena_free(&rewriter.scratch);
-    sample_inputs(plan, arena);
 }

@@ -1,5 +1,5 @@
 /* Rewrites a logical plan into one that gives the same rows with less work, and that fails on no row on which
- * the original would not. It then samples the inputs of its joins. */
+ * the original would not. */
 #pragma once
 
 #include "bind/logical.h"

@@ -38,6 +38,24 @@ Expr *join_tests(Arena *arena, ExprKind kind, ExprList tests) {
     return expr_node(arena, tests.items[0]->pos, kind, type_of(TYPE_BOOL), tests.items, tests.count);
 }
 
+Expr *replace_nodes(Rewriter *rewriter, Expr *expr, NodeReplacer *replace, void *context) {
+    ExprList chain = {0}; /* first arguments go to any depth */
+    Expr *other;
+    for (; !(other = replace(context, expr)) && expr->arg_count > 0; expr = expr->args[0])
+        ARENA_PUSH(&rewriter->scratch, chain.items, chain.count, expr);
+    if (other) expr = other;
+    while (chain.count-- > 0) {
+        Expr *link = chain.items[chain.count],
+             **args = ARENA_ARRAY(&rewriter->scratch, Expr *, link->arg_count);
+        args[0] = expr;
+        for (size_t a = 1; a < link->arg_count; a++)
+            args[a] = replace_nodes(rewriter, link->args[a], replace, context);
+        bool is_same = memcmp((void *)args, (void *)link->args, link->arg_count * sizeof(Expr *)) == 0;
+        expr = is_same ? link : expr_like(rewriter->arena, link, args, link->arg_count);
+    }
+    return expr;
+}
+
 static Expr *substitute_column(Arena *arena, Expr *column, const Expr *value) {
     if (!value || value->type.id != column->type.id) return NULL;
     return expr_equal(column, value) ? column : arena_copy(arena, value, sizeof *value);

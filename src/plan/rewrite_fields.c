@@ -5,7 +5,7 @@
  * widens the rowsets, and keeps every column that there was in its place. */
 #include "base/lookup.h"
 #include "column/shape.h"
-#include "plan/rewrite_width.h"
+#include "plan/rewrite_internal.h"
 
 /* A field of a column, which may itself be one of these. */
 typedef struct Field {
@@ -27,7 +27,7 @@ typedef struct Lowering {
     Fields **fields; /* by Rel.id. A Rel that only picks or orders rows shares those of its input */
 } Lowering;
 
-static bool keeps_columns(const Rel *rel) {
+static bool only_picks_rows(const Rel *rel) {
     return rel->kind == REL_FILTER || rel->kind == REL_SORT || rel->kind == REL_REPEAT;
 }
 
@@ -60,7 +60,7 @@ static void find_read_columns(const Lowering *self, const Rel *rel, bool *is_rea
 }
 
 static Fields *fields_of(const Lowering *self, const Rel *rel) {
-    if (keeps_columns(rel)) return input_fields(self, rel, 0);
+    if (only_picks_rows(rel)) return input_fields(self, rel, 0);
     Arena *scratch = &self->rewriter->scratch;
     Fields *fields = ARENA_NEW(scratch, Fields, 1);
     *fields = (Fields){rel->column_count, .columns = rel->columns,

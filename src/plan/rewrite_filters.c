@@ -70,6 +70,14 @@ static void offer_all(Pusher *pusher, Moving *from, Expr *const *view, Moving *t
     for (size_t i = 0; i < from->count; i++) from->items[i].stays |= !offer(pusher, from->items[i], view, to);
 }
 
+/* A test that fails on a null stays where it is, but a copy that lets nulls through can go ahead. */
+static void offer_safe_copies(Pusher *pusher, ExprList tests, Expr *const *view, Moving *to) {
+    for (size_t i = 0; i < tests.count; i++) {
+        Expr *copy = safe_but_for_null(pusher->rewriter->arena, tests.items[i]);
+        if (copy) offer(pusher, (Conjunct){copy}, view, to);
+    }
+}
+
 static void push_past_filter(Pusher *pusher, Rel *rel, Moving *above) {
     Expr **view = input_view(&pusher->scratch, rel, 0);
     Moving below = {&rel->inputs[0]};
@@ -81,10 +89,8 @@ static void push_past_filter(Pusher *pusher, Rel *rel, Moving *above) {
     for (size_t i = 0; i < own.count; i++)
         if (!can_pass || !offer(pusher, (Conjunct){own.items[i]}, view, &below))
             own.items[kept++] = own.items[i];
-    for (size_t i = 0; can_pass && rel->inputs[0]->kind == REL_JOIN && i < kept; i++) {
-        Expr *scout = safe_but_for_null(pusher->rewriter->arena, own.items[i]); /* the test itself stays */
-        if (scout) offer(pusher, (Conjunct){scout}, view, &below);
-    }
+    if (can_pass && rel->inputs[0]->kind == REL_JOIN)
+        offer_safe_copies(pusher, (ExprList){kept, own.items}, view, &below);
     offer_all(pusher, above, can_pass ? view : NULL, &below);
     send(pusher, &below);
     if (kept == 0)

@@ -28,6 +28,10 @@ void rule_out_table_files(Rewriter *rewriter);
 void share_rowsets(Rewriter *rewriter);
 void share_subexpressions(Rewriter *rewriter);
 
+/* rewrite_width.c: what push_fields does first. `input` is the EXTRACT of a flow, with no column for a field.
+ */
+void drop_unused_columns(Rewriter *rewriter, Rel *input);
+
 /* rewrite.c */
 
 static inline bool has_one_consumer(const Rewriter *rewriter, const Rel *rel) {
@@ -59,6 +63,10 @@ bool is_safe(const Expr *expr);
 void add_conjuncts(Arena *arena, Expr *predicate, ExprList *list);
 /* EXPR_AND or EXPR_OR of at least one test. */
 Expr *join_tests(Arena *arena, ExprKind kind, ExprList tests);
+/* Gives what takes the place of a node and all below it, or NULL to look at its arguments. */
+typedef Expr *NodeReplacer(void *context, Expr *node);
+/* Shares the nodes that do not change. */
+Expr *replace_nodes(Rewriter *rewriter, Expr *expr, NodeReplacer *replace, void *context);
 /* A small test over other columns, or NULL if the view lacks one that it reads. */
 Expr *substitute(Arena *arena, Expr *test, Expr *const *view);
 

@@ -3,29 +3,10 @@
  *
  * A sweep from the outputs marks the columns to keep, and a sweep back numbers them anew. A kind of Rel that
  * is not named here keeps all columns of its inputs. */
-#include "plan/rewrite_width.h"
-
 #include "column/shape.h"
+#include "plan/rewrite_internal.h"
 
 enum { MOST_IDLE_COLUMNS = 1024 };
-
-Expr *replace_nodes(Rewriter *rewriter, Expr *expr, NodeReplacer *replace, void *context) {
-    ExprList chain = {0}; /* first arguments go to any depth */
-    Expr *other;
-    for (; !(other = replace(context, expr)) && expr->arg_count > 0; expr = expr->args[0])
-        ARENA_PUSH(&rewriter->scratch, chain.items, chain.count, expr);
-    if (other) expr = other;
-    while (chain.count-- > 0) {
-        Expr *link = chain.items[chain.count],
-             **args = ARENA_ARRAY(&rewriter->scratch, Expr *, link->arg_count);
-        args[0] = expr;
-        for (size_t a = 1; a < link->arg_count; a++)
-            args[a] = replace_nodes(rewriter, link->args[a], replace, context);
-        bool is_same = memcmp((void *)args, (void *)link->args, link->arg_count * sizeof(Expr *)) == 0;
-        expr = is_same ? link : expr_like(rewriter->arena, link, args, link->arg_count);
-    }
-    return expr;
-}
 
 /* The columns of one Rel. */
 typedef struct Narrowing {
@@ -38,7 +19,7 @@ typedef struct Narrowing {
 /* Whether its columns start with those of its inputs. */
 static bool passes_columns(const Rel *rel) {
     return rel->kind == REL_FILTER || rel->kind == REL_SORT || rel->kind == REL_JOIN ||
-           rel->kind == REL_EXPLODE;
+           rel->kind == REL_WINDOW || rel->kind == REL_EXPLODE;
 }
 
 static Narrowing start_narrowing(Rewriter *rewriter, const Rel *rel, const Rel *flow) {
@@ -79,9 +60,24 @@ static void use_in_aggregate(const Narrowing *input, AggregateRel *rel) {
         if (all[a].kind != AGGREGATE_COUNT_ROWS) all[a].column = use_column(input, all[a].column);
 }
 
-static void use_in_sort(const Narrowing *input, SortRel *rel) {
-    rel->keys = arena_copy(input->rewriter->arena, rel->keys, rel->key_count * sizeof(SortKey));
-    for (size_t k = 0; k < rel->key_count; k++) rel->keys[k].column = use_column(input, rel->keys[k].column);
+static SortKey *use_sort_keys(const Narrowing *input, const SortKey *keys, size_t count) {
+    SortKey *used = arena_copy(input->rewriter->arena, keys, count * sizeof *keys);
+    for (size_t k = 0; k < count; k++) used[k].column = use_column(input, keys[k].column);
+    return used;
+}
+
+static void use_in_window(const Narrowing *input, WindowRel *rel) {
+    rel->keys = use_columns(input, rel->keys, rel->key_count);
+    rel->sort_keys = use_sort_keys(input, rel->sort_keys, rel->sort_key_count);
+    rel->functions =
+        arena_copy(input->rewriter->arena, rel->functions, rel->function_count * sizeof(WindowFunction));
+    for (size_t f = 0; f < rel->function_count; f++) {
+        WindowFunction *function = &rel->functions[f];
+        if (window_has_argument(function))
+            function->aggregate.column = use_column(input, function->aggregate.column);
+        for (size_t c = 0; function->range.is_set && c < RANGE_COLUMNS; c++)
+            function->range.columns[c].column = use_column(input, function->range.columns[c].column);
+    }
 }
 
 static void use_in_projection(Narrowing *input, const Narrowing *own, Rel *rel) {
@@ -98,7 +94,8 @@ static void use_input(Narrowing *all, Rel *rel, size_t side) {
     case REL_FILTER: rel->predicate = replace_nodes(input->rewriter, rel->predicate, use_node, input); break;
     case REL_PROJECT: use_in_projection(input, &all[rel->id], rel); break;
     case REL_AGGREGATE: use_in_aggregate(input, &rel->aggregate); break;
-    case REL_SORT: use_in_sort(input, &rel->sort); break;
+    case REL_SORT: rel->sort.keys = use_sort_keys(input, rel->sort.keys, rel->sort.key_count); break;
+    case REL_WINDOW: use_in_window(input, &rel->window); break;
     case REL_JOIN:
         rel->join.keys[side] = use_columns(input, rel->join.keys[side], rel->join.key_count);
         break;

@@ -9,6 +9,7 @@ typedef struct Size {
     double rows, bytes;
 } Size;
 
-/* Sets `plan->sampled`, after the rewrites. A Rel has no rows there unless it leads to a join, and is an
- * EXTRACT of uncompressed text or JSON, or a filter of one. Faults in the files are left to the job. */
+/* Sets `plan->sampled`, which plan_job needs, after the rewrites. A Rel has no rows there unless it leads to
+ * a join, and is an EXTRACT of uncompressed text or JSON, or a filter of one. Faults in the files are left to
+ * the job. */
 void sample_inputs(LogicalPlan *plan, Arena *arena);

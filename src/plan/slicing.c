@@ -39,6 +39,12 @@ static Member *leader_of(Member *member) {
     return member;
 }
 
+static bool has_origin(const Origin *origins, const uint32_t *keys, size_t count, Origin wanted) {
+    for (size_t k = 0; k < count; k++)
+        if (origins[keys[k]].scan == wanted.scan && origins[keys[k]].key == wanted.key) return true;
+    return false;
+}
+
 /* A scan whose whole distribution key is among the keys, which is then marked as wanted; or NULL. */
 static Member *want_scan(Slicer *self, const Rel *input, const uint32_t *keys, size_t count,
                          bool allows_more) {
@@ -47,8 +53,7 @@ static Member *want_scan(Slicer *self, const Rel *input, const uint32_t *keys, s
         const Rel *scan = origins[keys[first]].scan;
         if (!scan || origins[keys[first]].key != 0) continue;
         size_t needed = scan->extract.table->hashed_key_count, found = 1;
-        for (size_t k = 0; k < count && found < needed; k++)
-            if (origins[keys[k]].scan == scan && origins[keys[k]].key == found) found++, k = SIZE_MAX;
+        while (found < needed && has_origin(origins, keys, count, (Origin){scan, found})) found++;
         if (found < needed || (count > needed && !allows_more)) continue;
         self->members[scan->id].is_wanted = true;
         return &self->members[scan->id];

@@ -10,6 +10,13 @@ bool hashes_contain(const Stage *stage, Span hashes, uint64_t hash) {
     return bsearch(&hash, STAGE_ITEMS(stage, uint64_t, hashes), hashes.count, sizeof hash, compare_hashes);
 }
 
+Type *sort_key_columns(const SortKey *keys, size_t key_count, const Type *columns, size_t column_count,
+                       Arena *arena) {
+    Type *types = ARENA_NEW(arena, Type, column_count);
+    for (size_t k = 0; k < key_count; k++) types[keys[k].column] = columns[keys[k].column];
+    return types;
+}
+
 size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]) {
     for (size_t i = 0; i < MOST_STATE_COLUMNS; i++) types[i] = type_of(TYPE_LONG);
     switch (kind) {

@@ -168,6 +168,10 @@ static inline const Type *step_columns(const Stage *stage, const Step *step) {
 int compare_hashes(const void *a, const void *b);
 bool hashes_contain(const Stage *stage, Span hashes, uint64_t hash);
 
+/* Of `column_count` columns, the types of those that are sort keys, and TYPE_NONE for the others. */
+Type *sort_key_columns(const SortKey *keys, size_t key_count, const Type *columns, size_t column_count,
+                       Arena *arena);
+
 /* The state of an aggregate is a few ordinary columns. Returns how many. */
 enum { MOST_STATE_COLUMNS = 5 };
 size_t aggregate_state_types(AggregateKind kind, TypeId argument, Type types[MOST_STATE_COLUMNS]);

@@ -172,12 +172,16 @@ def keys_may_be_data(store: Store) -> None:
         f"""SELECT a.k8, i FROM ({ALL} ORDER BY k8 DESC LIMIT 3) a
             JOIN DataXProcessedInput b ON a.k8 = b.k7 + 1
             LATERAL VIEW explode(b.`by`.user7) v AS i""",
+        f"""SELECT k6, sum(k4) OVER (PARTITION BY k9 ORDER BY k6 DESC RANGE 2 PRECEDING) AS near,
+                   max(k4) OVER (ORDER BY k6) AS seen
+            FROM ({ALL}) WHERE k6 > 0 OR k4 > 0 ORDER BY k6""",
     ]
     arguments = write_flow(store, queries, timestampColumn="k3")
     store.run(*arguments)
     assert output(store) + output(store, 1) == ['{"a":19999,"b":77}', '{"n":19999}']
     assert output(store, 2) == ['{"k9":9}', '{"k9":77}']
     assert output(store, 3) == ['{"k8":8,"i":7}']
+    assert output(store, 4) == ['{"k6":null,"near":4,"seen":4}', '{"k6":6,"near":null,"seen":4}']
     store.write("in", store.read("in").replace('"k3":3', '"k3":"soon"'))
     assert "in:4: error: cannot read" in store.run(*arguments, status=1).error()
 

@@ -3,6 +3,7 @@
 import json
 
 from harness import expect_equal, test
+from test_checkpoint import go_on, kill_after
 
 RANKS = (1, 3)
 FACTS, NAMES = 60_000, 5_000
@@ -67,6 +68,19 @@ def rows_with_no_partner_are_not_shuffled(store, ranks):
     expect_equal(sorted(rows), sorted(wanted), "the counts")
     (passed,) = rows_of(steps, "sieve")
     assert passed == max(rows_of(steps, "hash shuffle")) < FACTS / 10, steps
+
+
+@test()
+def a_sieve_and_its_samples_outlast_a_change_of_ranks(store):
+    script = """
+        @few = SELECT k * 50 AS k FROM @names WHERE k < 110;
+        @r = SELECT k, id, day FROM @few LEFT JOIN @facts ON k == key;"""
+    wanted, _ = run_on_facts(store, 1, script)
+    for stages in (2, 3):
+        kill_after(store, stages)
+        first, _ = go_on(store, ranks=3)
+        assert first == stages + 1 and '"sieve"' in store.read("stats.json")
+        expect_equal(sorted(store.lines("out.csv")), sorted(wanted), "the rows")
 
 
 @test()

@@ -9,6 +9,7 @@
 #include "bind/flow.h"
 #include "column/calendar.h"
 #include "plan/rewrite.h"
+#include "plan/sampling.h"
 #include "syntax/tree.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : fail(#condition))
@@ -92,6 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     else
         check_plan(&plan);
     if (!status.error) rewrite_plan(&plan, &arena);
+    if (!status.error) sample_inputs(&plan, &arena);
     status_free(status);
     arena_free(&arena);
     return 0;
