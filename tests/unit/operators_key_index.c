@@ -76,7 +76,7 @@ TEST(runs_of_equal_rows_get_their_keys_numbers) {
         size_t key = i / RUN % DISTINCT, step = (key + 2 * (key / 3)) % 3;
         vector_set(&keys.columns[0], i, (Value){step == 0, .u64 = (uint64_t)(step == 2) << 40});
         const char *text = texts[key / 3];
-        keys.columns[1].str[i] = str_view(text, strlen(text));
+        keys.columns[1].str[i] = str_keep(str_view(text, strlen(text)), &arena);
     }
     key_index_init(&index, (Type[]){{TYPE_LONG, true}, {TYPE_STRING, true}}, 2, "a test");
     assert_ok(key_index_add(&index, &keys, &arena, numbers));
