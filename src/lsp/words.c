@@ -53,8 +53,10 @@ static Token extend_fault(const Lexer *lexer, Token fault) {
         fault.end = lexer->script->length;
     else if (*text == '@' || *text == '`' || *text == '[')
         return (Token){*text == '@' ? TOKEN_VARIABLE : TOKEN_NAME, start, lex_word_end(lexer, start + 1), ""};
-    else
-        fault.end = start + (strchr("\"'\\", *text) ? MAX(strcspn(text, "\r\n"), 1) : 1);
+    else if (strchr("\"'\\", *text))
+        fault.end = start + MAX(strcspn(text, "\r\n"), 1);
+    else /* all of a word, or an assembly's long literal would be read again from each of its digits */
+        fault.end = MAX(lex_word_end(lexer, start), start + 1);
     fault.end = MIN(fault.end, lexer->script->length);
     return fault;
 }

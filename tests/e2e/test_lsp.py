@@ -80,6 +80,7 @@ USQL_COMPLETIONS = [
         "CREATE TABLE T (k int, INDEX i CLUSTERED (k) DISTRIBUTED BY HASH (k));\n@r = SELECT T.‸ FROM T",
         "k:int",
     ),
+    (f"CREATE ASSEMBLY A FROM 0x{'40' * 100000};\n@r = SELECT @log.‸", LOG),
     ("@a = EXTRACT x int, y, z long FROM\n@r = SELECT @a.‸", "x:int|z:long"),
     ("@a = SELECT Id FROM @log\n@r = SELECT a.‸ FROM @a AS a", "Id:int"),
     ("@a = SELECT Id, Nope AS x FROM @log WHERE 1;\n@r = SELECT a.‸ FROM @a AS a", "Id:int|x:(unknown)"),
