@@ -28,20 +28,44 @@ static void gather(Cluster *cluster, const void *mine, size_t size, void *all) {
     link_await(cluster->link, &request);
 }
 
-/* Gives every rank the error that came earliest in the input, which is the same at any rank count. */
-static Status agree_on_failure(Cluster *cluster, Status mine, Progress progress) {
-    bool has_failed = mine.error && mine.error->kind != ERROR_CANCELLED;
-    struct {
-        long progress;
-        int rank;
-    } earliest = {has_failed ? progress : NO_FAILURE, cluster->rank};
+/* Where a rank stopped. It is laid out as MPI_LONG_INT. */
+typedef struct Stop {
+    long progress;
+    int rank;
+} Stop;
+
+static Stop earliest_stop(Cluster *cluster, Stop stop) {
     MPI_Request request;
-    MPI_Iallreduce(MPI_IN_PLACE, &earliest, 1, MPI_LONG_INT, MPI_MINLOC, cluster->comm, &request);
+    MPI_Iallreduce(MPI_IN_PLACE, &stop, 1, MPI_LONG_INT, MPI_MINLOC, cluster->comm, &request);
     link_await(cluster->link, &request);
-    if (earliest.progress == NO_FAILURE) return mine;
+    return stop;
+}
+
+static Status error_of_rank(Cluster *cluster, Status mine, int rank) {
     if (!mine.error) mine.error = memory_zeroed(sizeof(Error));
-    broadcast(cluster, mine.error, sizeof(Error), earliest.rank);
+    broadcast(cluster, mine.error, sizeof(Error), rank);
     return mine;
+}
+
+/* Gives every rank the error of the first rank that has one. */
+static Status agree_on_failure(Cluster *cluster, Status mine) {
+    Stop first = earliest_stop(cluster, (Stop){mine.error ? BEFORE_PIECES : NO_FAILURE, cluster->rank});
+    return first.progress == NO_FAILURE ? mine : error_of_rank(cluster, mine, first.rank);
+}
+
+/* Gives every rank the error that came earliest in the input, which is the same at any rank count.
+ *
+ * `late` is that of a delivery after the rank's last piece, and cancels all pieces. An error that follows a
+ * cancelled piece may be due to a wrong cut that no one has seen, so then the late one is given. */
+static Status agree_on_stage(Cluster *cluster, Status mine, Progress progress, Status late) {
+    bool was_cancelled = mine.error && mine.error->kind == ERROR_CANCELLED;
+    Stop own = {mine.error || late.error ? progress : NO_FAILURE,
+                cluster->rank + (was_cancelled ? cluster->rank_count : 0)};
+    Stop first = earliest_stop(cluster, own);
+    if (first.progress == NO_FAILURE) return STATUS_OK;
+    if (first.rank < cluster->rank_count) return error_of_rank(cluster, status_first(mine, late), first.rank);
+    Status cause = agree_on_failure(cluster, late);
+    return status_first(cause, error_of_rank(cluster, mine, first.rank - cluster->rank_count));
 }
 
 Store **worker_store(Cluster *cluster, uint32_t id) {
@@ -117,9 +141,7 @@ static Status run_pipeline(Cluster *cluster, StageRun *run, bool is_watched, Lin
     if (is_watched) tally_finish(&tally);
     if (status.error) link_cancel(cluster->link);
     Status late = link_end_stage(cluster->link, traffic);
-    bool was_cancelled = status.error && status.error->kind == ERROR_CANCELLED;
-    status = was_cancelled ? status_first(late, status) : status_first(status, late);
-    return agree_on_failure(cluster, status, progress);
+    return agree_on_stage(cluster, status, progress, late);
 }
 
 static Status run_stage(Cluster *cluster, const Stage *stage, Order order, StageResult *result) {
@@ -154,7 +176,7 @@ static Status run_task(Cluster *cluster, TaskKind kind, const char *request, Buf
                                   [TASK_LOAD_STORES] = checkpoint_load_stores,
                                   [TASK_LOAD_USER_CODE] = user_code_load};
     Buffer reply = {0};
-    Status status = agree_on_failure(cluster, tasks[kind](cluster, request, &reply), BEFORE_PIECES);
+    Status status = agree_on_failure(cluster, tasks[kind](cluster, request, &reply));
     gather_notes(cluster, &reply, replies);
     buffer_free(&reply);
     return status;

@@ -64,6 +64,29 @@ def a_signal_to_one_process_ends_all(store, variant):
     expect_equal(sorted(os.listdir(store.path)), ["events.csv", "job.usql", "out.csv"], "the files")
 
 
+@test()
+def a_late_write_that_fails_does_not_let_a_later_bad_row_stand(store):
+    """The second rank fails in the fourth piece, and then on writing the second, which cancels the third."""
+    slow = [99_999] * 5000  # to compute, and then left out
+    widths = slow + [3000] * 5000 + [300] * 10_000 + slow + slow[1:] + ["first"] + ["later"] * 10_000
+    store.write("in.csv", "".join(f"{width:0>5}\n" for width in widths))
+    store.write(
+        "job.usql",
+        """@a = EXTRACT width int FROM "/in.csv" USING Extractors.Csv();
+           @b = SELECT "".PadRight(width) AS text FROM @a WHERE "".PadRight(width).Length < 5000;
+           OUTPUT @b TO "/out.csv" USING Outputters.Csv();""",
+    )
+    limit = (16 << 20,) * 2
+    with jobs.started(
+        store,
+        *("job.usql", "--extent-size", "60000"),
+        ranks=2,
+        prepare=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
+    ) as job:
+        status, stderr = jobs.end(job)
+    assert status == 1 and ("File too large" in stderr or '"first"' in stderr), stderr
+
+
 @test("out.csv", "{one}.csv")
 def an_output_that_does_not_fit_leaves_the_old_one(store, path):
     wide = 'SELECT "out" AS one, note.PadRight(2000) AS text FROM @events'
