@@ -162,6 +162,28 @@ static Rel *add_window(Binder *binder, Window *window, Rel *input, const uint32_
     return rel;
 }
 
+static size_t count_aggregates(const Window *window) {
+    size_t count = 0;
+    for (size_t i = 0; i < window->rel.function_count; i++)
+        count += window->rel.functions[i].kind == WINDOW_AGGREGATE;
+    return count;
+}
+
+/* Aggregates of whole partitions are the same in any order, so they can join those of a sorted window and
+ * save a pass. One that has only ranks is left alone, as a filter may yet limit it. */
+static void share_pass(Binder *binder, Window *unsorted, Window *sorted) {
+    WindowRel *from = &unsorted->rel, *to = &sorted->rel;
+    if (window_is_sorted(unsorted) || !window_is_sorted(sorted) || from->key_count == 0 ||
+        !same_partitions(from, to) || count_aggregates(unsorted) < from->function_count ||
+        count_aggregates(sorted) == 0)
+        return;
+    for (size_t i = 0, count = to->function_count; i < from->function_count; i++) {
+        ARENA_PUSH(binder->arena, sorted->results, count, unsorted->results[i]);
+        ARENA_PUSH(binder->arena, to->functions, to->function_count, from->functions[i]);
+    }
+    from->function_count = 0;
+}
+
 /* The results of a later layer, and of AGG, are placeholders until then, and nothing reads them. */
 static Rel *add_layer(Binder *binder, const Windows *windows, const Layer *layer, SourcePos pos, Rel *rel) {
     Items columns = items_of(binder, rel, rel->column_count);
@@ -171,6 +193,10 @@ static Rel *add_layer(Binder *binder, const Windows *windows, const Layer *layer
                   expr_constant(binder->arena, pos, type, (Value){.is_null = type.nullable}));
     }
     const uint32_t *places = place_operands(binder, pos, &rel, &layer->operands);
+    for (size_t i = 1; i < layer->count; i++) {
+        share_pass(binder, layer->windows[i], layer->windows[i - 1]);
+        share_pass(binder, layer->windows[i - 1], layer->windows[i]);
+    }
     for (size_t i = 0; i < layer->count; i++)
         if (layer->windows[i]->rel.function_count)
             rel = add_window(binder, layer->windows[i], rel, places, &columns);

@@ -1,6 +1,7 @@
 /* The aggregates that keep one of their values: MIN, MAX and ANY_VALUE. A state is that value. */
 #include "base/memory.h"
 #include "column/decimal.h"
+#include "column/digits.h"
 #include "column/order.h"
 #include "operators/aggregate_states.h"
 
@@ -20,12 +21,20 @@ ALWAYS_INLINE void keep_extreme_word(Storage storage, bool greatest, Vector valu
     best.nulls[group] &= is_null;
 }
 
+/* Percentiles and PIVOT take the one value among many nulls. It stops before the last row. */
+static inline size_t skip_nulls(const Vector *values, Grouping by, size_t row) {
+    if (!values->nulls || by.sources) return row;
+    while (row + 8 < by.count && load_u64(values->nulls + row) == EACH_BYTE(1)) row += 8;
+    return row;
+}
+
 /* In large groups few rows win, so a branch is cheaper than a store that the group's next row must wait for.
  * It is given up when many do. */
 ALWAYS_INLINE void keep_extreme_words(Storage storage, Vector values, bool greatest, Grouping by,
                                       Vector best) {
     size_t i = 0;
     for (size_t wins = 0; i < by.count; i++) {
+        i = skip_nulls(&values, by, i);
         __builtin_prefetch(&best.u64[by.groups[MIN(i + PREFETCH_DISTANCE, by.count - 1)]]);
         size_t group = by.groups[i], row = source_row(by, i);
         bool may_beat = beats(storage, greatest, values.u64[row], best.u64[group]);

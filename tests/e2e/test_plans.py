@@ -125,3 +125,20 @@ def rounds_of_unions_do_not_multiply_the_pieces(store, ranks):
              UNION ALL SELECT id, key FROM @r ANTISEMIJOIN @m ON key == m;"""
     rows = run_in(store, ranks, "16M", "@r = SELECT id, key FROM @events;" + one_round * 30, rows=3)
     expect_equal(sorted(rows), ["0,-30", "1,-28", "2,-29"], "the rows")
+
+
+@test(1, 3)
+def totals_of_partitions_share_a_sorted_window(store, ranks):
+    store.write("in.csv", "".join(f"{n % 2},{n}\n" for n in range(41)))
+    store.write(
+        "job.usql",
+        """@in = EXTRACT k int, n int FROM "/in.csv" USING Extractors.Csv();
+           @r = SELECT DISTINCT k, SUM(n) OVER (PARTITION BY k) AS total,
+                       PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY n) OVER (PARTITION BY k) AS middle,
+                       MAX(n == 33 ? (int?) n : null) OVER (PARTITION BY k) AS lone
+                FROM @in;
+           OUTPUT @r TO "/out.csv" ORDER BY k USING Outputters.Csv();""",
+    )
+    assert store.run("--explain", "job.usql").stdout.count(" window on ") == 2
+    store.run("job.usql", ranks=ranks)
+    assert store.lines("out.csv") == ["0,420,20,", "1,400,20,33"]
