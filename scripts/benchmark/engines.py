@@ -13,6 +13,7 @@ from .job import Job
 from .tables import Form, Table, Type
 from .tools import duckdb, python_with, run
 
+POLARS_SETTINGS = ("streaming", "in-memory")
 MPI_ENV = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -145,6 +146,7 @@ class DuckDb:
 @dataclass(frozen=True)
 class Polars:
     threads: int
+    settings: Sequence[str] = POLARS_SETTINGS
     name = "polars"
 
     def version(self) -> str:
@@ -161,8 +163,8 @@ class Polars:
         }
         start = ["import polars as pl", "from polars import col", *map(polars_scan, job.tables)]
         commands = []
-        for setting, writer in writers.items():
-            parts = [*start, "result = (", job.polars, ")", writer]
+        for setting in self.settings:
+            parts = [*start, "result = (", job.polars, ")", writers[setting]]
             words = [python_with("polars"), write_script(folder / f"{job.name}-{setting}.py", parts)]
             commands.append(Command(self.name, setting, words, {"POLARS_MAX_THREADS": str(self.threads)}))
         return commands

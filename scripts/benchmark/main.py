@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from . import capped, chart, csharp, datax, limits, results, second, stored, tables
-from .engines import DuckDb, Engine, Polars, Spark, UsqlMpi
+from .engines import POLARS_SETTINGS, DuckDb, Engine, Polars, Spark, UsqlMpi
 from .job import Job
 from .jobs import GROUPS, JOBS, START_UP
 from .results import Result, print_table
@@ -79,6 +79,12 @@ def parse_options() -> argparse.Namespace:
         default="none",
         help=f"jobs to run under a memory cap: all, {', '.join(names)} (%(default)s)",
     )
+    add(
+        "--polars",
+        type=some_of(POLARS_SETTINGS, {}),
+        default="all",
+        help="its engines to try: streaming, in-memory (all)",
+    )
     add("--ranks", type=positive, default=2, help="ranks, threads of the peers, and cores (%(default)s)")
     add("--repeats", type=positive, default=3, help="runs of each command (%(default)s)")
     add("--scale", type=float, default=1, help="size of the data; 1 is over 1 GB for each job (%(default)s)")
@@ -101,7 +107,12 @@ class Bench:
         self.first_folder: Path = options.data.resolve() / f"scale-{options.scale:g}"
         self.folder = self.first_folder / "second" if options.second else self.first_folder
         self.ours = UsqlMpi(options.engine.resolve(), options.ranks)
-        known: list[Engine] = [self.ours, DuckDb(options.ranks), Polars(options.ranks), Spark(options.ranks)]
+        known: list[Engine] = [
+            self.ours,
+            DuckDb(options.ranks),
+            Polars(options.ranks, options.polars),
+            Spark(options.ranks),
+        ]
         self.engines = [engine for engine in known if engine.name in options.engines]
         self.groups = {
             name: [second.vary(job) if options.second else job for job in group if job.name in options.jobs]
