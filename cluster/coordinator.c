@@ -51,14 +51,15 @@ static Status run_stage(Dispatcher *dispatcher, const Stage *stage, StageOutcome
         TRY(empty_outputs(&coordinator->commit, stage));
     StageResult result = {outcome};
     JobHistory *history = coordinator->job->history;
-    if (history && history->keeps_stages) {
+    bool is_recorded = history && history->keeps_stages;
+    if (is_recorded) {
         result.ranks = memory_alloc(rank_count * sizeof *result.ranks);
         result.step_rows = memory_alloc(rank_count * stage->steps.count * sizeof *result.step_rows);
     }
     Status status = worker_lead_stage(coordinator->cluster, stage, &result);
     if (status.error && status.error->in_input) locate_input_error(stage, status.error);
     if (!status.error) status = complete_outputs(coordinator, stage, &outcome->notes);
-    if (result.ranks) {
+    if (is_recorded) {
         StageRecord run = {stage->number, coordinator->runs, status.error,
                            coordinator->started - history->start, clock_seconds() - coordinator->started};
         history_add_stage(history, run, stage, &result, &coordinator->commit);
