@@ -4,7 +4,7 @@
 #include "cli/report.h"
 
 enum { LEFT = 62, WIDTH = 1060, RIGHT = 30, TOP = 18, AXIS = 22, MOST_TICKS = 10 };
-enum { TALLEST_LANE = 24, ALL_LANES = 640, LABELLED_HEIGHT = 13, NUMBERED_WIDTH = 13 };
+enum { TALLEST_LANE = 24, ALL_LANES = 640, LABELLED_HEIGHT = 13, NUMBERED_WIDTH = 22 };
 
 typedef struct Timeline {
     Page *page;
