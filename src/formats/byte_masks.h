@@ -61,8 +61,8 @@ static const MaskKernels portable_kernels = {classify_portably, match_portably, 
 #define VECTOR_TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
 
 static inline bool has_vector_kernels(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-           __builtin_cpu_supports("pclmul");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+           __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
 }
 
 VECTOR_TARGET static inline ByteMasks classify_avx2(const char *block, const PlainBytes *syntax) {
