@@ -98,11 +98,6 @@ static size_t reclaimable(void) { return budget.reclaimer ? budget.reclaimer->by
 
 static bool fits(size_t held, size_t bytes, size_t room) { return bytes <= room && held <= room - bytes; }
 
-bool memory_has_room(size_t bytes) {
-    return fits(budget.used - reclaimable(), bytes, budget.limit / 3) &&
-           fits(budget.used, bytes, budget.limit);
-}
-
 bool memory_was_refused(Status status) {
     return status.error && strncmp(status.error->message, REFUSAL, strlen(REFUSAL)) == 0;
 }

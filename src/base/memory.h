@@ -28,10 +28,6 @@ MUST_USE Status memory_ask(size_t bytes, const char *purpose);
 /* Whether this is the failure of a memory_ask that found no room. */
 bool memory_was_refused(Status status);
 
-/* For bytes that could wait in the temporary file instead: whether they may stay in memory, where nothing can
- * reclaim them. */
-bool memory_has_room(size_t bytes);
-
 /* What can give memory back at any memory_ask. It must not ask itself. */
 typedef struct Reclaimer {
     size_t bytes;                    /* that it holds now */

@@ -176,8 +176,7 @@ static int compare_places(const void *left, const void *right, void *context) {
 
 /* The places of the items in the order of the keys; those that tie stay in their order. */
 static uint32_t *sorted_places(ItemKeys keys, size_t count, Arena *scratch) {
-    uint32_t *places = ARENA_ARRAY(scratch, uint32_t, count);
-    for (uint32_t k = 0; k < count; k++) places[k] = k;
+    uint32_t *places = numbers_from(0, count, scratch);
     qsort_r(places, count, sizeof *places, compare_places, &keys);
     return places;
 }
